@@ -1,0 +1,70 @@
+//! Ways in which Ansible reads a value other than its author meant.
+
+use std::fmt;
+
+use crate::base::{Value, WarningCode, Warnings};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    TrailingZero,
+    Octal,
+    Base60,
+    NotFinite,
+    CommaList,
+    CommentKept,
+    Cut,
+    Backslash,
+    RepeatedKey { earlier_line: u32 },
+}
+
+impl Doubt {
+    /// The doubt about a float written as `text`. `1.10` is a version, but `0.50` and `2.00` are just numbers.
+    pub fn of_float(text: &str, value: &Value) -> Option<Self> {
+        let Value::Float(float) = value else { return None };
+        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+        let is_version = whole.starts_with(|digit| ('1'..='9').contains(&digit))
+            && fraction.ends_with('0')
+            && fraction.bytes().all(|byte| byte.is_ascii_digit())
+            && fraction.bytes().any(|byte| byte != b'0');
+        if float.is_finite() { is_version.then_some(Self::TrailingZero) } else { Some(Self::NotFinite) }
+    }
+}
+
+/// The warnings of one file. They are kept apart until it is clear which format it is in.
+pub struct Notes<'a> {
+    pub file: &'a str,
+    pub warnings: Warnings,
+}
+
+impl<'a> Notes<'a> {
+    pub fn new(file: &'a str) -> Self {
+        Self { file, warnings: Warnings::default() }
+    }
+
+    /// `key` is the nearest key above the value.
+    pub fn add(&mut self, doubt: Doubt, key: &str, line: u32) {
+        use WarningCode::*;
+        let mut warn =
+            |code, msg: fmt::Arguments| self.warnings.add(code, self.file, line, format_args!("'{key}' {msg}"));
+        let quote = "quote it to keep it as written";
+        match doubt {
+            Doubt::TrailingZero => {
+                warn(LossyNumber, format_args!("is read as a float, which drops its final zero; {quote}"))
+            }
+            Doubt::Octal => {
+                warn(LossyNumber, format_args!("has a leading zero, so it is read as an octal number; {quote}"))
+            }
+            Doubt::Base60 => warn(LossyNumber, format_args!("has colons, so it is read as a base-60 number; {quote}")),
+            Doubt::NotFinite => {
+                warn(NotFinite, format_args!("is infinite or NaN, which JSON can only give as a string"))
+            }
+            Doubt::CommaList => warn(CommaList, format_args!("has commas, so it is read as a list; {quote}")),
+            Doubt::CommentKept => warn(CommentInValue, format_args!("keeps the comment after it as part of its value")),
+            Doubt::Cut => warn(ValueCut, format_args!("is cut at '#', and the rest of the line is lost; {quote}")),
+            Doubt::Backslash => warn(BackslashDropped, format_args!("loses its unquoted backslashes; {quote}")),
+            Doubt::RepeatedKey { earlier_line } => {
+                warn(DuplicateKey, format_args!("is repeated, so all that it held on line {earlier_line} is lost"));
+            }
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! One INI host line or YAML host key: ranges, a port, and variables for all the hosts that it names.
+
+use crate::base::{Result, Value, WarningCode};
+use crate::inventory::{Draft, expand_ranges, split_port};
+use crate::merge::Origin;
+
+pub fn add_hosts<'v>(
+    draft: &mut Draft,
+    group: usize,
+    written: &str,
+    variables: impl Iterator<Item = (&'v str, &'v Value, u32)> + Clone,
+    origin: Origin,
+) -> Result<()> {
+    let (names, port) = split_port(written);
+    let port = port.and_then(|digits| Value::integer(false, digits, 10)).filter(|port| !port.is_falsy());
+    let count = expand_ranges(names, draft.budget, |name| {
+        draft.mention_host(name, port.as_ref(), group, variables.clone(), origin)
+    })?;
+    if count == 0 {
+        draft.warn(WarningCode::EmptyRange, origin, format_args!("this host range runs backwards and yields no hosts"));
+    }
+    Ok(())
+}

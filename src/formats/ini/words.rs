@@ -1,0 +1,71 @@
+//! Splits a host line as Python's `shlex` does. Unlike a shell, it ends the line at a `#` inside a word.
+
+use std::borrow::Cow;
+
+use super::invalid;
+use crate::base::Result;
+use crate::formats::doubt::Doubt;
+
+#[derive(Default)]
+pub struct Word<'a> {
+    /// Without its quotes and backslashes.
+    pub text: Cow<'a, str>,
+    pub doubt: Option<Doubt>,
+}
+
+pub struct Words<'a> {
+    rest: &'a str,
+}
+
+impl<'a> Words<'a> {
+    pub fn new(line: &'a str) -> Self {
+        Self { rest: line }
+    }
+
+    fn word(&mut self) -> Result<Word<'a>> {
+        let mut word = Word { text: Cow::Borrowed(self.plain_run()), doubt: None };
+        loop {
+            let mut letters = self.rest.chars();
+            match letters.next() {
+                Some('\\') => {
+                    let escaped =
+                        letters.next().ok_or_else(|| invalid("a host line cannot end in '\\' or go on to the next"))?;
+                    word.doubt = word.doubt.or(escaped.is_alphanumeric().then_some(Doubt::Backslash));
+                    word.text.to_mut().push(escaped);
+                }
+                Some(quote @ ('\'' | '"')) => loop {
+                    match letters.next().ok_or_else(|| invalid("a quote on this host line is not closed"))? {
+                        letter if letter == quote => break,
+                        '\\' if quote == '"' && letters.as_str().starts_with(['"', '\\']) => {
+                            word.text.to_mut().extend(letters.next())
+                        }
+                        letter => word.text.to_mut().push(letter),
+                    }
+                },
+                Some('#') => {
+                    self.rest = "";
+                    return Ok(Word { doubt: Some(Doubt::Cut), ..word });
+                }
+                _ => return Ok(word),
+            }
+            self.rest = letters.as_str();
+            word.text.to_mut().push_str(self.plain_run());
+        }
+    }
+
+    fn plain_run(&mut self) -> &'a str {
+        let special = |byte: u8| matches!(byte, b' ' | b'\t' | b'#' | b'\\' | b'\'' | b'"');
+        let run;
+        (run, self.rest) = self.rest.split_at(self.rest.bytes().position(special).unwrap_or(self.rest.len()));
+        run
+    }
+}
+
+impl<'a> Iterator for Words<'a> {
+    type Item = Result<Word<'a>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.rest = self.rest.trim_start_matches([' ', '\t']);
+        (!self.rest.is_empty() && !self.rest.starts_with('#')).then(|| self.word())
+    }
+}

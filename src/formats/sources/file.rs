@@ -1,0 +1,100 @@
+//! Picks the reader for one inventory file.
+
+use super::File;
+use super::document::{Document, is_encrypted};
+use super::node::{YAML_EXTENSIONS, extension, file_name};
+use crate::base::{Code, Error, Result, WarningCode};
+use crate::formats::text::Text;
+use crate::formats::{ini, script, terraform, tree};
+use crate::inventory::Draft;
+
+/// `is_top` tells a file that the user named from one that was found in a directory.
+pub fn read(file: &impl File, name: &str, is_top: bool, draft: &mut Draft) -> Result<()> {
+    let budget = draft.budget;
+    let bytes = file.read(budget)?;
+    let (text, extension) = (Text::decode(&bytes), extension(name));
+    if extension == ".tfstate" || terraform::looks_like_state(text.as_str(), budget) {
+        draft.begin_file(name)?;
+        return terraform::read_text(&text, name, draft);
+    }
+    check_readable(&text, extension)?;
+    if is_top && text.as_str().trim().is_empty() {
+        // Where a program's output is expected, nothing means that the program failed.
+        if extension == ".json" || name == "-" {
+            let hint = "check the command that wrote it; `terraform state pull` prints nothing in the wrong directory or workspace";
+            return Err(Error::new(Code::InvalidSource, "this source is empty").with_hint(hint));
+        }
+        draft.warnings.add(WarningCode::EmptySource, name, 0, format_args!("this source is empty"));
+    }
+
+    let may_be_yaml = YAML_EXTENSIONS.contains(&extension);
+    let (document, is_json) = match Document::from_json(&text, name, budget)? {
+        Ok(document) => (Ok(document), true),
+        Err(not_json) if may_be_yaml => (Document::from_yaml(&text, name, not_json, budget), false),
+        Err(_) => return read_as_ini(&text, name, None, draft),
+    };
+    let Document { value, warnings } = match document {
+        Ok(document) => document,
+        Err(not_yaml) if not_yaml.code() == Code::InvalidSource => {
+            return read_as_ini(&text, name, Some(not_yaml), draft);
+        }
+        Err(error) => return Err(error),
+    };
+    let groups = value.as_map().unwrap_or_default();
+    let read = match groups {
+        _ if is_json && script::matches(groups) => script::read,
+        [_, ..] if may_be_yaml => tree::read,
+        _ => {
+            let found = if value.is_falsy() { "an empty document" } else { value.kind() };
+            let cause = format!("a YAML or JSON inventory must be a mapping of groups, not {found}");
+            let not_yaml = may_be_yaml.then(|| Error::new(Code::InvalidSource, cause).at_line(1));
+            return read_as_ini(&text, name, not_yaml, draft);
+        }
+    };
+    draft.warnings.absorb(warnings);
+    read(groups, name, draft)
+}
+
+fn check_readable(text: &Text, extension: &str) -> Result<()> {
+    if is_encrypted(text) {
+        let error = Error::new(Code::EncryptedFile, "this inventory file is encrypted, and hostorder decrypts nothing");
+        return Err(error.with_hint("send the output of `ansible-vault view` instead"));
+    }
+    if extension == ".toml" {
+        let error = Error::new(Code::InvalidSource, "hostorder does not read TOML inventories");
+        return Err(error.with_hint("send the output of `ansible-inventory --list` instead"));
+    }
+    text.check_not_binary()
+}
+
+/// INI is Ansible's last resort. If that fails as well, the error is about the format that the author meant.
+fn read_as_ini(text: &Text, name: &str, not_yaml: Option<Error>, draft: &mut Draft) -> Result<()> {
+    let mut lines = ini::lines(text.as_str()).map(|(_, line)| line);
+    let first = lines.next().unwrap_or_default();
+    // Cut-off JSON on one line would pass for a host's name.
+    if first.starts_with("{\"") {
+        let hint = "if this is a JSON inventory, give it a name that ends in .json";
+        return Err(not_yaml.unwrap_or_else(|| {
+            Error::new(Code::InvalidSource, "this is JSON, but the file is read as INI").with_hint(hint)
+        }));
+    }
+    let named_yaml = not_yaml.is_some() && !extension(name).is_empty();
+    let first_word = first.split_whitespace().next().unwrap_or_default();
+    let looks_like_yaml = matches!(first_word, "---" | "-" | "{" | "%YAML") || first_word.ends_with(':');
+    let meant_as_yaml =
+        looks_like_yaml || (named_yaml && !lines.chain([first]).any(|line| ini::header(line).is_some()));
+    ini::read(text, name, draft).map_err(|not_ini| {
+        not_yaml.filter(|_| meant_as_yaml && not_ini.code() == Code::InvalidSource).unwrap_or(not_ini)
+    })?;
+
+    let is_stray = file_name(name).starts_with("README") || matches!(extension(name), ".sh" | ".py" | ".j2");
+    if !first.is_empty() && (named_yaml || is_stray || first == "{}") {
+        draft.warnings.add(
+            WarningCode::ReadAsIni,
+            name,
+            0,
+            format_args!("Ansible reads this file as INI, so its lines are hosts"),
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,75 @@
+//! The attributes of one resource instance, under the names of either provider.
+
+use std::borrow::Cow;
+
+use smol_str::SmolStr;
+
+use super::{invalid, list, object, text};
+use crate::base::{Result, Value};
+use crate::formats::json::Reader;
+use crate::inventory::{Kind, Resource, Variable};
+
+#[derive(Default)]
+pub struct Attributes<'a> {
+    target: Option<Cow<'a, str>>,
+    /// Each with its index, since a flat state has `groups.10` before `groups.2`.
+    links: Vec<(u64, Cow<'a, str>)>,
+    priority: Option<Value>,
+    key: Option<Cow<'a, str>>,
+    value: Option<Value>,
+    variables: Vec<Variable>,
+}
+
+impl<'a> Attributes<'a> {
+    /// Reads them nested, or flat as in a version 3 state: `groups.0`, `vars.key`.
+    pub fn read(&mut self, json: &mut Reader<'a>) -> Result<()> {
+        object(json, "a resource's attributes", |json, attribute| {
+            match (attribute.as_ref(), attribute.split_once('.')) {
+                ("inventory_hostname" | "inventory_group_name" | "name", _) => {
+                    self.target = text(json, "a host's or group's name")?.or(self.target.take());
+                }
+                ("variable_priority", _) => self.priority = Some(json.value()?),
+                ("key", _) => self.key = text(json, "`key`")?,
+                ("value", _) => self.value = Some(json.value()?),
+                ("groups" | "children", _) => list(json, "`groups` or `children`", |json| self.link(json, 0))?,
+                ("vars" | "variables", _) => object(json, "`vars`", |json, key| self.variable(json, &key))?,
+                (_, Some(("groups" | "children", index))) if index != "#" => {
+                    self.link(json, index.parse().unwrap_or(0))?
+                }
+                (_, Some(("vars" | "variables", key))) if key != "%" => self.variable(json, key)?,
+                _ => json.skip()?,
+            }
+            Ok(())
+        })
+    }
+
+    fn link(&mut self, json: &mut Reader<'a>, index: u64) -> Result<()> {
+        json.budget.hold(size_of::<(u64, Cow<str>)>())?;
+        text(json, "a group's name").map(|name| self.links.extend(name.map(|name| (index, name))))
+    }
+
+    fn variable(&mut self, json: &mut Reader<'a>, key: &str) -> Result<()> {
+        json.budget.hold(size_of::<Variable>())?;
+        json.value().map(|value| self.variables.push(Variable::new(key.into(), value)))
+    }
+
+    pub fn into_resource(mut self, kind: Kind, address: SmolStr) -> Result<Resource<'a>> {
+        let lacks = |what| invalid(format!("{address} has no {what}"));
+        let target = self.target.ok_or_else(|| lacks(if kind.is_about_host() { "host name" } else { "group name" }))?;
+        if kind.is_single_variable() {
+            let key = self.key.ok_or_else(|| lacks("key"))?;
+            self.variables.push(Variable::new(key.as_ref().into(), self.value.unwrap_or(Value::Null)));
+        }
+        let priority = match self.priority {
+            None | Some(Value::Null) => None,
+            Some(Value::Int(priority)) => Some(priority),
+            Some(other) => {
+                let priority = other.as_str().and_then(|digits| digits.trim().parse().ok());
+                Some(priority.ok_or_else(|| invalid(format!("the variable_priority of {address} is not an integer")))?)
+            }
+        };
+        self.links.sort_by_key(|&(index, _)| index);
+        let links = self.links.into_iter().map(|(_, name)| name).collect();
+        Ok(Resource { kind, address, target, links, priority, variables: self.variables })
+    }
+}

@@ -1,0 +1,63 @@
+//! Bytes to text.
+
+use std::borrow::Cow;
+
+use crate::base::{Code, Error, Result};
+
+/// A file's text, without any byte-order mark.
+pub struct Text<'a> {
+    text: Cow<'a, str>,
+    /// Whether bytes that were not UTF-8 have become U+FFFD.
+    damaged: bool,
+}
+
+impl<'a> Text<'a> {
+    /// Reads UTF-8, or UTF-16 where a byte-order mark says so.
+    pub fn decode(bytes: &'a [u8]) -> Self {
+        let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
+        Self { text, damaged }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Refuses a name or value of this text that is damaged. Comments never come here, so they may be.
+    pub fn check(&self, piece: &str) -> Result<()> {
+        if self.damaged && piece.contains(char::REPLACEMENT_CHARACTER) {
+            Err(not_utf8(Code::InvalidSource))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// All of the text, for JSON, which has no comments.
+    pub fn whole(&self, code: Code) -> Result<&str> {
+        match self.damaged.then(|| self.text.find(char::REPLACEMENT_CHARACTER)).flatten() {
+            Some(at) => Err(not_utf8(code).at_line(line_of(&self.text, at))),
+            None => Ok(&self.text),
+        }
+    }
+
+    /// Refuses what would otherwise read as INI hosts with strange names.
+    pub fn check_not_binary(&self) -> Result<()> {
+        let Some(at) = memchr::memchr(0, self.text.as_bytes()) else { return Ok(()) };
+        let error =
+            Error::new(Code::InvalidSource, "there is a NUL byte: this is binary, or UTF-16 without a byte-order mark");
+        Err(error.at_line(line_of(&self.text, at)).with_hint(SAVE_AS_UTF8))
+    }
+}
+
+const SAVE_AS_UTF8: &str = "save it as UTF-8";
+
+fn not_utf8(code: Code) -> Error {
+    Error::new(code, "this line has bytes that are not UTF-8").with_hint(SAVE_AS_UTF8)
+}
+
+fn line_of(text: &str, at: usize) -> u32 {
+    1 + count_lines(&text.as_bytes()[..at])
+}
+
+pub(super) fn count_lines(bytes: &[u8]) -> u32 {
+    memchr::memchr_iter(b'\n', bytes).count() as u32
+}

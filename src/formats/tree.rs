@@ -1,0 +1,133 @@
+//! Inventories in YAML's shape, whether they were written as YAML or as JSON.
+
+use std::borrow::Cow;
+
+use super::host_entry::add_hosts;
+use crate::base::{Budget, Code, Entry, Error, MAX_DEPTH, Result, Value, WarningCode, did_you_mean};
+use crate::inventory::Draft;
+use crate::merge::{Origin, Target};
+
+const SECTIONS: [&str; 3] = ["hosts", "children", "vars"];
+
+pub fn read(groups: &[Entry], file: &str, draft: &mut Draft) -> Result<()> {
+    if let Some(plugin) = groups.iter().find(|entry| entry.key == "plugin" && !entry.value.is_falsy()) {
+        let error = invalid("this configures an inventory plugin, and hostorder runs nothing", plugin);
+        return Err(error.with_hint("send the output of `ansible-inventory --list` instead"));
+    }
+    let origin = draft.begin_file(file)?;
+    groups.iter().try_for_each(|entry| read_group(entry, origin, draft).map(drop))
+}
+
+/// Returns the group, unless Ansible skips it.
+fn read_group(entry: &Entry, origin: Origin, draft: &mut Draft) -> Result<Option<usize>> {
+    let name = &entry.key;
+    let sections = match &entry.value {
+        Value::Map(sections) => &sections[..],
+        Value::Null => &[],
+        other => {
+            let msg = format_args!(
+                "'{name}' is skipped: a group is a mapping of hosts, children and vars, not {}",
+                other.kind()
+            );
+            draft.warn(WarningCode::IgnoredKey, origin.on_line(entry.line), msg);
+            return Ok(None);
+        }
+    };
+    draft.budget.work(8 + sections.len(), "reading the groups")?;
+    let group = draft.group(text_key(entry, "group")?).map_err(|error| error.at_line(entry.line))?;
+    for section in sections {
+        let here = origin.on_line(section.line);
+        if !SECTIONS.contains(&section.key.as_str()) {
+            let advice =
+                did_you_mean(&section.key, SECTIONS).unwrap_or("a group holds only hosts, children and vars".into());
+            draft.warn(
+                WarningCode::IgnoredKey,
+                here,
+                format_args!("'{}' in group '{name}' is skipped; {advice}", section.key),
+            );
+            continue;
+        }
+        for member in members(section, here, draft)?.iter() {
+            let here = origin.on_line(member.line);
+            match section.key.as_str() {
+                "hosts" => read_host(member, group, here, draft),
+                "children" => read_child(member, group, here, draft),
+                _ => check_depth(member).and_then(|()| {
+                    draft.define(Target::Group(group), &member.key, member.value.clone(), here).map(drop)
+                }),
+            }
+            .map_err(|error| error.at_line(member.line))?;
+        }
+    }
+    Ok(Some(group))
+}
+
+/// The entries of `hosts`, `children` or `vars`. A string is one key with no value.
+fn members<'v>(section: &'v Entry, origin: Origin, draft: &mut Draft) -> Result<Cow<'v, [Entry]>> {
+    let key = &section.key;
+    match (&section.value, section.value.as_str()) {
+        (Value::Map(entries), _) => Ok(Cow::Borrowed(entries)),
+        (Value::Null, _) => Ok(Cow::Borrowed(&[])),
+        (_, Some(text)) => {
+            if text.contains(char::is_whitespace) {
+                let msg = format_args!("the lines under '{key}' fold into one name; end each of them with ':'");
+                draft.warn(WarningCode::FoldedHosts, origin, msg);
+            }
+            Ok(Vec::from_iter(Entry::new(Value::text(text), section.line, Value::Null)).into())
+        }
+        (other, None) => {
+            let error = invalid(format!("'{key}' must be a mapping, not {}", other.kind()), section);
+            Err(error.with_hint("write each entry as `name:`, without a dash"))
+        }
+    }
+}
+
+fn read_host(entry: &Entry, group: usize, origin: Origin, draft: &mut Draft) -> Result<()> {
+    let name = text_key(entry, "host")?;
+    let variables = match entry.value.as_map() {
+        Some(variables) => variables,
+        None if entry.value.is_falsy() => &[],
+        None => {
+            let error = invalid(format!("a host's variables must be a mapping, not {}", entry.value.kind()), entry);
+            return Err(error.with_hint("write each as `key: value` on its own line below the host"));
+        }
+    };
+    variables.iter().try_for_each(check_depth)?;
+    add_hosts(draft, group, name, variables.iter().map(|entry| (entry.key.as_str(), &entry.value, entry.line)), origin)
+}
+
+/// An Ansible quirk: a child that is skipped as a group still counts if a group or a host has its name.
+fn read_child(entry: &Entry, parent: usize, origin: Origin, draft: &mut Draft) -> Result<()> {
+    let child = read_group(entry, origin, draft)?.or_else(|| draft.graph.group_names.find(&entry.key));
+    match (child, draft.graph.host_names.find(&entry.key)) {
+        (Some(child), _) => draft.add_child(parent, child, origin),
+        (None, Some(host)) => draft.add_member(parent, host),
+        (None, None) => {
+            Err(invalid(format!("child group '{}' must be a mapping, not {}", entry.key, entry.value.kind()), entry))
+        }
+    }
+}
+
+fn text_key<'v>(entry: &'v Entry, what: &str) -> Result<&'v str> {
+    let error = || {
+        invalid(format!("this {what}'s name is read as a number, a boolean, a date or null"), entry)
+            .with_hint("quote it")
+    };
+    if entry.key_is_text { Ok(&entry.key) } else { Err(error()) }
+}
+
+/// Refuses a variable whose value nests too deep. A document may nest deeper, because its groups do.
+pub fn check_depth(variable: &Entry) -> Result<()> {
+    fn fits(value: &Value, depth: usize) -> bool {
+        match value {
+            Value::List(items) => depth > 0 && items.iter().all(|item| fits(item, depth - 1)),
+            Value::Map(entries) => depth > 0 && entries.iter().all(|entry| fits(&entry.value, depth - 1)),
+            _ => true,
+        }
+    }
+    if fits(&variable.value, MAX_DEPTH) { Ok(()) } else { Err(Budget::too_deep("values").at_line(variable.line)) }
+}
+
+pub fn invalid(cause: impl Into<String>, entry: &Entry) -> Error {
+    Error::new(Code::InvalidSource, cause).at_line(entry.line)
+}

@@ -1,0 +1,151 @@
+//! Prometheus metrics. Every label value comes from a fixed table or from the operator's flags.
+
+use std::sync::OnceLock;
+
+use axum::response::Response;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::Histogram;
+use prometheus_client::registry::Registry;
+
+use super::response::typed;
+use super::routes::ROUTES;
+use crate::base::Code;
+
+type Labels = Vec<(&'static str, String)>;
+
+const BUCKETS: [f64; 12] = [0.0001, 0.0005, 0.001, 0.005, 0.01, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0, 30.0];
+
+pub struct Metrics {
+    registry: Registry,
+    requests: Family<Labels, Counter>,
+    durations: Family<Labels, Histogram, fn() -> Histogram>,
+    in_flight: Gauge,
+    /// In the order of [`Code::ALL`].
+    errors: Vec<Counter>,
+    hosts: Family<Labels, Gauge>,
+    stale: Family<Labels, Gauge>,
+    reloads: Family<Labels, Counter>,
+    routes: matchit::Router<Route>,
+    unmatched: Route,
+}
+
+/// A route's own series, looked up once and not on every request.
+pub struct Route {
+    pub template: &'static str,
+    pub is_public: bool,
+    successes: OnceLock<Counter>,
+    duration: OnceLock<Histogram>,
+}
+
+impl Route {
+    fn new(template: &'static str, is_public: bool) -> Self {
+        Self { template, is_public, successes: OnceLock::new(), duration: OnceLock::new() }
+    }
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        let errors = Family::<Labels, Counter>::default();
+        let series = |code: &Code| errors.get_or_create_owned(&vec![("code", code.name().into())]);
+        let mut metrics = Self {
+            registry: Registry::with_prefix("hostorder"),
+            requests: Family::default(),
+            durations: Family::new_with_constructor(|| Histogram::new(BUCKETS)),
+            in_flight: Gauge::default(),
+            // They start at 0, so that an alert sees the very first error as an increase.
+            errors: Code::ALL
+                .iter()
+                .map(|code| if code.is_served() { series(code) } else { Counter::default() })
+                .collect(),
+            hosts: Family::default(),
+            stale: Family::default(),
+            reloads: Family::default(),
+            routes: matchit::Router::new(),
+            unmatched: Route::new("unmatched", false),
+        };
+        for (path, action) in ROUTES {
+            // The router was built from the same table, so no path can clash.
+            _ = metrics.routes.insert(path, Route::new(path, action.is_public()));
+        }
+        let build = Family::<Labels, Gauge>::default();
+        build.get_or_create(&vec![("version", env!("CARGO_PKG_VERSION").into())]).set(1);
+
+        let registry = &mut metrics.registry;
+        registry.register("build_info", "The running version", build);
+        registry.register("http_requests", "Requests answered, by route and status", metrics.requests.clone());
+        registry.register("http_request_duration_seconds", "Time from headers to reply", metrics.durations.clone());
+        registry.register("http_requests_in_flight", "Requests being answered now", metrics.in_flight.clone());
+        registry.register("errors", "Failed requests, by error code", errors);
+        registry.register("inventory_hosts", "Hosts in the version of a mount that is served", metrics.hosts.clone());
+        registry.register(
+            "inventory_stale",
+            "1 while a mount's files are broken and an older version is served",
+            metrics.stale.clone(),
+        );
+        registry.register("inventory_reloads", "Readings of a mount, by result", metrics.reloads.clone());
+        metrics
+    }
+
+    pub fn route(&self, path: &str) -> &Route {
+        self.routes.at(path).map_or(&self.unmatched, |found| found.value)
+    }
+
+    /// Counts a request until the guard is dropped, which also happens if its client hangs up.
+    pub fn in_flight(&self) -> InFlight<'_> {
+        self.in_flight.inc();
+        InFlight(&self.in_flight)
+    }
+
+    pub fn record(&self, route: &Route, status: u16, code: Option<Code>, seconds: f64) {
+        let label = || ("route", route.template.to_owned());
+        let requests = || self.requests.get_or_create_owned(&vec![label(), ("status", status.to_string())]);
+        _ = if status == 200 { route.successes.get_or_init(requests).inc() } else { requests().inc() };
+        route.duration.get_or_init(|| self.durations.get_or_create_owned(&vec![label()])).observe(seconds);
+        if let Some(code) = code {
+            self.errors[code as usize].inc();
+        }
+    }
+
+    pub fn mount(&self, name: &str) -> MountMetrics {
+        let label = || ("inventory", name.to_owned());
+        let reloads = |result: &str| self.reloads.get_or_create_owned(&vec![label(), ("result", result.into())]);
+        let [hosts, stale] = [&self.hosts, &self.stale].map(|family| family.get_or_create_owned(&vec![label()]));
+        MountMetrics { hosts, stale, successes: reloads("ok"), failures: reloads("error") }
+    }
+
+    pub fn response(&self) -> Response {
+        let mut text = String::new();
+        _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
+        typed("application/openmetrics-text; version=1.0.0; charset=utf-8", text)
+    }
+}
+
+pub struct InFlight<'a>(&'a Gauge);
+
+impl Drop for InFlight<'_> {
+    fn drop(&mut self) {
+        self.0.dec();
+    }
+}
+
+pub struct MountMetrics {
+    hosts: Gauge,
+    stale: Gauge,
+    successes: Counter,
+    failures: Counter,
+}
+
+impl MountMetrics {
+    pub fn loaded(&self, hosts: usize) {
+        self.hosts.set(hosts as i64);
+        self.stale.set(0);
+        self.successes.inc();
+    }
+
+    pub fn failed(&self) {
+        self.stale.set(1);
+        self.failures.inc();
+    }
+}

@@ -1,0 +1,126 @@
+//! The four Terraform resources that make up an inventory.
+
+use std::borrow::Cow;
+
+use smol_str::SmolStr;
+
+use super::Draft;
+use crate::base::{Code, Error, Result, Value, WarningCode};
+use crate::merge::{Knowledge, Source, Target};
+
+/// A resource's type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    // In the order of their names, which is their order in a state.
+    Group,
+    GroupVar,
+    Host,
+    HostVar,
+}
+
+impl Kind {
+    pub const ALL: [Kind; 4] = [Kind::Group, Kind::GroupVar, Kind::Host, Kind::HostVar];
+    pub const NAMES: [&str; 4] = ["ansible_group", "ansible_group_var", "ansible_host", "ansible_host_var"];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    pub fn is_about_host(self) -> bool {
+        matches!(self, Kind::Host | Kind::HostVar)
+    }
+
+    /// Whether it sets one variable with `key` and `value`.
+    pub fn is_single_variable(self) -> bool {
+        matches!(self, Kind::GroupVar | Kind::HostVar)
+    }
+}
+
+/// One resource, from a state or from a request.
+#[derive(Debug)]
+pub struct Resource<'a> {
+    pub kind: Kind,
+    pub address: SmolStr,
+    /// The name of its host or group.
+    pub target: Cow<'a, str>,
+    /// A host's groups, or a group's children.
+    pub links: Vec<Cow<'a, str>>,
+    pub priority: Option<i64>,
+    pub variables: Vec<Variable>,
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub key: SmolStr,
+    pub value: Value,
+    pub knowledge: Knowledge,
+    pub sensitive: bool,
+}
+
+impl Variable {
+    pub fn new(key: SmolStr, value: Value) -> Self {
+        Self { key, value, knowledge: Knowledge::Known, sensitive: false }
+    }
+}
+
+impl Draft<'_> {
+    /// Adds a resource of the state `file`, or of the request itself if that is empty.
+    pub fn add_resource(&mut self, resource: Resource, file: &SmolStr) -> Result<()> {
+        let Resource { kind, address, target: name, links, priority, variables } = resource;
+        let group_name = (!kind.is_about_host()).then_some(&name);
+        if links.iter().chain(group_name).any(|group| group == "_meta") {
+            let cause = format!("{address} names a group '_meta', which inventory JSON keeps for host variables");
+            return Err(Error::new(Code::ReservedGroup, cause).with_hint("rename the group"));
+        }
+        if name.is_empty() || links.iter().any(|link| link.is_empty()) {
+            return Err(Error::new(Code::InvalidState, format!("{address} has an empty host or group name")));
+        }
+        let priority = priority.unwrap_or(if kind.is_single_variable() { 60 } else { 50 });
+        let source = Source { file: file.clone(), address, document: self.document, priority, beside: None };
+        let origin = self.variables.add_source(source, self.budget)?;
+
+        let known = match kind {
+            Kind::HostVar => self.graph.host_names.find(&name).map(Target::Host),
+            Kind::GroupVar => self.graph.group_names.find(&name).map(Target::Group),
+            Kind::Host | Kind::Group => None,
+        };
+        let target = match known {
+            Some(target) => target,
+            None if kind.is_about_host() => Target::Host(self.host(&name, origin)?),
+            None => Target::Group(self.group(&name)?),
+        };
+        if known.is_none() && kind.is_single_variable() {
+            self.undeclared.insert(target, origin);
+        }
+        if let Target::Group(group) = target {
+            self.resource_groups.push(group);
+        }
+        for link in links {
+            let group = self.group(&link)?;
+            match target {
+                Target::Host(host) => self.add_member(group, host)?,
+                Target::Group(parent) => self.add_child(parent, group, origin)?,
+            }
+        }
+        for Variable { key, value, knowledge, sensitive } in variables {
+            let definition = self.define(target, &key, value, origin)?;
+            (definition.knowledge, definition.sensitive) = (knowledge, sensitive);
+        }
+        Ok(())
+    }
+
+    pub(super) fn warn_of_undeclared_targets(&mut self) {
+        let mut undeclared: Vec<_> = self.undeclared.drain().collect();
+        undeclared.sort_unstable_by_key(|&(_, origin)| origin);
+        for (target, origin) in undeclared {
+            let Source { file, address, .. } = self.variables.source(origin);
+            let target = self.graph.describe(target);
+            let msg = format_args!("{address} creates {target}, which nothing else mentions; is the name misspelt?");
+            self.warnings.add(WarningCode::UndeclaredTarget, file, 0, msg);
+        }
+    }
+}

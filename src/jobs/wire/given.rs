@@ -1,0 +1,110 @@
+//! What a request gave for one field, and the lenient ways to read it: playbooks turn numbers into strings and back.
+
+use std::borrow::Cow;
+
+use crate::base::{Result, Value};
+use crate::formats::json::{Reader, Shape};
+use crate::ordering::Modifier;
+
+#[derive(Debug)]
+pub enum Given<'a> {
+    Text(Cow<'a, str>),
+    /// A number, a boolean, null, an object or a list inside a list, as its JSON text.
+    Raw(&'a str),
+    List(Vec<Given<'a>>),
+    Value(Box<Value>),
+    /// The job has read it already.
+    Streamed,
+}
+
+/// Says what was found where something else was wanted.
+pub type Mismatch = Cow<'static, str>;
+
+impl<'a> Given<'a> {
+    pub fn read(json: &mut Reader<'a>) -> Result<Self> {
+        if json.shape()? != Shape::List {
+            return Self::read_item(json);
+        }
+        let mut items = Vec::new();
+        json.list(|json| {
+            if items.len() == items.capacity() {
+                json.budget.hold_items::<Self>(items.len())?;
+                items.reserve(items.len().max(16));
+            }
+            Self::read_item(json).map(|item| items.push(item))
+        })?;
+        Ok(Self::List(items))
+    }
+
+    #[inline]
+    pub fn read_item(json: &mut Reader<'a>) -> Result<Self> {
+        if json.shape()? == Shape::Text { json.string().map(Self::Text) } else { json.raw().map(Self::Raw) }
+    }
+
+    /// Its type, for a message. The value itself may be a password.
+    pub fn found(&self) -> Mismatch {
+        Cow::Borrowed(match self {
+            Self::Text(_) => "another string",
+            Self::List(_) | Self::Streamed => "a list",
+            Self::Value(value) => value.kind(),
+            Self::Raw(raw) => match raw.bytes().next() {
+                Some(b'{') => "an object",
+                Some(b'[') => "a list",
+                Some(b't' | b'f') => "a boolean",
+                Some(b'n') => "null",
+                _ if is_integer(raw) => "another integer",
+                _ => "a decimal number",
+            },
+        })
+    }
+
+    #[inline]
+    pub fn name(self) -> Result<Cow<'a, str>, Mismatch> {
+        match self {
+            Self::Text(text) => Ok(text),
+            Self::Raw(digits) if is_integer(digits) => Ok(digits.into()),
+            other => Err(other.found()),
+        }
+    }
+
+    pub fn value(self) -> Result<Value, Mismatch> {
+        if let Self::Value(value) = self { Ok(*value) } else { Err(self.found()) }
+    }
+
+    /// Reads each item of a list, or anything else as a list of one.
+    pub fn each<T>(self, mut read: impl FnMut(Self) -> Result<T, Mismatch>) -> Result<Vec<T>, Mismatch> {
+        let Self::List(items) = self else { return read(self).map(|item| vec![item]) };
+        let read_at = |(at, item)| read(item).map_err(|found| format!("a list whose item {at} is {found}").into());
+        items.into_iter().enumerate().map(read_at).collect()
+    }
+
+    /// An integer of any size.
+    pub fn big_integer(&self) -> Option<Modifier> {
+        match self {
+            Self::Text(text) => Modifier::parse(text),
+            Self::Raw(raw) => Modifier::parse(raw),
+            _ => None,
+        }
+    }
+
+    pub fn integer<T: std::str::FromStr>(self) -> Result<T, Mismatch> {
+        self.big_integer().and_then(|integer| integer.as_str().parse().ok()).ok_or_else(|| self.found())
+    }
+
+    pub fn flag(&self) -> Result<bool, Mismatch> {
+        let word = match self {
+            Self::Text(text) => text.trim(),
+            Self::Raw(raw) => raw,
+            _ => "",
+        };
+        let is_any = |words: [&str; 2]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
+        match (is_any(["true", "yes"]), is_any(["false", "no"])) {
+            (false, false) => Err(self.found()),
+            (flag, _) => Ok(flag),
+        }
+    }
+}
+
+fn is_integer(raw: &str) -> bool {
+    raw.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit())
+}

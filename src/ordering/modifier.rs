@@ -1,0 +1,67 @@
+//! `sort_modifier`: an integer of any size.
+
+use std::fmt;
+
+use smol_str::SmolStr;
+
+/// An integer in its shortest decimal spelling, so that `5`, `"5"` and `"+05"` are equal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Modifier(SmolStr);
+
+impl Modifier {
+    pub const ZERO: Modifier = Modifier(SmolStr::new_inline("0"));
+
+    /// Reads what Python's `int()` reads: spaces around, a sign, and single underscores between digits.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.trim();
+        let body = text.strip_prefix(['+', '-']).unwrap_or(text);
+        if !body.split('_').all(|run| !run.is_empty() && run.bytes().all(|byte| byte.is_ascii_digit())) {
+            return None;
+        }
+        let digits = body.trim_start_matches(['0', '_']);
+        if digits.is_empty() {
+            return Some(Self::ZERO);
+        }
+        let sign = text.starts_with('-').then_some('-');
+        Some(Self(sign.into_iter().chain(digits.chars().filter(char::is_ascii_digit)).collect()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The floor-modulo, as Python's `%` has it. `divisor` is not 0.
+    pub fn modulo(&self, divisor: usize) -> usize {
+        let digits = self.0.trim_start_matches('-').bytes();
+        let rest = digits.fold(0, |rest, digit| (rest * 10 + u64::from(digit - b'0')) % divisor as u64) as usize;
+        if self.0.starts_with('-') { (divisor - rest) % divisor } else { rest }
+    }
+}
+
+impl fmt::Display for Modifier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Modifier;
+
+    #[test]
+    fn spellings_of_one_integer_are_equal() {
+        for (text, shortest) in [(" +1_000 ", "1000"), ("+05", "5"), ("-0_0", "0"), ("-007", "-7")] {
+            assert_eq!(Modifier::parse(text).unwrap().as_str(), shortest);
+        }
+        for text in ["", "-", "1__0", "_1", "1_", "1.0", "0x10", "+-5", "1 0"] {
+            assert_eq!(Modifier::parse(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn modulo_floors_at_any_size() {
+        assert_eq!(Modifier::parse("-1").unwrap().modulo(7), 6);
+        assert_eq!(Modifier::parse("-14").unwrap().modulo(7), 0);
+        assert_eq!(Modifier::parse("340282366920938463463374607431768211457").unwrap().modulo(7), 5);
+    }
+}

@@ -1,0 +1,23 @@
+//! `strategy: rotate`, the rule of the `dist_sort` module.
+
+use super::Modifier;
+
+/// Turns the servers left by a host's position plus the modifier.
+#[derive(Debug)]
+pub struct Rotation {
+    servers: usize,
+    offset: usize,
+}
+
+impl Rotation {
+    pub fn new(servers: usize, modifier: &Modifier) -> Self {
+        Self { servers, offset: modifier.modulo(servers.max(1)) }
+    }
+
+    /// Fills `order` with the positions of the servers, as the host at `position` should try them.
+    pub fn order(&self, position: usize, order: &mut Vec<usize>) {
+        let first = (position + self.offset) % self.servers.max(1);
+        order.clear();
+        order.extend((first..self.servers).chain(0..first));
+    }
+}
