@@ -109,10 +109,10 @@ fn sort_servers(options: &Options, json: bool, budget: &Budget) -> Result<()> {
 }
 
 fn merge_vars(files: &[PathBuf], options: &Options, budget: &Budget) -> Result<()> {
-    let contents = files.iter().map(|path| disk::read(path, budget)).collect::<Result<Vec<_>>>()?;
-    let texts: Vec<_> = contents.iter().map(|bytes| Text::decode(bytes)).collect();
     let mut job = MergeVars::new(budget)?;
-    files.iter().zip(&texts).try_for_each(|(path, text)| job.add_file(text, &path.to_string_lossy()))?;
+    for path in files {
+        job.add_file(&Text::decode(&disk::read(path, budget)?), &path.to_string_lossy())?;
+    }
     job.set_options(options.request(&merge_vars::OPTIONS)?)?;
     output::print_reply(budget, |reply: &mut Reply| job.write(reply).map(|warnings| output::warn(&warnings)))
 }

@@ -18,7 +18,7 @@ pub fn arguments(form: &'static Form) -> impl Iterator<Item = Arg> {
         let arg = arg.value_name(field.name.rsplit('_').next().unwrap_or_default().to_uppercase());
         let arg = if field.name == LIMIT.name { arg.short('l') } else { arg.hide(field.name == PATTERN.name) };
         match field.kind {
-            Kind::Flag => arg.num_args(0).default_missing_value("true").value_name(None),
+            Kind::Flag => arg.action(ArgAction::Set).num_args(0).default_missing_value("true").value_name(None),
             Kind::FlagOrCodes(_) => arg
                 .num_args(0..=1)
                 .require_equals(true)

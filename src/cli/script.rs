@@ -1,12 +1,13 @@
 //! The binary as an inventory script: for Terraform by default, or for the sources in `HOSTORDER_SOURCES`.
 
 use std::env;
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::arguments::LimitFlags;
 use super::{output, terraform};
-use crate::base::{Budget, Code, Error, Result};
+use crate::base::{Budget, Code, Error, Result, Warning};
 use crate::disk::{Scan, file_id, vars_directory};
 use crate::formats::sources::{self, VARS_DIRECTORIES};
 use crate::jobs::sources_script::Script;
@@ -20,8 +21,7 @@ pub fn run(link: &Path, host: Option<&str>) -> ExitCode {
         Some(paths) => serve_sources(&paths.to_string_lossy(), link, host, budget),
         None => terraform::pull_state().and_then(|state| {
             output::print_reply(budget, |reply| {
-                terraform_script::write(&state, "state pull", host, budget, reply)
-                    .map(|warnings| output::warn(&warnings))
+                terraform_script::write(&state, "state pull", host, budget, reply).map(|warnings| warn(&warnings))
             })
         }),
     };
@@ -38,7 +38,7 @@ fn serve_sources(paths: &str, link: &Path, host: Option<&str>, budget: &Budget) 
     let sources = Scan { vars_files: false, except: file_id(link) }.sources(&paths)?;
     VARS_DIRECTORIES.into_iter().try_for_each(|name| check_vars_are_beside_link(name, &paths, link))?;
     let inventory = sources::read(&sources, budget)?;
-    output::warn(&inventory.warnings.clone().into_list());
+    warn(&inventory.warnings.clone().into_list());
 
     let behaviour = env::var("ANSIBLE_HASH_BEHAVIOUR").ok();
     let behaviour = behaviour.map(|name| if name == "merge" { HashBehaviour::Merge } else { HashBehaviour::Replace });
@@ -47,6 +47,13 @@ fn serve_sources(paths: &str, link: &Path, host: Option<&str>, budget: &Budget) 
         Some(name) => script.write_host(name, reply),
         None => script.write_list(reply),
     })
+}
+
+/// Ansible shows all that a script writes to standard error as an error, so only a person at a terminal is warned.
+fn warn(warnings: &[Warning]) {
+    if std::io::stderr().is_terminal() {
+        output::warn(warnings);
+    }
 }
 
 /// Ansible reads the vars files beside the link, so those must be the sources' own: no fewer, and no others.

@@ -34,11 +34,13 @@ impl Doubt {
 pub struct Notes<'a> {
     pub file: &'a str,
     pub warnings: Warnings,
+    /// Whether values now pass through a shell, which uses up one pair of quotes.
+    pub is_on_host_line: bool,
 }
 
 impl<'a> Notes<'a> {
     pub fn new(file: &'a str) -> Self {
-        Self { file, warnings: Warnings::default() }
+        Self { file, warnings: Warnings::default(), is_on_host_line: false }
     }
 
     /// `key` is the nearest key above the value.
@@ -46,7 +48,12 @@ impl<'a> Notes<'a> {
         use WarningCode::*;
         let mut warn =
             |code, msg: fmt::Arguments| self.warnings.add(code, self.file, line, format_args!("'{key}' {msg}"));
-        let quote = "quote it to keep it as written";
+        let quote = match doubt {
+            Doubt::TrailingZero | Doubt::CommaList if self.is_on_host_line => {
+                r#"to keep it as written, quote it twice: '"..."'"#
+            }
+            _ => "quote it to keep it as written",
+        };
         match doubt {
             Doubt::TrailingZero => {
                 warn(LossyNumber, format_args!("is read as a float, which drops its final zero; {quote}"))

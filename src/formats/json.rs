@@ -29,6 +29,15 @@ impl Shape {
     }
 }
 
+/// A list whose items are not looked into. A long list of names is read fastest this way.
+#[derive(Clone, Debug, Default)]
+pub struct FlatList<'a> {
+    /// Each string's content, and the JSON text of anything else.
+    pub items: Vec<Cow<'a, str>>,
+    /// The positions of the latter.
+    pub not_strings: Vec<usize>,
+}
+
 /// A position in a JSON text. Syntax errors have the code `invalid_json`.
 #[derive(Clone)]
 pub struct Reader<'a> {
@@ -112,6 +121,29 @@ impl<'a> Reader<'a> {
             next = self.jiter.array_step();
         }
         Ok(())
+    }
+
+    pub fn flat_list(&mut self) -> Result<FlatList<'a>> {
+        let FlatList { mut items, mut not_strings } = FlatList::default();
+        let mut next = self.jiter.next_array();
+        while let Some(peek) = next.map_err(|error| syntax(self.text, error))? {
+            if items.len() == items.capacity() {
+                self.budget.hold_items::<Cow<str>>(items.len())?;
+                items.reserve(items.len().max(32));
+            }
+            if peek == Peek::String {
+                let found = self.jiter.known_str().map_err(|error| syntax(self.text, error))?;
+                match within(self.text, found) {
+                    Some(slice) => items.push(Cow::Borrowed(slice)),
+                    None => items.push(borrow(self.text, found, self.budget)?),
+                }
+            } else {
+                not_strings.push(items.len());
+                items.push(self.raw()?.into());
+            }
+            next = self.jiter.array_step();
+        }
+        Ok(FlatList { items, not_strings })
     }
 
     /// Calls `each` with every key, at its value, which it must consume.
@@ -226,14 +258,19 @@ fn unmark(value: Value) -> Value {
     }
 }
 
-/// `found` lies in `text` unless it had escapes, but the library ties its lifetime to the reader either way.
 #[inline]
 fn borrow<'a>(text: &'a str, found: &str, budget: &Budget) -> Result<Cow<'a, str>> {
-    let start = found.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
-    match text.get(start..start.saturating_add(found.len())) {
+    match within(text, found) {
         Some(slice) => Ok(Cow::Borrowed(slice)),
         None => budget.hold(2 * found.len()).map(|()| Cow::Owned(found.to_owned())),
     }
+}
+
+/// `found` lies in `text` unless it had escapes, but the library ties its lifetime to the reader either way.
+#[inline]
+fn within<'a>(text: &'a str, found: &str) -> Option<&'a str> {
+    let start = found.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
+    text.get(start..start.saturating_add(found.len()))
 }
 
 #[cold]

@@ -53,6 +53,21 @@ pub struct Resource<'a> {
     pub variables: Vec<Variable>,
 }
 
+impl Resource<'_> {
+    pub fn into_owned(self) -> Resource<'static> {
+        let own = |name: Cow<str>| Cow::Owned(name.into_owned());
+        let Self { kind, address, target, links, priority, variables } = self;
+        Resource {
+            kind,
+            address,
+            target: own(target),
+            links: links.into_iter().map(own).collect(),
+            priority,
+            variables,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Variable {
     pub key: SmolStr,

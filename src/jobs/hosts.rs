@@ -102,7 +102,7 @@ impl<'a> Play<'a> {
 }
 
 pub(super) fn take_pattern(request: &mut Request, field: &Field) -> Result<Option<Pattern>> {
-    let Some(texts) = request.get(field, |given| given.each(Given::name))? else { return Ok(None) };
+    let Some(texts) = request.get(field, Given::names)? else { return Ok(None) };
     parse_pattern(&texts, field).map(Some)
 }
 

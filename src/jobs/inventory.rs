@@ -133,7 +133,9 @@ impl Answer<'_> {
         let Merging { graph, behaviour, budget, .. } = self.merging;
         write_groups(graph, budget, reply)?;
         let resolver = self.resolver()?.winners_only(behaviour == HashBehaviour::Replace);
-        self.write_hostvars(resolver, reply, |merger, reply| write_values(merger, behaviour, budget, reply))?;
+        self.write_hostvars(resolver, reply, |merger, reply| {
+            write_values(merger.contests(), behaviour, budget, reply)
+        })?;
         reply.key("warnings")?.json(&self.merging.warnings)?;
         if !self.explain {
             return Ok(());

@@ -69,7 +69,7 @@ pub fn run(json: &mut Reader, reply: &mut Reply) -> Result<()> {
 /// The inputs so far. States go in as they are read, and a request's own resources after them all.
 pub struct MergeVars<'a> {
     draft: Draft<'a>,
-    resources: Vec<Resource<'a>>,
+    resources: Vec<Resource<'static>>,
     states: usize,
     options: Options,
 }
@@ -80,7 +80,7 @@ impl<'a> MergeVars<'a> {
     }
 
     /// Adds a file that holds a state or a request.
-    pub fn add_file(&mut self, text: &'a Text, name: &str) -> Result<()> {
+    pub fn add_file(&mut self, text: &Text, name: &str) -> Result<()> {
         let budget = self.draft.budget;
         if text.as_str().trim_start().starts_with('{') && !terraform::looks_like_state(text.as_str(), budget) {
             let request =
@@ -91,11 +91,11 @@ impl<'a> MergeVars<'a> {
         terraform::read_text(text, name, &mut self.draft)
     }
 
-    fn add_request(&mut self, json: &mut Reader<'a>) -> Result<()> {
+    fn add_request(&mut self, json: &mut Reader) -> Result<()> {
         let mut request = Request::from_streamed_body(json, &FORM, |field, json| {
             each_item(field, json, |json, path| {
                 if field.name == RESOURCES.name {
-                    return read_resource(json, path).map(|resource| self.resources.push(resource));
+                    return read_resource(json, path).map(|resource| self.resources.push(resource.into_owned()));
                 }
                 self.states += 1;
                 match json.shape()? {
@@ -125,7 +125,9 @@ impl<'a> MergeVars<'a> {
         }
         let inventory = self.draft.finish()?;
         let merging = self.options.apply(&inventory, Warnings::default(), budget)?;
-        write_each_target(&merging, reply, |merger, reply| write_values(merger, merging.behaviour, budget, reply))?;
+        write_each_target(&merging, reply, |merger, reply| {
+            write_values(merger.contests(), merging.behaviour, budget, reply)
+        })?;
         write_groups(merging.graph, budget, reply)?;
         reply.key("warnings")?.json(&merging.warnings)?;
 

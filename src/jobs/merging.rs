@@ -7,7 +7,7 @@ use super::wire::{Field, Kind, Reply, Request};
 use crate::base::{Budget, Result, Warning, Warnings};
 use crate::formats::json::decode_embedded;
 use crate::inventory::{Graph, Inventory, Walker, audit_resources};
-use crate::merge::{Candidate, Contest, HashBehaviour, Knowledge, Merger, Variables};
+use crate::merge::{Candidate, Contest, HashBehaviour, Knowledge, Variables};
 
 pub const EXPLAIN: Field =
     Field { name: "explain", kind: Kind::Flag, help: "Also list every definition of each variable, winner first" };
@@ -67,8 +67,13 @@ pub struct Merging<'a> {
 }
 
 /// Writes the winning values as fields of the open object.
-pub fn write_values(merger: &mut Merger, behaviour: HashBehaviour, budget: &Budget, reply: &mut Reply) -> Result<()> {
-    merger.contests().try_for_each(|contest| match contest.value(behaviour, budget)? {
+pub fn write_values<'m, 'a: 'm>(
+    mut contests: impl Iterator<Item = Contest<'m, 'a>>,
+    behaviour: HashBehaviour,
+    budget: &Budget,
+    reply: &mut Reply,
+) -> Result<()> {
+    contests.try_for_each(|contest| match contest.value(behaviour, budget)? {
         Some(value) => reply.key(contest.key)?.value(&value),
         None => Ok(()),
     })

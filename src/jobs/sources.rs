@@ -56,7 +56,7 @@ fn read_source<'a>(json: &mut Reader<'a>, path: &str) -> Result<Source<Cow<'a, s
 fn document(given: Given<'_>) -> Result<Cow<'_, str>, Cow<'static, str>> {
     match given {
         Given::Text(text) => Ok(text),
-        Given::Raw(object) if object.starts_with('{') => Ok(object.into()),
+        Given::Raw(object) if object.starts_with('{') => Ok(object),
         other => Err(other.found()),
     }
 }

@@ -1,6 +1,6 @@
 //! `strict`: which warnings fail a job.
 
-use super::wire::{Field, Given, Kind, Request};
+use super::wire::{Field, Kind, Request};
 use crate::base::{Code, Error, Result, Warning, WarningCode, Warnings};
 
 pub const STRICT: Field = Field {
@@ -18,7 +18,7 @@ impl Strict {
         if let Ok(all) = given.flag() {
             return Ok(Some(Self(if all { WarningCode::ALL.to_vec() } else { Vec::new() })));
         }
-        let names = given.each(Given::name).map_err(|found| STRICT.mismatch(&found))?;
+        let names = given.names().map_err(|found| STRICT.mismatch(&found))?;
         let codes = names
             .iter()
             .flat_map(|names| names.split(','))

@@ -1,12 +1,14 @@
 //! The JSON of `terraform.py`, with its sorted lists and its order of groups, so that switching moves no host.
 
+use std::ptr;
+
 use super::merging::write_values;
 use super::wire::Reply;
 use crate::base::{Budget, Result, Warning};
 use crate::formats::terraform;
 use crate::formats::text::Text;
 use crate::inventory::{ALL, Draft, Graph, Resolver, audit_resources};
-use crate::merge::{HashBehaviour, Target};
+use crate::merge::{Candidate, HashBehaviour, Target};
 
 /// Writes the answer to `--list`, or to `--host` if `host` is given, and returns the warnings.
 pub fn write(
@@ -23,8 +25,14 @@ pub fn write(
     audit_resources(&graph, &variables, HashBehaviour::Replace, &mut warnings, budget)?;
 
     let mut resolver = Resolver::new(&graph, &variables, budget)?;
-    let mut write_own =
-        |target, reply: &mut Reply| write_values(resolver.own(target)?, HashBehaviour::Replace, budget, reply);
+    let mut write_own = |target, reply: &mut Reply| {
+        // terraform.py sets variables from the lowest priority up, and a key stays where it was first set.
+        let mut contests: Vec<_> = resolver.own(target)?.contests().collect();
+        let when_set =
+            |first: &Candidate| (variables.source(first.definition.origin).priority, ptr::from_ref(first.definition));
+        contests.sort_by_key(|contest| contest.candidates.first().map(when_set));
+        write_values(contests.into_iter(), HashBehaviour::Replace, budget, reply)
+    };
     if let Some(name) = host {
         graph.host_names.find(name).into_iter().try_for_each(|host| write_own(Target::Host(host), reply))?;
         return Ok(warnings.into_list());

@@ -1,12 +1,16 @@
 //! `strategy: balanced`: even first choices, even second choices, and few moves when the fleet changes.
 //!
-//! The order that this gives is a promise to users. docs/strategies.md states the procedure and vectors pin it.
+//! Hosts queue by hash, and each takes the cheapest server that has room. Servers fill up only near the end of the
+//! queue, so a change disturbs only the last hosts. They queue in the same order for their second choice, where
+//! they are last again and so displace almost nobody.
+//!
+//! The order that this gives is a promise to users. docs/strategies.md states the procedure, and vectors pin it.
 
 use foldhash::{HashMap, HashMapExt};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Modifier;
-use super::assignment::assign;
+use super::seats::Seats;
 use crate::base::{Budget, Result};
 
 /// A host or a server.
@@ -22,6 +26,7 @@ pub struct Member<'a> {
 #[derive(Debug)]
 pub struct Balanced {
     hosts: Vec<Host>,
+    /// By name, which settles equal costs.
     servers: Vec<Server>,
 }
 
@@ -39,109 +44,104 @@ struct Server {
     hash: u64,
     zone: Option<usize>,
     weight: u64,
-    /// Its place among the servers by name, which settles equal costs.
-    rank: usize,
+    inverse_weight: u64,
+    /// Its place in the list that was given.
+    position: usize,
+}
+
+/// The hosts of one zone with its servers, or the remaining hosts with all servers.
+#[derive(Default)]
+struct Pool {
+    queue: Vec<usize>,
+    servers: Vec<usize>,
 }
 
 impl Balanced {
     /// Arranges distinct `hosts` over distinct `servers`, of which at least one has weight.
     pub fn new(hosts: &[Member], servers: &[Member], modifier: &Modifier, budget: &Budget) -> Result<Self> {
-        budget.check_pairs(hosts.len(), servers.len())?;
+        budget.work(hosts.len().max(8).saturating_mul(3 * servers.len() + 10), "balancing the hosts")?;
         budget.hold((hosts.len() + servers.len()) * 128)?;
         let seed = xxh3_64(modifier.as_str().as_bytes());
         let hash = |member: &Member, seed| xxh3_64_with_seed(member.name.as_bytes(), seed);
 
-        let mut by_name: Vec<_> = (0..servers.len()).collect();
-        by_name.sort_unstable_by_key(|&server| servers[server].name);
-        let mut plan = Self { hosts: Vec::with_capacity(hosts.len()), servers: Vec::new() };
-        plan.servers.extend(servers.iter().map(|server| Server {
-            hash: hash(server, !seed),
-            zone: server.zone,
-            weight: server.weight,
-            rank: 0,
-        }));
-        by_name.iter().enumerate().for_each(|(rank, &server)| plan.servers[server].rank = rank);
-
-        // A pool is the hosts of one zone with its servers, or the remaining hosts with all servers.
-        let live: Vec<_> = by_name.into_iter().filter(|&server| servers[server].weight > 0).collect();
-        let mut pools: HashMap<Option<usize>, (Vec<usize>, Vec<usize>)> = HashMap::new();
-        pools.entry(None).or_default().1.clone_from(&live);
+        let mut by_name: Vec<_> = servers.iter().enumerate().collect();
+        by_name.sort_unstable_by_key(|(_, server)| server.name);
+        let servers: Vec<_> = (by_name.into_iter())
+            .map(|(position, server @ &Member { zone, weight, .. })| Server {
+                hash: hash(server, !seed),
+                zone,
+                weight,
+                inverse_weight: u64::MAX / weight.max(1),
+                position,
+            })
+            .collect();
+        let live: Vec<_> = (0..servers.len()).filter(|&server| servers[server].weight > 0).collect();
+        let mut pools = HashMap::<_, Pool>::new();
+        pools.entry(None).or_default().servers.clone_from(&live);
         for &server in live.iter().filter(|&&server| servers[server].zone.is_some()) {
-            pools.entry(servers[server].zone).or_default().1.push(server);
+            pools.entry(servers[server].zone).or_default().servers.push(server);
         }
-        plan.hosts.extend(hosts.iter().map(|host| Host {
-            hash: hash(host, seed),
-            zone: host.zone.filter(|_| pools.contains_key(&host.zone)),
-            choices: [None; 2],
-        }));
 
-        // One order of arrival for any order of input, so that even a tie in cost has one outcome.
-        let mut arrivals: Vec<_> = plan.hosts.iter().map(|host| host.hash).zip(0..).collect();
-        arrivals
-            .sort_unstable_by(|a: &(u64, usize), b| a.0.cmp(&b.0).then_with(|| hosts[a.1].name.cmp(hosts[b.1].name)));
-        for (_, host) in arrivals {
-            pools.entry(plan.hosts[host].zone).or_default().0.push(host);
-        }
-        for (hosts, own) in pools.values() {
-            let sharing_a_first = plan.choose(0, hosts, own, budget)?;
-            let fallbacks = if own.len() > 1 { own } else { &live };
-            for (first, hosts) in own.iter().zip(sharing_a_first).filter(|(_, hosts)| !hosts.is_empty()) {
-                let others: Vec<_> = fallbacks.iter().copied().filter(|server| server != first).collect();
-                plan.choose(1, &hosts, &others, budget)?;
+        let zone = |host: &Member| host.zone.filter(|_| pools.contains_key(&host.zone));
+        let unplaced = hosts.iter().map(|host| Host { hash: hash(host, seed), zone: zone(host), choices: [None; 2] });
+        let mut plan = Self { hosts: unplaced.collect(), servers };
+        let mut queue: Vec<(u64, usize)> = plan.hosts.iter().map(|host| host.hash).zip(0..).collect();
+        queue.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| hosts[a.1].name.cmp(hosts[b.1].name)));
+        queue.into_iter().for_each(|(_, host)| pools.entry(plan.hosts[host].zone).or_default().queue.push(host));
+
+        for Pool { queue, servers } in pools.values() {
+            let sharing_a_first = plan.choose(0, queue, servers);
+            let fallbacks = if servers.len() > 1 { servers } else { &live };
+            for (first, queue) in servers.iter().zip(sharing_a_first).filter(|(_, queue)| !queue.is_empty()) {
+                plan.choose(1, &queue, &fallbacks.iter().copied().filter(|server| server != first).collect::<Vec<_>>());
             }
         }
         Ok(plan)
     }
 
-    /// Sets one choice of `hosts` from `servers`, and returns the hosts of each of them.
-    fn choose(
-        &mut self,
-        choice: usize,
-        hosts: &[usize],
-        servers: &[usize],
-        budget: &Budget,
-    ) -> Result<Vec<Vec<usize>>> {
+    /// Sets one choice of each host in `queue`, and returns the hosts of each of `servers`, still in that order.
+    fn choose(&mut self, choice: usize, queue: &[usize], servers: &[usize]) -> Vec<Vec<usize>> {
+        let mut seats = Seats::new(queue.len(), servers.iter().map(|&server| self.servers[server].weight));
         let mut chosen_by = vec![Vec::new(); servers.len()];
-        if servers.is_empty() {
-            return Ok(chosen_by);
+        for &id in queue {
+            let host = &mut self.hosts[id];
+            if let Some(seat) = seats.take(|seat| cost(host, &self.servers[servers[seat]])) {
+                host.choices[choice] = Some(servers[seat] as u32);
+                chosen_by[seat].push(id);
+            }
         }
-        let host_hashes: Vec<_> = hosts.iter().map(|&host| self.hosts[host].hash).collect();
-        let (hashes, weights): (Vec<_>, Vec<_>) =
-            servers.iter().map(|&server| (self.servers[server].hash, self.servers[server].weight)).unzip();
-        let seats = assign(hosts.len(), &weights, |host, server| cost(host_hashes[host], hashes[server]), budget)?;
-        for (&host, seat) in hosts.iter().zip(seats) {
-            self.hosts[host].choices[choice] = Some(servers[seat] as u32);
-            chosen_by[seat].push(host);
-        }
-        Ok(chosen_by)
+        chosen_by
     }
 
     /// Fills `order` with the positions of the servers, as the host at `position` should try them.
     pub fn order(&self, position: usize, order: &mut Vec<usize>) {
         let host = &self.hosts[position];
-        let key = |at: usize, server: &Server| {
-            let class: i64 = match host.choices.iter().position(|&choice| choice == Some(at as u32)) {
-                Some(choice) => choice as i64,
+        let key = |(id, server): (usize, &Server)| {
+            let class = match host.choices.iter().position(|&choice| choice == Some(id as u32)) {
+                Some(choice) => choice as u128,
                 None if server.weight == 0 => 4,
                 None if host.zone.is_none() || host.zone == server.zone => 2,
                 None => 3,
             };
-            (class << COST_BITS | cost(host.hash, server.hash), server.rank as u32, at as u32)
+            class << 96 | u128::from(cost(host, server)) << 32 | id as u128
         };
-        let mut keys: Vec<_> = self.servers.iter().enumerate().map(|(at, server)| key(at, server)).collect();
+        let mut keys: Vec<_> = self.servers.iter().enumerate().map(key).collect();
         keys.sort_unstable();
         order.clear();
-        order.extend(keys.iter().map(|&(.., at)| at as usize));
+        order.extend(keys.iter().map(|&key| self.servers[key as u32 as usize].position));
     }
 }
 
-/// Enough that equal sums never occur in practice, and few enough that sums along a path fit an `i64`.
-const COST_BITS: u32 = 48;
-
-/// The top bits of SplitMix64's finaliser over the two hashes.
-fn cost(host: u64, server: u64) -> i64 {
-    let mut mixed = host ^ server;
+/// Weighted rendezvous hashing in integers: an exponential draw over the weight, so that a server is the cheapest
+/// for about its share of the hosts even before seats are counted.
+fn cost(host: &Host, server: &Server) -> u64 {
+    const SIX: u64 = 6 << 30;
+    // SplitMix64's finaliser.
+    let mut mixed = host.hash ^ server.hash;
     mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    ((mixed ^ (mixed >> 31)) >> (64 - COST_BITS)) as i64
+    let uniform = (mixed ^ (mixed >> 31)) >> 34;
+    // x(6 - x) / (6 - 4x) is close to -ln(1 - x).
+    let exponential = uniform * (SIX - uniform) / (SIX - 4 * uniform);
+    ((u128::from(exponential) * u128::from(server.inverse_weight)) >> 32) as u64
 }

@@ -1,9 +1,9 @@
 //! In what order should this host try these servers?
 
-mod assignment;
 mod balanced;
 mod modifier;
 mod rotate;
+mod seats;
 
 pub use balanced::{Balanced, Member};
 pub use modifier::Modifier;

@@ -21,7 +21,7 @@ pub use self::lines::lines;
 pub fn read(text: &Text, file: &str, draft: &mut Draft) -> Result<()> {
     draft.budget.work(text.as_str().len() / 2, "reading INI")?;
     let origin = draft.begin_file(file)?;
-    let (section, notes) = ((UNGROUPED, Section::Hosts), Notes::new(file));
+    let (section, notes) = ((UNGROUPED, Section::Hosts), Notes { is_on_host_line: true, ..Notes::new(file) });
     let mut ini = Ini { text, draft, notes, origin, section, undeclared: HashMap::default(), variables: Vec::new() };
     for (number, line) in lines(text.as_str()) {
         ini.origin.line = number;
@@ -96,6 +96,7 @@ impl<'a> Ini<'a, '_> {
             }
         }
         self.section = (group, section);
+        self.notes.is_on_host_line = section == Section::Hosts;
         Ok(())
     }
 

@@ -168,7 +168,10 @@ impl<'a, 'n> Loader<'a, 'n> {
 
     fn tag(&self, tag: Option<&Tag>) -> Result<Type> {
         let Some(tag) = tag else { return Ok(Type::Untagged) };
-        let unknown = || self.invalid("Ansible does not know this tag").with_hint("quote a value that starts with '!'");
+        let unknown = || {
+            self.invalid("this tag is unknown, or stands for binary data, which JSON cannot hold")
+                .with_hint("quote a value that starts with '!'")
+        };
         Type::of_tag(&[tag.handle(), tag.suffix()].concat()).ok_or_else(unknown)
     }
 

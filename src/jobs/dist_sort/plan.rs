@@ -48,7 +48,8 @@ impl<'a> Rules<'a> {
         self.modifier.as_ref().map_err(|given| {
             let mut written = match given {
                 Given::Text(text) => python::repr(text),
-                Given::Raw(flag @ ("true" | "false")) => python::repr(if *flag == "true" { "True" } else { "False" }),
+                Given::Raw(raw) if raw == "true" => python::repr("True"),
+                Given::Raw(raw) if raw == "false" => python::repr("False"),
                 _ => python::repr(as_json(given).as_deref().map_or("", RawValue::get)),
             };
             // Python cuts it here too.
@@ -59,7 +60,7 @@ impl<'a> Rules<'a> {
     }
 
     pub(super) fn modifier_as_json(&self) -> Option<Box<RawValue>> {
-        self.modifier.as_ref().map_or_else(as_json, |modifier| as_json(&Given::Raw(modifier.as_str())))
+        self.modifier.as_ref().map_or_else(as_json, |modifier| as_json(&Given::Raw(modifier.as_str().into())))
     }
 
     /// `hosts` is read by `balanced` only.
@@ -135,8 +136,8 @@ fn fault(code: Code, field: &Field, complaint: String) -> Error {
 fn as_json(given: &Given) -> Option<Box<RawValue>> {
     match given {
         Given::Text(text) => to_raw_value(text).ok(),
-        Given::Raw(raw) => RawValue::from_string((*raw).to_owned()).ok(),
-        Given::List(items) => to_raw_value(&items.iter().map(as_json).collect::<Vec<_>>()).ok(),
+        Given::Raw(raw) => RawValue::from_string(raw.to_string()).ok(),
+        Given::List(list) => to_raw_value(&Given::List(list.clone()).each(|item| Ok(as_json(&item))).ok()?).ok(),
         Given::Value(_) | Given::Streamed => None,
     }
 }

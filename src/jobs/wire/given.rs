@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 
 use crate::base::{Result, Value};
-use crate::formats::json::{Reader, Shape};
+use crate::formats::json::{FlatList, Reader, Shape};
 use crate::ordering::Modifier;
 
 #[derive(Debug)]
 pub enum Given<'a> {
     Text(Cow<'a, str>),
     /// A number, a boolean, null, an object or a list inside a list, as its JSON text.
-    Raw(&'a str),
-    List(Vec<Given<'a>>),
+    Raw(Cow<'a, str>),
+    List(FlatList<'a>),
     Value(Box<Value>),
     /// The job has read it already.
     Streamed,
@@ -22,23 +22,16 @@ pub type Mismatch = Cow<'static, str>;
 
 impl<'a> Given<'a> {
     pub fn read(json: &mut Reader<'a>) -> Result<Self> {
-        if json.shape()? != Shape::List {
-            return Self::read_item(json);
-        }
-        let mut items = Vec::new();
-        json.list(|json| {
-            if items.len() == items.capacity() {
-                json.budget.hold_items::<Self>(items.len())?;
-                items.reserve(items.len().max(16));
-            }
-            Self::read_item(json).map(|item| items.push(item))
-        })?;
-        Ok(Self::List(items))
+        if json.shape()? == Shape::List { json.flat_list().map(Self::List) } else { Self::read_item(json) }
     }
 
     #[inline]
     pub fn read_item(json: &mut Reader<'a>) -> Result<Self> {
-        if json.shape()? == Shape::Text { json.string().map(Self::Text) } else { json.raw().map(Self::Raw) }
+        if json.shape()? == Shape::Text {
+            json.string().map(Self::Text)
+        } else {
+            json.raw().map(|raw| Self::Raw(raw.into()))
+        }
     }
 
     /// Its type, for a message. The value itself may be a password.
@@ -62,7 +55,7 @@ impl<'a> Given<'a> {
     pub fn name(self) -> Result<Cow<'a, str>, Mismatch> {
         match self {
             Self::Text(text) => Ok(text),
-            Self::Raw(digits) if is_integer(digits) => Ok(digits.into()),
+            Self::Raw(digits) if is_integer(&digits) => Ok(digits),
             other => Err(other.found()),
         }
     }
@@ -73,9 +66,19 @@ impl<'a> Given<'a> {
 
     /// Reads each item of a list, or anything else as a list of one.
     pub fn each<T>(self, mut read: impl FnMut(Self) -> Result<T, Mismatch>) -> Result<Vec<T>, Mismatch> {
-        let Self::List(items) = self else { return read(self).map(|item| vec![item]) };
-        let read_at = |(at, item)| read(item).map_err(|found| format!("a list whose item {at} is {found}").into());
+        let Self::List(FlatList { items, not_strings }) = self else { return read(self).map(|item| vec![item]) };
+        let read_at = |(at, item)| {
+            let item = if not_strings.binary_search(&at).is_ok() { Self::Raw(item) } else { Self::Text(item) };
+            read(item).map_err(|found| format!("a list whose item {at} is {found}").into())
+        };
         items.into_iter().enumerate().map(read_at).collect()
+    }
+
+    pub fn names(self) -> Result<Vec<Cow<'a, str>>, Mismatch> {
+        match self {
+            Self::List(list) if list.not_strings.is_empty() => Ok(list.items),
+            _ => self.each(Self::name),
+        }
     }
 
     /// An integer of any size.

@@ -20,7 +20,7 @@ impl Default for Listed<'_> {
 impl<'a> Listed<'a> {
     pub fn read(given: Given<'a>) -> Result<Self, Cow<'static, str>> {
         match given {
-            Given::List(_) => given.each(Given::name).map(Self::Items),
+            Given::List(_) => given.names().map(Self::Items),
             _ => given.name().map(Self::Text),
         }
     }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use super::given::Mismatch;
 use super::{Field, Form, Given, Kind};
 use crate::base::{Budget, Code, Error, Result, did_you_mean};
-use crate::formats::json::{Reader, Shape};
+use crate::formats::json::{FlatList, Reader, Shape};
 
 pub struct Request<'a> {
     form: &'static Form,
@@ -89,16 +89,14 @@ impl<'a> Request<'a> {
             match form.field(&key) {
                 None => request.add_unknown(key),
                 Some(field @ Field { kind: Kind::Flag | Kind::FlagOrCodes(_), .. }) if text.is_empty() => {
-                    request.add(field, Given::Raw("true"))?;
+                    request.add(field, Given::Text("true".into()))?;
                 }
                 Some(field @ Field { kind: Kind::Serial, .. }) => {
-                    text.split(',').for_each(|item| request.append(field, Given::Text(item.to_owned().into())));
+                    text.split(',').for_each(|item| request.append(field, item.to_owned().into()));
                 }
-                Some(field @ Field { kind: Kind::FlagOrCodes(_), .. }) => request.append(field, Given::Text(text)),
-                Some(field) => match (field.kind, text) {
-                    (Kind::MapOf(_), Cow::Borrowed(json)) => request.add(field, Given::Raw(json))?,
-                    (_, text) => request.add(field, Given::Text(text))?,
-                },
+                Some(field @ Field { kind: Kind::FlagOrCodes(_), .. }) => request.append(field, text),
+                Some(field @ Field { kind: Kind::MapOf(_), .. }) => request.add(field, Given::Raw(text))?,
+                Some(field) => request.add(field, Given::Text(text))?,
             }
         }
         request.expect(form)
@@ -116,14 +114,14 @@ impl<'a> Request<'a> {
         Ok(())
     }
 
-    fn append(&mut self, field: &Field, item: Given<'a>) {
+    fn append(&mut self, field: &Field, item: Cow<'a, str>) {
         let given = match self.take(field) {
-            None => item,
-            Some(Given::List(mut items)) => {
-                items.push(item);
-                Given::List(items)
+            Some(Given::List(mut list)) => {
+                list.items.push(item);
+                Given::List(list)
             }
-            Some(first) => Given::List(vec![first, item]),
+            Some(Given::Text(first)) => Given::List(FlatList { items: vec![first, item], not_strings: Vec::new() }),
+            _ => Given::Text(item),
         };
         self.given.push((field.name, given));
     }
@@ -228,7 +226,7 @@ impl<'a> Request<'a> {
         };
         match self.take(field) {
             None => {}
-            Some(Given::Raw(raw)) if raw.starts_with('{') => {
+            Some(Given::Raw(Cow::Borrowed(raw))) if raw.starts_with('{') => {
                 Reader::new(raw, budget).object(|json, key| add(key, Given::read_item(json)?))?;
             }
             Some(other) => return Err(field.mismatch(&other.found())),

@@ -1,0 +1,42 @@
+"""The wall time of a 100-host play that gets every host its list, and the start-up time of the module."""
+
+import json
+import sys
+from functools import partial
+
+from harness import BINARY, hostorder, output_of, write_files
+from measure import Options, duration, heading, process, row, seconds_of
+
+LISTS = {"ref_list": "{{ groups.web }}", "src_list": "db1,db2,db3"}
+ONE = {"value_to_lookup": "{{ inventory_hostname }}", **LISTS}
+
+
+def main(options: Options) -> None:
+    scratch = options.scratch
+    write_files(scratch, {"hosts": "[web]\nweb[001:100] ansible_connection=local\n"})
+    module = scratch / "library/dist_sort"
+    module.parent.mkdir()
+    module.symlink_to(BINARY)
+
+    with hostorder() as server:
+
+        def uri(route: str, body: object) -> dict[str, object]:
+            return {"uri": {"url": server.url + route, "method": "POST", "body_format": "json", "body": body}}
+
+        heading("100 hosts, 5 forks", "wall time")
+        for title, task in [
+            ("`uri` once per host", uri("/dist-sort", ONE)),
+            ("the binary as the `dist_sort` module, once per host", {"dist_sort": ONE}),
+            ("the batch recipe: one `uri` call", {**uri("/dist-sort/batch", LISTS), "run_once": True}),
+        ]:
+            tasks = [{**task, "delegate_to": "localhost", "register": "result"}]
+            (scratch / "play.yml").write_text(json.dumps([{"hosts": "web", "gather_facts": False, "tasks": tasks}]))
+            play = partial(output_of, ["ansible-playbook", "-i", "hosts", "play.yml"], scratch)
+            row(title, duration(seconds_of(play, runs=1)[0]))
+
+    parameters = scratch / "parameters"
+    parameters.write_text(json.dumps({"value_to_lookup": "b", "ref_list": ["a", "b"], "src_list": "x,y"}))
+    ours, python = seconds_of(process([module, parameters]), process([sys.executable, "-c", ""]), runs=101)
+    heading("one process, from start to exit", "time")
+    row("the module", duration(ours))
+    row("Python, doing nothing", duration(python))
