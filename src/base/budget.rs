@@ -85,11 +85,8 @@ impl<'a> Budget<'a> {
 
     #[cold]
     fn borrow(&self) -> Result<()> {
-        let most = self.limits.memory;
-        if self.memory.get() > most {
-            return Err(past_limit(format!("the job needs more than {} of memory", size(most)), "--max-job-memory"));
-        }
-        let total = self.memory.get().saturating_add(Self::LOAN_BYTES).min(most);
+        self.check_memory(self.memory.get())?;
+        let total = self.memory.get().saturating_add(Self::LOAN_BYTES).min(self.limits.memory);
         self.lender.map_or(Ok(()), |lender| lender.lend(total - self.borrowed.get()))?;
         self.borrowed.set(total);
         Ok(())
@@ -113,6 +110,12 @@ impl<'a> Budget<'a> {
 
     pub fn too_many_steps(&self, task: &str) -> Error {
         past_limit(format!("{task} takes more than {} steps", self.limits.steps), "--max-steps")
+    }
+
+    /// Refuses at once what could only be refused after `bytes` had been paid for piece by piece.
+    pub fn check_memory(&self, bytes: usize) -> Result<()> {
+        let most = self.limits.memory;
+        check(bytes <= most, || format!("the job needs more than {} of memory", size(most)), "--max-job-memory")
     }
 
     pub fn check_hosts(&self, hosts: usize) -> Result<()> {

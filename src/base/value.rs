@@ -151,6 +151,12 @@ impl Entry {
         }
     }
 
+    /// The memory that one more entry takes: its own, and the growth of the `stack` that it waits on.
+    pub fn bytes_on(stack: &Vec<Entry>) -> usize {
+        let growth = if stack.len() == stack.capacity() { 2 * stack.len() } else { 0 };
+        8 + size_of::<Entry>() * (1 + growth)
+    }
+
     /// Makes a mapping of `stack[start..]`. A repeated key keeps its first position and takes its last value;
     /// `on_repeat` is given the positions, from `start`, and the entries of the two mentions.
     pub fn collect(stack: &mut Vec<Entry>, start: usize, mut on_repeat: impl FnMut([(usize, &Entry); 2])) -> Value {

@@ -2,18 +2,18 @@
 
 use crate::base::{Result, Value, WarningCode};
 use crate::inventory::{Draft, expand_ranges, split_port};
-use crate::merge::Origin;
+use crate::merge::{Definition, Origin};
 
 pub fn add_hosts<'v>(
     draft: &mut Draft,
     group: usize,
     written: &str,
-    variables: impl Iterator<Item = (&'v str, &'v Value, u32)> + Clone,
+    variables: impl ExactSizeIterator<Item = (&'v str, &'v Value, u32)> + Clone,
     origin: Origin,
 ) -> Result<()> {
     let (names, port) = split_port(written);
     let port = port.and_then(|digits| Value::integer(false, digits, 10)).filter(|port| !port.is_falsy());
-    let count = expand_ranges(names, draft.budget, |name| {
+    let count = expand_ranges(names, variables.len() * size_of::<Definition>(), draft.budget, |name| {
         draft.mention_host(name, port.as_ref(), group, variables.clone(), origin)
     })?;
     if count == 0 {

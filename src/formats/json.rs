@@ -207,7 +207,7 @@ impl<'a> Reader<'a> {
             (Shape::Object, Some(left)) => {
                 let start = stack.len();
                 self.object(|json, key| {
-                    json.budget.hold(2 * size_of::<Entry>() + key.len())?;
+                    json.budget.hold(Entry::bytes_on(stack) + key.len())?;
                     let line = json.line();
                     let value = json.build(left, &key, stack, notes)?;
                     stack.push(Entry { key: key.as_ref().into(), key_is_text: true, line, value });

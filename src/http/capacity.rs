@@ -29,6 +29,7 @@ pub struct Capacity {
     large: Lane,
     /// For running jobs, and replies on their way out.
     job_memory: Pool,
+    turn_to_wait: Arc<Semaphore>,
 }
 
 struct Lane {
@@ -61,6 +62,7 @@ impl Capacity {
             medium: lane(MEDIUM_LANE_BYTES),
             large: lane(settings.max_body_memory()),
             job_memory,
+            turn_to_wait: Arc::new(Semaphore::new(1)),
         }
     }
 
@@ -101,6 +103,7 @@ impl Capacity {
         let caller = Arc::new(());
         let loan = Loan {
             pool: self.job_memory.clone(),
+            turn_to_wait: self.turn_to_wait.clone(),
             caller: Arc::downgrade(&caller),
             runtime: Handle::current(),
             held: RefCell::default(),
@@ -109,11 +112,13 @@ impl Capacity {
         let running = tokio::task::spawn_blocking(move || {
             let budget = Budget::borrowing_from(limits, &loan);
             let outcome = Outcome::of(job(&budget), may_gzip, &budget);
-            let kept = loan
-                .held
-                .take()
-                .1
-                .and_then(|mut permit| permit.split(kib(outcome.bytes.capacity()).min(permit.num_permits())));
+            let (borrowed, permit) = loan.held.take();
+            // The allocator would sit on the memory of a very large job while the next one takes more.
+            if borrowed > limits.memory / 3 {
+                mimalloc::collect(true);
+            }
+            let kept =
+                permit.and_then(|mut permit| permit.split(kib(outcome.bytes.capacity()).min(permit.num_permits())));
             drop(thread);
             Outcome { loan: kept, ..outcome }
         });
@@ -132,16 +137,19 @@ impl Pool {
     async fn take(&self, units: usize) -> Result<OwnedSemaphorePermit> {
         let taken =
             timeout(self.patience, self.units.clone().acquire_many_owned(units.try_into().unwrap_or(u32::MAX))).await;
-        taken.ok().and_then(Result::ok).ok_or_else(|| {
-            let cause = format!("the server is busy: no {} came free within --queue-timeout", self.what);
-            Error::new(Code::Overloaded, cause).with_hint("retry, or add replicas")
-        })
+        taken.ok().and_then(Result::ok).ok_or_else(|| self.exhausted())
+    }
+
+    fn exhausted(&self) -> Error {
+        let cause = format!("the server is busy: no {} came free within --queue-timeout", self.what);
+        Error::new(Code::Overloaded, cause).with_hint("retry, or add replicas")
     }
 }
 
 /// The memory that one running job has taken from the pool.
 struct Loan {
     pool: Pool,
+    turn_to_wait: Arc<Semaphore>,
     caller: Weak<()>,
     runtime: Handle,
     /// In bytes, and as the pool counts it.
@@ -154,7 +162,16 @@ impl Lender for Loan {
             return Err(Error::new(Code::InvalidBody, "the client has gone"));
         }
         let (total, permit) = &mut *self.held.borrow_mut();
-        let more = self.runtime.block_on(self.pool.take(kib(*total + bytes) - kib(*total)))?;
+        let units = kib(*total + bytes) - kib(*total);
+        let more = match self.pool.units.clone().try_acquire_many_owned(units.try_into().unwrap_or(u32::MAX)) {
+            Ok(more) => more,
+            Err(_) => {
+                // Two large jobs that both waited would each sit on what the other needs. The second gives way.
+                let turn = (*total > LARGE).then(|| self.turn_to_wait.try_acquire());
+                let _turn = turn.transpose().map_err(|_| self.pool.exhausted())?;
+                self.runtime.block_on(self.pool.take(units))?
+            }
+        };
         *total += bytes;
         match permit {
             Some(permit) => permit.merge(more),

@@ -7,7 +7,13 @@ use crate::base::{Budget, Code, Error, Result};
 const LETTERS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 /// Calls `each` with every name that `text` stands for, the leftmost range changing slowest, and counts them.
-pub fn expand_ranges(text: &str, budget: &Budget, mut each: impl FnMut(&str) -> Result<()>) -> Result<usize> {
+/// `bytes_per_host` is what the caller will store for each name.
+pub fn expand_ranges(
+    text: &str,
+    bytes_per_host: usize,
+    budget: &Budget,
+    mut each: impl FnMut(&str) -> Result<()>,
+) -> Result<usize> {
     let (mut ranges, mut tail) = (Vec::new(), text);
     while let Some((head, rest)) = tail.split_once('[') {
         let closed = rest.split_once(']').filter(|_| !head.contains(']') && !text.contains('|'));
@@ -26,7 +32,8 @@ pub fn expand_ranges(text: &str, budget: &Budget, mut each: impl FnMut(&str) -> 
 
     let count = ranges.iter().fold(1, |count: usize, (_, range)| count.saturating_mul(range.count));
     budget.check_hosts(count)?;
-    budget.work(count.saturating_mul(16 * ranges.len() + text.len() / 16), "expanding host ranges")?;
+    budget.check_memory(count.saturating_mul(2 * text.len() + bytes_per_host))?;
+    budget.work(count.saturating_mul(24 + 16 * ranges.len() + text.len() / 16), "expanding host ranges")?;
     let mut name = String::new();
     for index in 0..count {
         name.clear();
@@ -113,7 +120,7 @@ mod tests {
             names.push(name.to_owned());
             Ok(())
         };
-        expand_ranges(text, &Budget::new(Limits::DEFAULT), collect).map_err(|error| error.code())?;
+        expand_ranges(text, 0, &Budget::new(Limits::DEFAULT), collect).map_err(|error| error.code())?;
         Ok(names.join(" "))
     }
 

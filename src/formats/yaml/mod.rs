@@ -221,7 +221,7 @@ impl<'a, 'n> Loader<'a, 'n> {
             let event = self.event()?;
             let node =
                 self.node(event, Context { key: entry.as_ref().map_or(context.key, |entry| &entry.key), ..context })?;
-            self.budget.hold(2 * size_of::<Entry>())?;
+            self.budget.hold(Entry::bytes_on(&self.stack))?;
             (bytes, depth) = (bytes + node.bytes, depth.max(node.depth));
             match entry {
                 Some(entry) => {

@@ -1,0 +1,15 @@
+import pytest
+
+from harness import hostorder
+
+
+def pytest_addoption(parser):
+    parser.addoption("--inventories", type=int, default=60, help="how many random inventories to compare with Ansible")
+    parser.addoption("--soak-seconds", type=int, default=15, help="the length of the mixed load")
+    parser.addoption("--examples", type=int, default=40, help="how many requests schemathesis makes per route")
+
+
+@pytest.fixture(scope="session")
+def server():
+    with hostorder() as running:
+        yield running
