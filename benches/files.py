@@ -28,7 +28,8 @@ def inventories(options: Options, paths: dict[str, list[Path]]) -> None:
         quick, slow = seconds_of(*map(process, commands))
         ansible: Command = ["ansible-inventory", "--list", "-i", small]
         (theirs,) = seconds_of(process(ansible, env={**os.environ, "LC_ALL": "C.UTF-8"}), runs=1)
-        beside = f"`ansible-inventory --list` {duration(theirs)}, {peak_mib(ansible):.0f} MiB: {theirs / quick:.0f} times as fast"
+        beside = f"`ansible-inventory --list` {duration(theirs)}, {peak_mib(ansible):.0f} MiB"
+        beside += f": {theirs / quick:.0f} times as fast"
         for path, hosts, seconds, command, note in [
             (small, options.hosts, quick, commands[0], beside),
             (large, 10 * options.hosts, slow, commands[1], f"{slow / quick:.1f} times the row above"),
@@ -61,9 +62,21 @@ def doors(server: Server, options: Options, paths: dict[str, list[Path]], state_
 
     jobs: list[tuple[str, Command, str, bytes, str]] = [
         ("`inventory`, INI", ["inventory", "-i", ini], "/inventory", source(ini), script(HOSTORDER_SOURCES=str(ini))),
-        ("`inventory`, YAML", ["inventory", "-i", yaml], "/inventory", source(yaml), script(HOSTORDER_SOURCES=str(yaml))),
+        (
+            "`inventory`, YAML",
+            ["inventory", "-i", yaml],
+            "/inventory",
+            source(yaml),
+            script(HOSTORDER_SOURCES=str(yaml)),
+        ),
         ("`hosts`, INI", ["hosts", "--json", "-i", ini], "/hosts", source(ini), ""),
-        ("`merge-vars`", ["merge-vars", state_path], "/merge-vars", b'{"states": [%s]}' % state_path.read_bytes(), script(ANSIBLE_TF_BIN=str(terraform))),
+        (
+            "`merge-vars`",
+            ["merge-vars", state_path],
+            "/merge-vars",
+            b'{"states": [%s]}' % state_path.read_bytes(),
+            script(ANSIBLE_TF_BIN=str(terraform)),
+        ),
     ]
     for strategy in ("rotate", "balanced"):
         arguments = ["dist-sort", "--json", f"--ref-list=@{names}", f"--src-list={servers}", f"--strategy={strategy}"]

@@ -25,7 +25,9 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, help="where `strategies` writes its SVG chart")
     given = parser.parse_args()
 
-    model = next(line for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith(("model name", "CPU")))
+    model = next(
+        line for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith(("model name", "CPU"))
+    )
     print(f"{model.partition(':')[2].strip()}, {os.cpu_count()} cores, seed {given.seed}")
     for name in given.parts or PARTS:
         print(f"\n## {name}: {PARTS[name].__doc__}", flush=True)

@@ -23,12 +23,13 @@ def main(options: Options) -> None:
         def uri(route: str, body: object) -> dict[str, object]:
             return {"uri": {"url": server.url + route, "method": "POST", "body_format": "json", "body": body}}
 
-        heading("100 hosts, 5 forks", "wall time")
-        for title, task in [
+        ways: list[tuple[str, dict[str, object]]] = [
             ("`uri` once per host", uri("/dist-sort", ONE)),
             ("the binary as the `dist_sort` module, once per host", {"dist_sort": ONE}),
             ("the batch recipe: one `uri` call", {**uri("/dist-sort/batch", LISTS), "run_once": True}),
-        ]:
+        ]
+        heading("100 hosts, 5 forks", "wall time")
+        for title, task in ways:
             tasks = [{**task, "delegate_to": "localhost", "register": "result"}]
             (scratch / "play.yml").write_text(json.dumps([{"hosts": "web", "gather_facts": False, "tasks": tasks}]))
             play = partial(output_of, ["ansible-playbook", "-i", "hosts", "play.yml"], scratch)

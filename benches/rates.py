@@ -35,7 +35,11 @@ def rate(server: Server, path: str, flags: list[str], seconds: int) -> float:
 
 def dist_sort(hosts: int, options: Options, strategy: str = "rotate") -> list[str]:
     names = inputs.container_names(hosts, options.seed)
-    body = {"value_to_lookup": names[hosts // 2], "ref_list": names, "src_list": "10.0.0.1:5672,10.0.0.2:5672,10.0.0.3:5672"}
+    body = {
+        "value_to_lookup": names[hosts // 2],
+        "ref_list": names,
+        "src_list": "10.0.0.1:5672,10.0.0.2:5672,10.0.0.3:5672",
+    }
     directory = options.scratch / f"{strategy}{hosts}"
     directory.mkdir(exist_ok=True)
     return ["-s", str(wrk_script(directory, body if strategy == "rotate" else {**body, "strategy": strategy}))]
@@ -57,7 +61,12 @@ def main(options: Options) -> None:
         heading("request", "hostorder", "nginx", "ratio")
         for title, server, path, flags in [
             ("`/dist-sort`, 10 hosts", plain, "/dist-sort", dist_sort(10, options)),
-            ("the same, a connection per request", plain, "/dist-sort", [*dist_sort(10, options), "-HConnection: close"]),
+            (
+                "the same, a connection per request",
+                plain,
+                "/dist-sort",
+                [*dist_sort(10, options), "-HConnection: close"],
+            ),
             ("`/dist-sort`, 1,000 hosts (40 kB)", plain, "/dist-sort", dist_sort(1000, options)),
             ("the same, `balanced`", plain, "/dist-sort", dist_sort(1000, options, "balanced")),
             (f"mounted `dist-sort`, {len(fleet):,} hosts", with_mount, mounted, token),

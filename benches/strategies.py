@@ -61,9 +61,15 @@ def one_fleet(strategy: Strategy, chance: random.Random) -> list[float]:
 
 
 def chart(results: dict[str, list[float]], path: Path) -> None:
-    panels = [("Busiest server after a failure / ideal", 1, ".2f"), ("Lists changed: a host leaves", 2, ".0f"), ("First choices moved: a server joins", 3, ".0f")]
+    panels = [
+        ("Busiest server after a failure / ideal", 1, ".2f"),
+        ("Lists changed: a host leaves", 2, ".0f"),
+        ("First choices moved: a server joins", 3, ".0f"),
+    ]
     parts = ['<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 840 140" font-family="sans-serif" font-size="12">']
-    parts.append('<title>Load and churn by strategy; shorter is better</title><rect width="840" height="140" fill="#fff"/>')
+    parts.append(
+        '<title>Load and churn by strategy; shorter is better</title><rect width="840" height="140" fill="#fff"/>'
+    )
     for line, (name, figures) in enumerate(results.items()):
         y, colour = 36 + 25 * line, "#1a7f64" if name == "balanced" else "#9aa4ad"
         parts.append(f'<text x="130" y="{y + 13}" text-anchor="end">{name}</text>')

@@ -61,7 +61,12 @@ def balanced(size: int, seed: int, *flags: str, servers: int = 9) -> Case:
 
 def one_host(size: int, _: int) -> Case:
     def variable(n: int) -> dict[str, object]:
-        return {"inventory_hostname": "h", "key": f"k{n % 50}", "value": json.dumps({f"e{n}": n}), "variable_priority": n}
+        return {
+            "inventory_hostname": "h",
+            "key": f"k{n % 50}",
+            "value": json.dumps({f"e{n}": n}),
+            "variable_priority": n,
+        }
 
     state = inputs.state_of([inputs.resource("ansible_host_var", "v", {str(n): variable(n) for n in range(size)})])
     return ["merge-vars", "state", "--explain", "--decode-json", "--hash-behaviour=merge"], {"state": state}
@@ -76,8 +81,14 @@ SHAPES: dict[str, tuple[str, Callable[[int, int], Case]]] = {
     "explain": ("`explain`, {size:,} hosts", explain),
     "pattern": ("a pattern of {tenth:,} terms, {size:,} hosts", long_pattern),
     "balanced": ("`balanced`, {size:,} hosts, 9 servers", balanced),
-    "weights": ("the same, with uneven weights", lambda size, seed: balanced(size, seed, "--weights=mq0=20,mq1=5,mq2=0")),
-    "servers": ("`balanced`, 1,000 hosts, {hundredth:,} servers", lambda size, seed: balanced(1000, seed, servers=size // 100)),
+    "weights": (
+        "the same, with uneven weights",
+        lambda size, seed: balanced(size, seed, "--weights=mq0=20,mq1=5,mq2=0"),
+    ),
+    "servers": (
+        "`balanced`, 1,000 hosts, {hundredth:,} servers",
+        lambda size, seed: balanced(1000, seed, servers=size // 100),
+    ),
     "resources": ("{size:,} resources for one host", one_host),
 }
 

@@ -10,7 +10,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::base::{Budget, Code, Error, Result};
-use crate::formats::sources::{File, Node, Source, VARS_DIRECTORIES, is_inventory_name, is_vars_name};
+use crate::formats::sources::{File, Node, PIPED, Source, VARS_DIRECTORIES, is_inventory_name, is_vars_name};
 
 /// The path that stands for standard input.
 pub const STDIN: &str = "-";
@@ -56,9 +56,14 @@ impl File for DiskFile {
     }
 }
 
+/// What messages call the file at `path`.
+pub fn label(path: &Path) -> String {
+    if path == STDIN { PIPED.into() } else { path.to_string_lossy().into() }
+}
+
 /// Reads a whole file, or standard input.
 pub fn read(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
-    let failed = |error| unreadable(&error).in_source(&path.to_string_lossy());
+    let failed = |error| unreadable(&error).in_source(&label(path));
     let (input, size): (Box<dyn Read>, _) = if path == STDIN {
         (Box::new(io::stdin()), 0)
     } else {
@@ -88,7 +93,7 @@ pub struct Scan {
 impl Scan {
     /// Lists the sources at `paths`, each under its path as given.
     pub fn sources(self, paths: &[PathBuf]) -> Result<Vec<Source<DiskFile>>> {
-        let scan = |path: &PathBuf| self.source(path, path.to_string_lossy().into_owned());
+        let scan = |path: &PathBuf| self.source(path, label(path));
         let mut sources = paths.iter().map(scan).collect::<Result<Vec<_>>>()?;
         // Files in one directory share its vars files. Only the last reading counts, and `explain` should show one.
         let directories: Vec<_> = paths.iter().map(|path| file_id(&vars_directory(path))).collect();
@@ -106,7 +111,7 @@ impl Scan {
             let node = Node::File(DiskFile { path: path.into(), stamp: Stamp::default() });
             return Ok(Source { name, node, beside: None });
         }
-        let metadata = fs::metadata(path).map_err(|error| unreadable(&error).in_source(&path.to_string_lossy()))?;
+        let metadata = fs::metadata(path).map_err(|error| unreadable(&error).in_source(&label(path)))?;
         let node = self.node(path.into(), &metadata, false, &mut Vec::new())?;
         if metadata.is_dir() || !self.vars_files {
             return Ok(Source { name, node, beside: None });
@@ -133,7 +138,7 @@ impl Scan {
         if !metadata.is_dir() {
             return Ok(Node::File(DiskFile { path, stamp }));
         }
-        let failed = |error| unreadable(&error).in_source(&path.to_string_lossy());
+        let failed = |error| unreadable(&error).in_source(&label(&path));
         if above.contains(&stamp.id) {
             return Err(failed(io::Error::other("a symlink leads back to a directory above it")));
         }

@@ -138,6 +138,15 @@ pub(super) fn write_place(f: &mut fmt::Formatter<'_>, source: Option<&str>, line
     }
 }
 
+/// A name from a file, for a message. What a mistake has made a name may be a whole line with a password in it,
+/// so this stops at the first space or `=`.
+pub fn quoted(name: &str) -> impl fmt::Display {
+    fmt::from_fn(move |f| match name.find(|letter: char| letter == '=' || letter.is_whitespace()) {
+        Some(end) => write!(f, "'{}...'", &name[..end]),
+        None => write!(f, "'{name}'"),
+    })
+}
+
 /// A hint naming the one of `known` that `given` is most likely a slip for.
 pub fn did_you_mean<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     // Edit distance is quadratic in the length, and a fleet may have a million names.

@@ -111,7 +111,7 @@ fn sort_servers(options: &Options, json: bool, budget: &Budget) -> Result<()> {
 fn merge_vars(files: &[PathBuf], options: &Options, budget: &Budget) -> Result<()> {
     let mut job = MergeVars::new(budget)?;
     for path in files {
-        job.add_file(&Text::decode(&disk::read(path, budget)?), &path.to_string_lossy())?;
+        job.add_file(&Text::decode(&disk::read(path, budget)?), &disk::label(path))?;
     }
     job.set_options(options.request(&merge_vars::OPTIONS)?)?;
     output::print_reply(budget, |reply: &mut Reply| job.write(reply).map(|warnings| output::warn(&warnings)))

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::base::{Value, WarningCode, Warnings};
+use crate::base::{Value, WarningCode, Warnings, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Doubt {
@@ -47,7 +47,7 @@ impl<'a> Notes<'a> {
     pub fn add(&mut self, doubt: Doubt, key: &str, line: u32) {
         use WarningCode::*;
         let mut warn =
-            |code, msg: fmt::Arguments| self.warnings.add(code, self.file, line, format_args!("'{key}' {msg}"));
+            |code, msg: fmt::Arguments| self.warnings.add(code, self.file, line, format_args!("{} {msg}", quoted(key)));
         let quote = match doubt {
             Doubt::TrailingZero | Doubt::CommaList if self.is_on_host_line => {
                 r#"to keep it as written, quote it twice: '"..."'"#

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::host_entry::add_hosts;
-use crate::base::{Budget, Code, Entry, Error, MAX_DEPTH, Result, Value, WarningCode, did_you_mean};
+use crate::base::{Budget, Code, Entry, Error, MAX_DEPTH, Result, Value, WarningCode, did_you_mean, quoted};
 use crate::inventory::Draft;
 use crate::merge::{Origin, Target};
 
@@ -20,15 +20,13 @@ pub fn read(groups: &[Entry], file: &str, draft: &mut Draft) -> Result<()> {
 
 /// Returns the group, unless Ansible skips it.
 fn read_group(entry: &Entry, origin: Origin, draft: &mut Draft) -> Result<Option<usize>> {
-    let name = &entry.key;
+    let name = quoted(&entry.key);
     let sections = match &entry.value {
         Value::Map(sections) => &sections[..],
         Value::Null => &[],
         other => {
-            let msg = format_args!(
-                "'{name}' is skipped: a group is a mapping of hosts, children and vars, not {}",
-                other.kind()
-            );
+            let or_ini = if entry.key.contains('=') { "; if this is INI, end the file's name in .ini" } else { "" };
+            let msg = format_args!("{name} is skipped: a YAML group must be a mapping, not {}{or_ini}", other.kind());
             draft.warn(WarningCode::IgnoredKey, origin.on_line(entry.line), msg);
             return Ok(None);
         }
@@ -43,7 +41,7 @@ fn read_group(entry: &Entry, origin: Origin, draft: &mut Draft) -> Result<Option
             draft.warn(
                 WarningCode::IgnoredKey,
                 here,
-                format_args!("'{}' in group '{name}' is skipped; {advice}", section.key),
+                format_args!("{} in group {name} is skipped; {advice}", quoted(&section.key)),
             );
             continue;
         }
@@ -102,9 +100,10 @@ fn read_child(entry: &Entry, parent: usize, origin: Origin, draft: &mut Draft) -
     match (child, draft.graph.host_names.find(&entry.key)) {
         (Some(child), _) => draft.add_child(parent, child, origin),
         (None, Some(host)) => draft.add_member(parent, host),
-        (None, None) => {
-            Err(invalid(format!("child group '{}' must be a mapping, not {}", entry.key, entry.value.kind()), entry))
-        }
+        (None, None) => Err(invalid(
+            format!("child group {} must be a mapping, not {}", quoted(&entry.key), entry.value.kind()),
+            entry,
+        )),
     }
 }
 

@@ -5,17 +5,38 @@ from collections.abc import Iterator
 from typing import Any
 
 GROUPS = ["web", "db", "Web", "eu", "us_east", "a", "app-1", "prod", "w1x", "z9", "edge"]
-HOSTS = ["w1", "w2", "w10", "W4", "db-a", "db.b", "10.0.0.1", "h[1:3]", "r[08:12:2]", "[a:b]x", "p1:2222", "é1", "ghost"]
+HOSTS = [
+    "w1",
+    "w2",
+    "w10",
+    "W4",
+    "db-a",
+    "db.b",
+    "10.0.0.1",
+    "h[1:3]",
+    "r[08:12:2]",
+    "[a:b]x",
+    "p1:2222",
+    "é1",
+    "ghost",
+]
 KEYS = ["x", "y", "conf", "ansible_port", "list"]
 
 # Written as they stand. They need not mean the same in the two formats: Ansible is asked about each.
-HOST_LINE_VALUES = """1 -7 1.10 010 0x1f 1_0 1e3 True true None yes a,b 1,2 "1" '"1"' "a=b" C:\\x a#b [a] "['a',1]"
-"{'k':1}" "{'j':{'m':2}}" "{'j':{'n':[3]}}" '' b'x' 1.2.3 (1) {{x}} é 1+2j ... -""".split()
-VARS_VALUES = [*HOST_LINE_VALUES, "a # b", "1 # b", "{'k': 2, 'j': {'m': 1}}", "[1, (2, None)]", "it's", '"a" "b"', "{{ x }}"]
+HOST_LINE_VALUES = [
+    *["1", "-7", "1.10", "010", "0x1f", "1_0", "1e3", "True", "true", "None", "yes", "a,b", "1,2", "1.2.3", "(1)"],
+    *['"1"', "'\"1\"'", '"a=b"', "C:\\x", "a#b", "[a]", "''", "b'x'", "{{x}}", "é", "1+2j", "...", "-"],
+    *["\"['a',1]\"", "\"{'k':1}\"", "\"{'j':{'m':2}}\"", "\"{'j':{'n':[3]}}\""],
+]
+VARS_VALUES = [
+    *HOST_LINE_VALUES,
+    *["a # b", "1 # b", "{'k': 2, 'j': {'m': 1}}", "[1, (2, None)]", "it's", '"a" "b"', "{{ x }}"],
+]
 YAML_VALUES = [
-    *"1 -7 1.10 010 0x1F 0b11 1_000 1e3 1.0e+3 .5 1:30 1:60 yes No oFF y ~ null 08 2024-01-02 2024-1-2 é a#b".split(),
-    *["", "'1'", '"a\\nb"', "a # b", "[a, 1, on]", "{k: 1}", "{j: {m: 2}}", "{j: {n: [3]}, 1: a}", "{j: 5}", "'{{ x }}'"],
-    *["!unsafe '{{ x }}'", "!unsafe [a, 5]", "!vault abc", "!!str 5", "2024-01-02 03:04:05.5 +1", "{<<: {k: 3}, l: 4}"],
+    *["1", "-7", "1.10", "010", "0x1F", "0b11", "1_000", "1e3", "1.0e+3", ".5", "1:30", "1:60", "08", "é", "a#b"],
+    *["yes", "No", "oFF", "y", "~", "null", "", "'1'", '"a\\nb"', "a # b", "'{{ x }}'", "[a, 1, on]"],
+    *["2024-01-02", "2024-1-2", "2024-01-02 03:04:05.5 +1", "!unsafe '{{ x }}'", "!unsafe [a, 5]", "!vault abc"],
+    *["!!str 5", "{k: 1}", "{j: {m: 2}}", "{j: {n: [3]}, 1: a}", "{j: 5}", "{<<: {k: 3}, l: 4}"],
 ]
 
 

@@ -33,16 +33,26 @@ def load(url, *flags):
 
 def test_replicas_restart_behind_haproxy_without_a_failed_request(tmp_path):
     ports, front = [free_port(), free_port()], free_port()
-    addresses = {name: f"127.0.0.1:{port}" for name, port in zip(["REPLICA_A", "REPLICA_B", "BIND"], [*ports, front], strict=True)}
+    addresses = {
+        name: f"127.0.0.1:{port}"
+        for name, port in zip(["REPLICA_A", "REPLICA_B", "BIND"], [*ports, front], strict=True)
+    }
     with ExitStack() as stack:
 
         def start(port):
             # Each has its own copy at its own path, as on two machines.
             copy = shutil.copytree(ROOT / "examples/inventory", tmp_path / str(port), dirs_exist_ok=True)
-            return stack.enter_context(hostorder(f"--inventory=prod={copy}", "--expose-vars=prod", port=port, token=TOKEN))
+            return stack.enter_context(
+                hostorder(f"--inventory=prod={copy}", "--expose-vars=prod", port=port, token=TOKEN)
+            )
 
         replicas = [start(port) for port in ports]
-        for path, body in [("", None), ("/prod?explain=true", None), ("/prod/hosts?order=shuffle&seed=7", None), ("/prod/dist-sort/batch", BATCH)]:
+        for path, body in [
+            ("", None),
+            ("/prod?explain=true", None),
+            ("/prod/hosts?order=shuffle&seed=7", None),
+            ("/prod/dist-sort/batch", BATCH),
+        ]:
             a, b = (replica.call(f"/inventories{path}", body, AUTHORIZED) for replica in replicas)
             assert a.status == 200 and a.headers["ETag"]
             assert (a.body, a.headers["ETag"]) == (b.body, b.headers["ETag"])
@@ -101,10 +111,18 @@ def test_prometheus_scrapes_every_series_that_the_alerts_use(tmp_path):
     assert "SUCCESS" in output_of(["promtool", "check", "rules", DEPLOY / "alerts.yml"])
     with hostorder(f"--inventory=prod={ROOT}/examples/inventory", token=TOKEN) as server:
         server.call("/health")
-        job = {"job_name": "hostorder", "scrape_interval": "1s", "static_configs": [{"targets": [f"127.0.0.1:{server.port}"]}]}
+        job = {
+            "job_name": "hostorder",
+            "scrape_interval": "1s",
+            "static_configs": [{"targets": [f"127.0.0.1:{server.port}"]}],
+        }
         config, port = tmp_path / "prometheus.yml", free_port()
         config.write_text(json.dumps({"scrape_configs": [job], "rule_files": [str(DEPLOY / "alerts.yml")]}))
-        flags = [f"--config.file={config}", f"--storage.tsdb.path={tmp_path}/data", f"--web.listen-address=127.0.0.1:{port}"]
+        flags = [
+            f"--config.file={config}",
+            f"--storage.tsdb.path={tmp_path}/data",
+            f"--web.listen-address=127.0.0.1:{port}",
+        ]
         with running(["prometheus", *flags], port) as prometheus:
 
             def has(series):

@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from random_inventory import RandomInventory
 
 from harness import write_files
+from random_inventory import RandomInventory
 
 ORACLE = {"ANSIBLE_INVENTORY_ENABLED": "yaml,ini", "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "1"}
 

@@ -32,23 +32,72 @@ def names(prefix, count):
 
 OVERSIZED = {
     "range": ("/inventory", lambda: source("hosts", "h[0:99999][0:99999]"), "--max-hosts"),
-    "many ranges": ("/inventory", lambda: source("hosts", "\n".join(f"h{n}-[1:900000]" for n in range(50))), "--max-hosts"),
+    "many ranges": (
+        "/inventory",
+        lambda: source("hosts", "\n".join(f"h{n}-[1:900000]" for n in range(50))),
+        "--max-hosts",
+    ),
     "one range again and again": ("/hosts", lambda: source("hosts", "h[1:999999]\n" * 5000), "--max-steps"),
-    "range times variables": ("/inventory", lambda: source("hosts", "h[1:999999] " + "=1 ".join(names("v", 500)) + "=1"), "--max-job-memory"),
+    "range times variables": (
+        "/inventory",
+        lambda: source("hosts", "h[1:999999] " + "=1 ".join(names("v", 500)) + "=1"),
+        "--max-job-memory",
+    ),
     "range times name": ("/hosts", lambda: source("hosts", "x" * 100_000 + "[1:30000]"), "--max-job-memory"),
     "aliases": ("/inventory", laughs, "--max-alias-bytes"),
-    "group chain": ("/inventory", lambda: source("hosts", "".join(f"[g{n}:children]\ng{n + 1}\n" for n in range(50_000)) + "[g50000]\nh"), "128"),
+    "group chain": (
+        "/inventory",
+        lambda: source("hosts", "".join(f"[g{n}:children]\ng{n + 1}\n" for n in range(50_000)) + "[g50000]\nh"),
+        "128",
+    ),
     "nested value": ("/merge-vars", lambda: b'{"resources": [{"value": %s' % (b"[" * 1_000_000), "128"),
     "nested YAML": ("/inventory", lambda: source("hosts.yml", "a: " + "[" * 1_000_000), "128"),
-    "variable times hosts": ("/inventory", lambda: source("hosts", "h[1:100000]\n[all:vars]\nv=" + "x" * 1_000_000), "--max-reply"),
-    "groups times hosts": ("/inventory", lambda: source("hosts", "[a]\nh[1:500000]\n" + "".join(f"[g{n}:children]\na\n" for n in range(5000))), "--max-reply"),
-    "hosts times servers": ("/dist-sort/batch", lambda: {"ref_list": names("h", 100_000), "src_list": names("s", 10_000)}, "--max-pairs"),
-    "the same, balanced": ("/dist-sort", lambda: {"value_to_lookup": "h1", "ref_list": names("h", 100_000), "src_list": names("s", 10_000), "strategy": "balanced"}, "--max-pairs"),
-    "hosts times delimiter": ("/dist-sort/batch", lambda: {"ref_list": names("h", 100_000), "src_list": "a" + "-" * 100_000 + "b", "delimiter": "-" * 100_000}, "--max-reply"),
+    "variable times hosts": (
+        "/inventory",
+        lambda: source("hosts", "h[1:100000]\n[all:vars]\nv=" + "x" * 1_000_000),
+        "--max-reply",
+    ),
+    "groups times hosts": (
+        "/inventory",
+        lambda: source("hosts", "[a]\nh[1:500000]\n" + "".join(f"[g{n}:children]\na\n" for n in range(5000))),
+        "--max-reply",
+    ),
+    "hosts times servers": (
+        "/dist-sort/batch",
+        lambda: {"ref_list": names("h", 100_000), "src_list": names("s", 10_000)},
+        "--max-pairs",
+    ),
+    "the same, balanced": (
+        "/dist-sort",
+        lambda: {
+            "value_to_lookup": "h1",
+            "ref_list": names("h", 100_000),
+            "src_list": names("s", 10_000),
+            "strategy": "balanced",
+        },
+        "--max-pairs",
+    ),
+    "hosts times delimiter": (
+        "/dist-sort/batch",
+        lambda: {"ref_list": names("h", 100_000), "src_list": "a" + "-" * 100_000 + "b", "delimiter": "-" * 100_000},
+        "--max-reply",
+    ),
     "regex": ("/hosts", lambda: source("hosts", "a" * 60, pattern="~(a|aa)*(?=x)\\1b,"), "backtracks"),
-    "regex times hosts": ("/hosts", lambda: source("hosts", "a" * 14 + "[1:200000]", pattern="~(a|aa)*(?=x)\\1b,"), "--max-steps"),
-    "globs times hosts": ("/hosts", lambda: source("hosts", "h[1:200000]", pattern=",".join(names("*x", 20_000))), "--max-steps"),
-    "tiny values": ("/merge-vars", lambda: b'{"resources": [{"value": [%s1]}]}' % (b"1," * 30_000_000), "--max-job-memory"),
+    "regex times hosts": (
+        "/hosts",
+        lambda: source("hosts", "a" * 14 + "[1:200000]", pattern="~(a|aa)*(?=x)\\1b,"),
+        "--max-steps",
+    ),
+    "globs times hosts": (
+        "/hosts",
+        lambda: source("hosts", "h[1:200000]", pattern=",".join(names("*x", 20_000))),
+        "--max-steps",
+    ),
+    "tiny values": (
+        "/merge-vars",
+        lambda: b'{"resources": [{"value": [%s1]}]}' % (b"1," * 30_000_000),
+        "--max-job-memory",
+    ),
     "body": ("/inventory", lambda: b" " * (65 << 20), "--max-body"),
     "gzip": ("/inventory", lambda: gzip.compress(b" " * (1 << 20)) * 2000, "--max-body"),
 }
@@ -116,7 +165,9 @@ def test_a_mixed_load_leaves_memory_flat(tmp_path, request):
         ("/nowhere", {}),
     ]
     posts = [(route, json.dumps(body).encode()) for route, body in posts]
-    mounted = f"/inventories/prod/dist-sort?value_to_lookup={hosts[0]}&ref_pattern=dc1&src_pattern=db[0:8]&strategy=balanced"
+    mounted = (
+        f"/inventories/prod/dist-sort?value_to_lookup={hosts[0]}&ref_pattern=dc1&src_pattern=db[0:8]&strategy=balanced"
+    )
     deadline = time.monotonic() + request.config.getoption("--soak-seconds")
 
     with hostorder(f"--inventory=prod={tmp_path}", token=TOKEN) as server, ThreadPoolExecutor(4) as pool:

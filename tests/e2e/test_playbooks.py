@@ -46,7 +46,12 @@ def test_example(server, examples, name, flags):
 def test_a_copied_module_has_its_results_and_failures_at_the_top_level(examples):
     (examples / "library/dist_sort").unlink()
     shutil.copy(BINARY, examples / "library/dist_sort")
-    question = {"value_to_lookup": "{{ inventory_hostname }}", "ref_list": "{{ groups.web }}", "src_list": "a|b|c", "delimiter": "|"}
+    question = {
+        "value_to_lookup": "{{ inventory_hostname }}",
+        "ref_list": "{{ groups.web }}",
+        "src_list": "a|b|c",
+        "delimiter": "|",
+    }
     checks = [
         "turned.sorted_list == 'b|c|a' and turned is changed",
         "same.sorted_list == 'a|b|c' and same is not changed",

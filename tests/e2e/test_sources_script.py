@@ -46,7 +46,21 @@ ansible_group_priority=9
 [all:vars]
 ansible_connection=local
 """
-NAMES = ["tier", "inline", "layer", "sum", "raw", "careful", "secret", "locked", "own", "ansible_port", "group_names", "inventory_dir", "inventory_file"]
+NAMES = [
+    "tier",
+    "inline",
+    "layer",
+    "sum",
+    "raw",
+    "careful",
+    "secret",
+    "locked",
+    "own",
+    "ansible_port",
+    "group_names",
+    "inventory_dir",
+    "inventory_file",
+]
 PLAY = """
 - hosts: all
   gather_facts: false
@@ -98,7 +112,10 @@ def test_same_variables_in_declared_order(project):
     ordered = seen_by_play(project, "prod/.ordered", HOSTORDER_SOURCES="prod")
 
     assert ordered["groups"]["world"] == ["rock1", "oak1", "oak2", "elm1", "cod1", "eel1", "ant1"]
-    assert ordered["groups"] == json.loads(output_of([BINARY, "inventory", "-i", "prod", "--skip-encrypted"], project))["groups"]
+    assert (
+        ordered["groups"]
+        == json.loads(output_of([BINARY, "inventory", "-i", "prod", "--skip-encrypted"], project))["groups"]
+    )
     assert list(ordered["groups"]) == list(direct["groups"])
     assert ordered["wild"] == direct["wild"]
     assert ordered["seen"] == direct["seen"]

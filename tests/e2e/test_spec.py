@@ -7,7 +7,10 @@ from playwright.sync_api import expect, sync_playwright
 
 from harness import ROOT, TOKEN, hostorder, run
 
-CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_headers_conformance,response_schema_conformance,ignored_auth,unsupported_method"
+CONFORMANCE = ["status_code", "content_type", "response_headers", "response_schema"]
+CHECKS = ",".join(
+    ["not_a_server_error", "ignored_auth", "unsupported_method", *(f"{c}_conformance" for c in CONFORMANCE)]
+)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
@@ -45,7 +48,9 @@ def test_every_example_runs_from_the_docs_page(mounted):
         for number, operation in enumerate(operations.all()):
             operation.locator(".opblock-summary-control").click()
             operation.locator("button.execute").click()
-            expect(operation.locator(".live-responses-table tbody .response-col_status")).to_have_text("200", timeout=30_000)
+            expect(operation.locator(".live-responses-table tbody .response-col_status")).to_have_text(
+                "200", timeout=30_000
+            )
             if number == 0:
                 page.screenshot(path=ROOT / "target/docs-page.png", full_page=True)
             operation.locator(".opblock-summary-control").click()

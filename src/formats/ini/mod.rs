@@ -12,7 +12,7 @@ use self::words::Words;
 use super::doubt::{Doubt, Notes};
 use super::host_entry::add_hosts;
 use super::text::Text;
-use crate::base::{Code, Error, Result, Value, did_you_mean};
+use crate::base::{Code, Error, Result, Value, did_you_mean, quoted};
 use crate::inventory::{Draft, UNGROUPED};
 use crate::merge::{Origin, Target};
 
@@ -177,11 +177,14 @@ impl<'a> Ini<'a, '_> {
         };
         let groups = &self.draft.graph.group_names;
         let cause = match first.parents.first() {
-            Some(&(parent, _)) => format!("[{}:children] lists '{name}', which no section declares", &groups[parent]),
+            Some(&(parent, _)) => {
+                format!("[{}:children] lists {}, which no section declares", &groups[parent], quoted(name))
+            }
             None => format!("[{name}:vars] is for a group that no section declares"),
         };
         let hint = did_you_mean(name, groups.iter().filter(|group| group != name))
-            .unwrap_or_else(|| format!("add a [{name}] section, in this file or in one that is read before it"));
+            .or(name.contains('=').then(|| "variables belong under a :vars header".into()))
+            .unwrap_or("give it a section of its own, in this file or in one that is read before it".into());
         Err(invalid(cause).at_line(first.line).with_hint(hint))
     }
 }

@@ -1,8 +1,8 @@
 //! Picks the reader for one inventory file.
 
-use super::File;
 use super::document::{Document, is_encrypted};
 use super::node::{YAML_EXTENSIONS, extension, file_name};
+use super::{File, PIPED};
 use crate::base::{Code, Error, Result, WarningCode};
 use crate::formats::text::Text;
 use crate::formats::{ini, script, terraform, tree};
@@ -20,7 +20,7 @@ pub fn read(file: &impl File, name: &str, is_top: bool, draft: &mut Draft) -> Re
     check_readable(&text, extension)?;
     if is_top && text.as_str().trim().is_empty() {
         // Where a program's output is expected, nothing means that the program failed.
-        if extension == ".json" || name == "-" {
+        if extension == ".json" || name == PIPED {
             let hint = "check the command that wrote it; `terraform state pull` prints nothing in the wrong directory or workspace";
             return Err(Error::new(Code::InvalidSource, "this source is empty").with_hint(hint));
         }

@@ -11,6 +11,9 @@ use self::node::join;
 use crate::base::{Budget, Code, Error, Result, WarningCode};
 use crate::inventory::{Draft, Inventory};
 
+/// The name of a source that was piped in.
+pub const PIPED: &str = "<stdin>";
+
 /// One `-i` option.
 #[derive(PartialEq)]
 pub struct Source<F> {

@@ -70,9 +70,8 @@ impl<'a> Fleet<'a> {
             Answer { servers: &self.servers, order: &order }.is_changed()
         });
         let answer_bytes = self.servers.bytes() + 6;
-        reply.reserve(
-            self.hosts().iter().map(|host| host.len() + answer_bytes).sum::<usize>() + 64 * distinct.len() + 64,
-        )?;
+        let lists_bytes: usize = self.hosts().iter().map(|host| host.len() + answer_bytes).sum();
+        reply.prepare_for(lists_bytes + answer_bytes + 16 * distinct.len() + 64)?;
         reply.key("changed")?.json(&is_changed)?;
         reply.key("sorted_lists")?.object(|reply| {
             self.each(|host, answer| {

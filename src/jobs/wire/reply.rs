@@ -98,9 +98,13 @@ impl<'a> Reply<'a> {
         Ok(())
     }
 
-    /// Makes room for `more` bytes. A job that knows its size calls this first, and is refused before any work.
+    /// Makes room for about `more` bytes at once, which spares the copying as the reply grows.
+    pub fn prepare_for(&mut self, more: usize) -> Result<()> {
+        self.reserve(more.min(self.budget.limits.reply_bytes - self.bytes.len()))
+    }
+
     #[cold]
-    pub fn reserve(&mut self, more: usize) -> Result<()> {
+    fn reserve(&mut self, more: usize) -> Result<()> {
         let needed = self.bytes.len().saturating_add(more);
         if needed > self.bytes.capacity() {
             self.budget.check_reply_bytes(needed)?;

@@ -1,0 +1,119 @@
+//! The real binary, in temporary folders and on loopback.
+
+mod command_line;
+mod drop_ins;
+mod manual;
+mod server;
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_hostorder");
+
+/// A folder to run shell commands in, with `hostorder` on the path.
+struct Folder(TempDir);
+
+#[derive(Debug)]
+struct Ran {
+    code: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text.as_bytes()));
+        folder
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    fn run(&self, script: &str) -> Ran {
+        let output = shell(script).current_dir(self.0.path()).output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran { code: output.status.code().unwrap(), stdout, stderr }
+    }
+
+    fn output(&self, script: &str) -> String {
+        let ran = self.run(script);
+        assert_eq!(ran.code, 0, "{script}: {ran:?}");
+        ran.stdout
+    }
+
+    fn json(&self, script: &str) -> Value {
+        serde_json::from_str(&self.output(script)).unwrap()
+    }
+
+    /// Checks that nothing but the complaint is printed.
+    fn assert_fails(&self, script: &str, code: i32, complaint: &str) {
+        let ran = self.run(script);
+        assert!(ran.code == code && ran.stdout.is_empty() && ran.stderr.contains(complaint), "{script}: {ran:?}");
+    }
+}
+
+fn shell(script: &str) -> Command {
+    let path = format!("{}:{}", BINARY.trim_end_matches("/hostorder"), std::env::var("PATH").unwrap());
+    let mut command = Command::new("sh");
+    command.args(["-c", script]).env_clear().env("PATH", path).stdin(Stdio::null());
+    command
+}
+
+struct Server {
+    child: Child,
+    address: String,
+}
+
+impl Server {
+    /// `script` ends in `exec hostorder serve`, with any flags.
+    fn start(script: &str) -> Self {
+        let mut child = shell(script).env("HOSTORDER_LISTEN", "127.0.0.1:0").stderr(Stdio::piped()).spawn().unwrap();
+        let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+        let address = log
+            .find_map(|line| Some(serde_json::from_str::<Value>(&line).expect(&line)["address"].as_str()?.to_owned()));
+        std::thread::spawn(move || log.count());
+        Self { child, address: address.unwrap() }
+    }
+
+    fn connect(&self, first_bytes: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
+        stream.write_all(first_bytes.as_bytes()).unwrap();
+        stream
+    }
+
+    /// A GET, or a POST if there is a body. Returns the whole response.
+    fn call(&self, path: &str, body: &str) -> String {
+        let method = if body.is_empty() { "GET" } else { "POST" };
+        let headers = format!("Authorization: Bearer token\r\nConnection: close\r\nContent-Length: {}", body.len());
+        rest_of(self.connect(&format!("{method} {path} HTTP/1.1\r\n{headers}\r\n\r\n{body}")))
+    }
+
+    fn signal(&self, name: &str) {
+        assert!(shell(&format!("kill -{name} {}", self.child.id())).status().unwrap().success());
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+/// All that the server sends until it closes the connection.
+fn rest_of(mut stream: TcpStream) -> String {
+    let mut text = String::new();
+    stream.read_to_string(&mut text).unwrap();
+    text
+}

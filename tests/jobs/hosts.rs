@@ -1,0 +1,94 @@
+use hostorder::Job;
+use serde_json::{Value, json};
+
+use crate::{ask, file, warning_codes, with};
+
+fn play(options: Value) -> Value {
+    let inventory = "[web]\nw2\nw10\nw1\n[db]\nd1\n2001:db8::7\n[eu]\nw1\nd1\n";
+    ask(Job::Hosts, &with(file("hosts", inventory), options))
+}
+
+fn hosts(options: Value) -> String {
+    let reply = play(options);
+    serde_json::from_value::<Vec<String>>(reply["hosts"].clone()).unwrap_or_else(|_| panic!("{reply}")).join(" ")
+}
+
+#[test]
+fn patterns_select_as_in_ansible() {
+    for (pattern, want) in [
+        ("eu:web", "w1 d1 w2 w10"),
+        ("!w10:&web:all", "w2 w1"),
+        ("&eu, &web", "w1"),
+        ("w?", "w2 w1"),
+        ("e*", "w1 d1"),
+        ("~(?!w1)[wd]\\d", "w2 d1"),
+        ("web[-1],web[0:1]", "w1 w2 w10"),
+        ("web[1:]", "w10 w1"),
+        ("web[2:0]", "w1"),
+        ("w*[4]", "w10"),
+        ("2001:db8::7", "2001:db8::7"),
+        ("localhost", "localhost"),
+    ] {
+        assert_eq!(hosts(json!({"pattern": pattern})), want, "{pattern}");
+    }
+    assert_eq!(hosts(json!({"pattern": ["db", "w1"], "limit": "eu"})), "d1 w1");
+}
+
+#[test]
+fn many_globs_select_what_each_does_alone() {
+    let padding = "x*,".repeat(20);
+    assert_eq!(hosts(json!({"pattern": format!("{padding}w1*,d?,e*")})), hosts(json!({"pattern": "w1*,d?,e*"})));
+}
+
+#[test]
+fn orders() {
+    for (order, want) in [
+        ("reverse_inventory", "w1 w10 w2"),
+        ("sorted", "w1 w10 w2"),
+        ("reverse_sorted", "w2 w10 w1"),
+        ("natural", "w1 w2 w10"),
+    ] {
+        assert_eq!(hosts(json!({"pattern": "web", "order": order})), want);
+    }
+}
+
+/// Users' rollouts depend on these. If this test fails, the change is wrong.
+#[test]
+fn a_shuffle_never_changes() {
+    assert_eq!(hosts(json!({"order": "shuffle", "seed": 7})), "2001:db8::7 d1 w10 w1 w2");
+    assert_eq!(hosts(json!({"order": "shuffle", "seed": "+07", "pattern": "eu:db:web"})), "2001:db8::7 d1 w10 w1 w2");
+    assert_eq!(hosts(json!({"order": "shuffle", "seed": "release-1"})), "2001:db8::7 w2 w10 w1 d1");
+}
+
+#[test]
+fn serial_cuts_the_limited_and_ordered_list() {
+    let reply = play(json!({"limit": "!2001*,", "order": "natural", "serial": ["1", "50%"]}));
+    assert_eq!(reply["batches"], json!([["d1"], ["w1", "w2"], ["w10"]]));
+}
+
+#[test]
+fn a_pattern_without_hosts_warns_and_a_limit_without_hosts_fails() {
+    let reply = play(json!({"pattern": "wbe"}));
+    assert_eq!((&reply["batches"], warning_codes(&reply)), (&json!([]), vec!["no_match"]));
+    assert_eq!(play(json!({"limit": "wbe"}))["hint"], "did you mean 'web'?");
+}
+
+#[test]
+fn bad_options_name_their_field() {
+    for (field, value, code) in [
+        ("pattern", json!(" "), "invalid_field"),
+        ("pattern", json!("web[3]"), "invalid_pattern"),
+        ("pattern", json!("~(?:w)"), "invalid_pattern"),
+        ("pattern", json!("~a)|(b"), "invalid_pattern"),
+        ("pattern", json!("all:!"), "invalid_pattern"),
+        ("limit", json!([]), "invalid_field"),
+        ("limit", json!("@site.retry"), "invalid_field"),
+        ("order", json!("random"), "invalid_field"),
+        ("serial", json!("12.5%"), "invalid_field"),
+        ("serial", json!("1,2"), "invalid_field"),
+    ] {
+        let reply = play(json!({field: value}));
+        assert_eq!((&reply["code"], &reply["field"]), (&json!(code), &json!(field)), "{value}");
+    }
+    assert_eq!(play(json!({"order": "shuffle"}))["msg"], "missing required arguments: seed");
+}
