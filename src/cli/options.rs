@@ -86,6 +86,9 @@ fn names(field: &Field, value: &str, matches: &ArgMatches, budget: &Budget) -> R
         let bytes = disk::read(Path::new(path), budget)?;
         let text = Text::decode(&bytes);
         let lines = text.whole(Code::InvalidSource).map_err(|error| error.in_source(path))?.split(['\n', '\r']);
+        if text.as_str().trim().is_empty() {
+            return Err(Error::new(Code::InvalidSource, "this holds no names").in_source(&disk::label(path.as_ref())));
+        }
         // The final separator keeps a pattern from being cut at its colons.
         Ok(lines.flat_map(|line| [line, separator]).collect::<String>())
     };

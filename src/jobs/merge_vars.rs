@@ -181,7 +181,9 @@ fn read_resource<'a>(json: &mut Reader<'a>, path: &str) -> Result<Resource<'a>> 
     let (mut links, mut variables) = (Vec::new(), Vec::new());
     if kind.is_single_variable() {
         let value = request.get(&VALUE, Given::value)?.unwrap_or(Value::Null);
-        variables.push(Variable::new(request.name(&KEY)?.unwrap_or_default().as_ref().into(), value));
+        let key = request.name(&KEY)?.unwrap_or_default();
+        check_name(&key, &KEY)?;
+        variables.push(Variable::new(key.as_ref().into(), value));
     } else {
         let listed = request.get(links_field, Listed::read)?.unwrap_or_default();
         links = listed.into_items(links_field, json.budget)?;
@@ -190,17 +192,19 @@ fn read_resource<'a>(json: &mut Reader<'a>, path: &str) -> Result<Resource<'a>> 
             vars.as_map().into_iter().flatten().map(|entry| Variable::new(entry.key.clone(), entry.value.clone())),
         );
     }
-    for (field, is_empty) in
-        [(target_field, target.is_empty()), (links_field, links.iter().any(|link| link.is_empty()))]
-    {
-        if is_empty {
-            return Err(
-                Error::new(Code::InvalidField, format!("{} has an empty name", field.name)).in_field(field.name)
-            );
-        }
-    }
+    check_name(&target, target_field)?;
+    links.iter().try_for_each(|link| check_name(link, links_field))?;
     let priority = request.get(&PRIORITY, Given::integer)?;
     let address = request.name(&NAME)?.map_or_else(|| path.into(), |name| format_smolstr!("{}.{name}", kind.name()));
     request.finish()?;
     Ok(Resource { kind, address, target, links, priority, variables })
+}
+
+/// A stray space would quietly make another host, group or variable.
+fn check_name(name: &str, field: &Field) -> Result<()> {
+    if !name.is_empty() && name.trim() == name {
+        return Ok(());
+    }
+    let cause = format!("{} has a name that is empty or has spaces around it", field.name);
+    Err(Error::new(Code::InvalidField, cause).in_field(field.name))
 }

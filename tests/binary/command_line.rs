@@ -29,6 +29,7 @@ fn a_failed_job_exits_with_1_and_wrong_usage_with_2() {
     folder.assert_fails("hostorder inventory -i nowhere", 1, "nowhere: cannot read it");
     folder.assert_fails("hostorder merge-vars bad.json", 1, "(at resources[0].inventory_hostname)");
     folder.assert_fails("hostorder merge-vars -", 1, "the state is empty");
+    folder.assert_fails("hostorder dist-sort --ref-list a --src-list -", 1, "<stdin>: this holds no names");
     folder.assert_fails("hostorder hosts -i -", 1, "this source is empty");
     folder.assert_fails("hostorder hosts -i hosts nothing --strict", 1, "no_match");
     folder.assert_fails("hostorder explain -i hosts h nothing", 1, "no source gives 'h' a variable 'nothing'");

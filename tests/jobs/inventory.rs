@@ -146,7 +146,11 @@ fn a_broken_source_is_blamed_in_the_format_that_was_meant() {
         ("hosts.yml", "a:\n---\nb:\n", 2, "second document"),
         ("hosts.yml", "plugin: aws_ec2\n", 1, "inventory plugin"),
         ("hosts.yml", "- a\n- b\n", 1, "mapping of groups"),
-        ("hosts.ini", "all:\n  hosts:\n", 1, "YAML syntax"),
+        ("hosts.ini", "all:\n  hosts:\n", 1, "read as INI"),
+        ("hosts.yml", "all:\n  vars:\n    k: &secret$1\n", 3, "anchor's name"),
+        ("hosts.yml", "all:\n  vars:\n    : secret\n", 3, "has no key"),
+        ("hosts.yml", "all:\n  hosts: h\n\t\n  vars:\n", 3, "starts with a tab"),
+        ("hosts.json", "// hosts\n{\"all\": {}}", 1, "not valid JSON"),
         ("hosts.json", "{\"all\":{\"hosts\":{\"secret\":null}}", 1, "not valid JSON"),
     ] {
         let reply = read(name, content);

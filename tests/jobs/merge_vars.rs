@@ -100,6 +100,7 @@ fn a_bad_resource_is_named_by_its_path() {
         (with(host(json!({})), json!({"children": []})), "unknown_field", "resources[1].children"),
         (with(host(json!({})), json!({"groups": "['a', 'b']"})), "list_as_string", "resources[1].groups"),
         (with(host(json!({})), json!({"inventory_hostname": ""})), "invalid_field", "resources[1].inventory_hostname"),
+        (variable("k ", json!(1), 1), "invalid_field", "resources[1].key"),
         (host(json!("secret")), "invalid_field", "resources[1].vars"),
         (json!("secret"), "invalid_field", "resources[1]"),
     ] {

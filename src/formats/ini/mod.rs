@@ -133,9 +133,9 @@ impl<'a> Ini<'a, '_> {
         let mut words = Words::new(line);
         let name = words.next().transpose()?.unwrap_or_default().text;
         self.text.check(&name)?;
-        if name == "---" || (name.ends_with(':') && !name.contains("::")) {
-            let hint = "if this is YAML, give the file a name that ends in .yml";
-            return Err(invalid("this is YAML syntax, but the file is read as INI").with_hint(hint));
+        if name == "---" || name.ends_with(':') {
+            let hint = "if this is YAML, give the file a name that ends in .yml, in lower case";
+            return Err(invalid("the file is read as INI, where a host cannot be '---' or end in ':'").with_hint(hint));
         }
         self.variables.clear();
         for (position, word) in (2..).zip(words) {

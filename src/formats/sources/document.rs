@@ -31,14 +31,15 @@ impl Document {
         let mut notes = Notes::new(file);
         match yaml::read(text, &mut notes, budget) {
             Ok(value) => Ok(Self { value, warnings: notes.warnings }),
-            Err(error) if error.code() == Code::InvalidSource && starts_like_json(text) => Err(not_json),
+            Err(error) if error.code() == Code::InvalidSource && is_meant_as_json(text, file) => Err(not_json),
             Err(error) => Err(error),
         }
     }
 }
 
-fn starts_like_json(text: &Text) -> bool {
-    text.as_str().trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
+fn is_meant_as_json(text: &Text, file: &str) -> bool {
+    file.ends_with(".json")
+        || text.as_str().trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
 }
 
 pub fn is_encrypted(text: &Text) -> bool {

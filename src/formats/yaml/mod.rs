@@ -2,6 +2,7 @@
 
 mod scalar;
 mod syntax;
+mod tabs;
 
 use std::borrow::Cow;
 
@@ -9,6 +10,7 @@ use foldhash::HashSet;
 use granit_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
 
 use self::scalar::Type;
+use self::tabs::Tabs;
 use super::doubt::{Doubt, Notes};
 use super::json::MAX_DOCUMENT_DEPTH;
 use super::text::Text;
@@ -62,6 +64,7 @@ struct Context<'k> {
 struct Loader<'a, 'n> {
     parser: Parser<'a, StrInput<'a>>,
     text: &'a Text<'a>,
+    tabs: Option<Tabs<'a>>,
     notes: &'a mut Notes<'n>,
     budget: &'a Budget<'a>,
     /// That of the latest event.
@@ -86,7 +89,18 @@ impl<'a, 'n> Loader<'a, 'n> {
         };
         let parser = Parser::new_from_str_with_options(source, options);
         let (anchor_names, anchors, stack) = Default::default();
-        Self { parser, text, notes, budget, line: 0, anchor_names, anchors, alias_bytes: 0, stack }
+        Self {
+            parser,
+            text,
+            tabs: Tabs::of(source),
+            notes,
+            budget,
+            line: 0,
+            anchor_names,
+            anchors,
+            alias_bytes: 0,
+            stack,
+        }
     }
 
     fn document(mut self) -> Loaded<Value> {
@@ -113,7 +127,13 @@ impl<'a, 'n> Loader<'a, 'n> {
                 None => return Err(self.invalid("the text ends too early").into()),
             };
             self.line = span.start.line() as u32;
+            self.tabs.as_mut().map_or(Ok(()), |tabs| tabs.check(&event, span))?;
             let Event::Anchor { name, .. } = event else { return Ok(event) };
+            // YAML 1.2 allows more, and would take a password that starts with '&' for an anchor and no value.
+            if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
+                let error = self.invalid("an anchor's name takes only letters, digits, '-' and '_'");
+                return Err(error.with_hint("quote a value that starts with '&'").into());
+            }
             self.budget.hold(256)?;
             if !self.anchor_names.insert(name) {
                 return Err(self.invalid("this anchor's name is already in use").into());
@@ -253,6 +273,9 @@ impl<'a, 'n> Loader<'a, 'n> {
                 return Ok(None);
             }
             Event::Scalar { value, tag: None, .. } if value == "=" => Value::text("="),
+            Event::Scalar { style: ScalarStyle::Plain { implicit: true, .. }, tag: None, anchor_id: 0, .. } => {
+                return Err(self.invalid("this ':' has no key before it").into());
+            }
             _ => self.node(event, context)?.value,
         };
         let unusable = || {

@@ -57,6 +57,7 @@ type Typed = (Value, Option<Doubt>);
 pub fn read(text: &str, tag: Type) -> Result<Typed> {
     let value = match tag {
         Type::Untagged => return by_looks(text),
+        Type::Implicit if text.is_empty() => Some(Value::text(text)),
         // Ansible types these by their looks even when they are quoted, or end in a newline.
         Type::Implicit | Type::Unsafe => match by_looks(text.strip_suffix('\n').unwrap_or(text))? {
             (Value::Text(_), _) => Some(Value::text(text)),

@@ -30,6 +30,10 @@ pub fn explain(source: &str, fault: &ScanError) -> Error {
     let indentation = &written[..written.len() - written.trim_start().len()];
     let hint = match fault.kind() {
         _ if indentation.contains('\t') => Some("indent with spaces, not tabs"),
+        _ if source.lines().skip(line.saturating_sub(2)).take(2).any(|near| near.contains('\u{a0}')) => {
+            Some("this line or the one above has a no-break space; make it an ordinary one")
+        }
+        _ if written.starts_with("```") => Some("remove this Markdown fence"),
         _ if written.contains(": {{") || written.contains("- {{") => Some("quote a value that starts with '{{'"),
         ErrorKind::MappingValueNotAllowed | ErrorKind::InvalidColonPlacement => {
             Some("check the indentation and that the line above ends in ':'; quote a value that holds ': '")
