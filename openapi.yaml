@@ -1051,6 +1051,10 @@ paths:
               description: The same on every replica.
               schema:
                 type: string
+            X-Inventory-Stale:
+              description: Present while the mount's files are broken.
+              schema:
+                type: string
         "304":
           description: "`If-None-Match` holds the current ETag."
         "401":
@@ -1190,6 +1194,10 @@ paths:
               description: The same on every replica.
               schema:
                 type: string
+            X-Inventory-Stale:
+              description: Present while the mount's files are broken.
+              schema:
+                type: string
         "304":
           description: "`If-None-Match` holds the current ETag."
         "400":
@@ -1202,6 +1210,10 @@ paths:
           $ref: "#/components/responses/Error404"
         "405":
           $ref: "#/components/responses/Error405"
+        "408":
+          $ref: "#/components/responses/Error408"
+        "413":
+          $ref: "#/components/responses/Error413"
         "422":
           $ref: "#/components/responses/Error422"
         "500":
@@ -1308,6 +1320,10 @@ paths:
               description: The same on every replica.
               schema:
                 type: string
+            X-Inventory-Stale:
+              description: Present while the mount's files are broken.
+              schema:
+                type: string
         "304":
           description: "`If-None-Match` holds the current ETag."
         "400":
@@ -1318,6 +1334,10 @@ paths:
           $ref: "#/components/responses/Error404"
         "405":
           $ref: "#/components/responses/Error405"
+        "408":
+          $ref: "#/components/responses/Error408"
+        "413":
+          $ref: "#/components/responses/Error413"
         "422":
           $ref: "#/components/responses/Error422"
         "500":
@@ -1374,6 +1394,12 @@ paths:
           enum:
           - rotate
           - balanced
+      - name: strict
+        in: query
+        required: false
+        description: Fail on any warning, or only on those with the listed codes
+        schema:
+          type: string
       security:
       - token: []
       - {}
@@ -1403,6 +1429,10 @@ paths:
               description: The same on every replica.
               schema:
                 type: string
+            X-Inventory-Stale:
+              description: Present while the mount's files are broken.
+              schema:
+                type: string
         "304":
           description: "`If-None-Match` holds the current ETag."
         "400":
@@ -1413,6 +1443,10 @@ paths:
           $ref: "#/components/responses/Error404"
         "405":
           $ref: "#/components/responses/Error405"
+        "408":
+          $ref: "#/components/responses/Error408"
+        "413":
+          $ref: "#/components/responses/Error413"
         "422":
           $ref: "#/components/responses/Error422"
         "500":
@@ -1518,6 +1552,15 @@ paths:
                     - string
                     - integer
                   description: "For `balanced`: the zones of hosts and servers; a host tries its own zone first"
+                strict:
+                  type:
+                  - boolean
+                  - array
+                  - string
+                  - "null"
+                  items:
+                    $ref: "#/components/schemas/WarningCode"
+                  description: Fail on any warning, or only on those with the listed codes
               additionalProperties: false
             example:
               ref_pattern: web
@@ -1571,6 +1614,10 @@ paths:
           headers:
             ETag:
               description: The same on every replica.
+              schema:
+                type: string
+            X-Inventory-Stale:
+              description: Present while the mount's files are broken.
               schema:
                 type: string
         "304":
@@ -1946,14 +1993,17 @@ components:
       - encrypted_skipped
       - duplicate_key
       - name_clash
+      - variable_as_host
       - empty_range
       - children_order
       - ignored_key
       - folded_hosts
       - read_as_ini
+      - stray_file
       - empty_source
       - ungrouped_nested
       - no_match
+      - stale_inventory
       description: |-
         - `priority_tie`: Two resources give different values at the winning priority; the later one wins.
         - `undeclared_target`: A `*_var` resource names a host or group that nothing else mentions.
@@ -1970,14 +2020,17 @@ components:
         - `encrypted_skipped`: `skip_encrypted` left out a vault-encrypted file.
         - `duplicate_key`: A mapping repeats a key; the earlier value is lost.
         - `name_clash`: A host and a group share a name, so variables or a pattern go to the wrong one.
+        - `variable_as_host`: A host's name holds `=`: a variable has slipped onto a line of its own.
         - `empty_range`: A host range yields no hosts.
         - `children_order`: INI children attach in another order than listed, which changes the host order.
         - `ignored_key`: Ansible skips a YAML group or key.
         - `folded_hosts`: YAML lines without colons fold into one name.
-        - `read_as_ini`: A file that is not meant as INI is read as INI.
+        - `read_as_ini`: A file with the name of YAML or JSON is read as INI.
+        - `stray_file`: Ansible reads a backup, a README, a script or a template in a directory as inventory.
         - `empty_source`: A source file holds nothing.
         - `ungrouped_nested`: `ungrouped` is a child of a group, which drops its hosts from the inventory.
         - `no_match`: A term of a pattern matches no host or group.
+        - `stale_inventory`: Only under `strict`: a mount's files are broken, and an older version is served.
     Servers:
       type:
       - string

@@ -50,7 +50,9 @@ impl File for DiskFile {
         let bytes = read(&self.path, budget)?;
         if self.stamp.is_executable && (bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF")) {
             let error = Error::new(Code::InvalidSource, "this is an inventory script, and hostorder runs nothing");
-            return Err(error.with_hint("run it with --list, and pass the output"));
+            return Err(
+                error.with_hint("pass its output for --list instead; for terraform.py, that of `terraform state pull`")
+            );
         }
         Ok(bytes.into())
     }
@@ -98,7 +100,7 @@ impl Scan {
         // Files in one directory share its vars files. Only the last reading counts, and `explain` should show one.
         let directories: Vec<_> = paths.iter().map(|path| file_id(&vars_directory(path))).collect();
         for (at, source) in sources.iter_mut().enumerate() {
-            if directories[at + 1..].contains(&directories[at]) {
+            if source.beside.is_some() && directories[at + 1..].contains(&directories[at]) {
                 source.beside = Some((String::new(), Node::empty_directory()));
             }
         }
@@ -116,15 +118,29 @@ impl Scan {
         if metadata.is_dir() || !self.vars_files {
             return Ok(Source { name, node, beside: None });
         }
+        let directory = name.rfind('/').map_or("", |slash| &name[..=slash]).to_owned();
+        Ok(Source { name, node, beside: Some((directory, self.vars_in(&vars_directory(path))?)) })
+    }
+
+    /// Lists only the `group_vars` and `host_vars` in `directory`, as a source without hosts.
+    pub fn vars_source(self, directory: &Path) -> Result<Source<DiskFile>> {
+        let node = self.vars_in(directory)?;
+        if node.entries().next().is_none() {
+            return Err(Error::new(Code::InvalidSource, "there is no group_vars or host_vars here")
+                .in_source(&label(directory)));
+        }
+        Ok(Source { name: label(directory), node, beside: None })
+    }
+
+    fn vars_in(self, directory: &Path) -> Result<Node<DiskFile>> {
         let mut entries = BTreeMap::new();
         for entry in VARS_DIRECTORIES {
-            let path = vars_directory(path).join(entry);
+            let path = directory.join(entry);
             if let Some(metadata) = fs::metadata(&path).ok().filter(Metadata::is_dir) {
                 entries.insert(entry.to_owned(), self.node(path, &metadata, true, &mut Vec::new())?);
             }
         }
-        let directory = name.rfind('/').map_or("", |slash| &name[..=slash]).to_owned();
-        Ok(Source { name, node, beside: Some((directory, Node::Directory(entries))) })
+        Ok(Node::Directory(entries))
     }
 
     fn node(
@@ -138,6 +154,9 @@ impl Scan {
         if !metadata.is_dir() {
             return Ok(Node::File(DiskFile { path, stamp }));
         }
+        if in_vars && !self.vars_files {
+            return Ok(Node::empty_directory());
+        }
         let failed = |error| unreadable(&error).in_source(&label(&path));
         if above.contains(&stamp.id) {
             return Err(failed(io::Error::other("a symlink leads back to a directory above it")));
@@ -147,7 +166,7 @@ impl Scan {
         for entry in fs::read_dir(&path).map_err(failed)? {
             let entry = entry.map_err(failed)?;
             let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
-            let enters_vars = self.vars_files && VARS_DIRECTORIES.contains(&name.as_str());
+            let enters_vars = VARS_DIRECTORIES.contains(&name.as_str());
             if !(if in_vars { is_vars_name(&name) } else { enters_vars || is_inventory_name(&name) }) {
                 continue;
             }

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use super::error::write_place;
+use super::{Code, Error, Result};
 
 macro_rules! warning_codes {
     ($($variant:ident $name:literal $meaning:literal)*) => {
@@ -45,14 +46,17 @@ warning_codes! {
     EncryptedSkipped "encrypted_skipped" "`skip_encrypted` left out a vault-encrypted file."
     DuplicateKey "duplicate_key" "A mapping repeats a key; the earlier value is lost."
     NameClash "name_clash" "A host and a group share a name, so variables or a pattern go to the wrong one."
+    VariableAsHost "variable_as_host" "A host's name holds `=`: a variable has slipped onto a line of its own."
     EmptyRange "empty_range" "A host range yields no hosts."
     ChildrenOrder "children_order" "INI children attach in another order than listed, which changes the host order."
     IgnoredKey "ignored_key" "Ansible skips a YAML group or key."
     FoldedHosts "folded_hosts" "YAML lines without colons fold into one name."
-    ReadAsIni "read_as_ini" "A file that is not meant as INI is read as INI."
+    ReadAsIni "read_as_ini" "A file with the name of YAML or JSON is read as INI."
+    StrayFile "stray_file" "Ansible reads a backup, a README, a script or a template in a directory as inventory."
     EmptySource "empty_source" "A source file holds nothing."
     UngroupedNested "ungrouped_nested" "`ungrouped` is a child of a group, which drops its hosts from the inventory."
     NoMatch "no_match" "A term of a pattern matches no host or group."
+    StaleInventory "stale_inventory" "Only under `strict`: a mount's files are broken, and an older version is served."
 }
 
 impl WarningCode {
@@ -63,7 +67,19 @@ impl WarningCode {
 
     /// Whether the message may name a variable.
     fn may_name_variable(self) -> bool {
-        self as usize <= Self::DuplicateKey as usize
+        use WarningCode::*;
+        !matches!(
+            self,
+            NameClash
+                | EmptyRange
+                | ChildrenOrder
+                | FoldedHosts
+                | ReadAsIni
+                | StrayFile
+                | UngroupedNested
+                | PortIgnored
+                | NoMatch
+        )
     }
 }
 
@@ -114,8 +130,13 @@ impl Warnings {
         }
     }
 
-    pub fn has(&self, code: WarningCode) -> bool {
-        self.counts[code as usize] > 0
+    /// Makes an error of the first warning with this code, if there is one.
+    pub fn refuse(&self, code: WarningCode) -> Result<()> {
+        let Some(Warning { msg, source, line, .. }) = self.listed.iter().find(|warning| warning.code == code) else {
+            return Ok(());
+        };
+        let error = Error::new(Code::InvalidSource, msg).in_source(source.as_deref().unwrap_or_default());
+        Err(error.at_line(line.unwrap_or(0)))
     }
 
     /// Takes over the warnings of `other`.

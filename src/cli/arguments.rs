@@ -42,7 +42,7 @@ pub enum Command {
     /// An inventory's groups in declared order, and each host's effective variables
     Inventory {
         #[command(flatten)]
-        sources: Sources,
+        sources: SourcesWithVars,
         #[command(flatten)]
         job: Job,
     },
@@ -58,7 +58,7 @@ pub enum Command {
     /// Which definition of a host's variables won, and why
     Explain {
         #[command(flatten)]
-        sources: Sources,
+        sources: SourcesWithVars,
         /// The host's name
         host: String,
         /// One variable; all of them by default
@@ -120,6 +120,15 @@ pub struct Sources {
     /// A file, a directory or a Terraform state; `-` is standard input. Repeat it to read several in order
     #[arg(short = 'i', long = "inventory", required = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct SourcesWithVars {
+    #[command(flatten)]
+    pub sources: Sources,
+    /// Also read the group_vars and host_vars in this directory, as if they lay beside the last source
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub vars_dir: Option<PathBuf>,
 }
 
 #[derive(Args)]

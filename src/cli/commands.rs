@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::{ArgMatches, FromArgMatches};
 
-use super::arguments::{Cli, Command, FORMS, command};
+use super::arguments::{Cli, Command, FORMS, SourcesWithVars, command};
 use super::options::Options;
 use super::output::{self, Plain};
 use super::{explain, health};
@@ -51,7 +51,7 @@ fn dispatch(chosen: Command, matches: &ArgMatches) -> Result<()> {
     let mut options = Options::new(form, matches, budget)?;
     match chosen {
         Command::MergeVars { files, .. } => merge_vars(&files, &options, budget),
-        Command::Inventory { sources, .. } => with_inventory(&sources.paths, &options, budget, |answer| {
+        Command::Inventory { sources, .. } => with_inventory(&sources, &options, budget, |answer| {
             output::print_reply(budget, |reply| answer.write(reply))
         }),
         Command::Hosts { sources, pattern, .. } => {
@@ -60,7 +60,7 @@ fn dispatch(chosen: Command, matches: &ArgMatches) -> Result<()> {
         }
         Command::Explain { sources, host, variable, .. } => {
             options.add(&inventory::EXPLAIN, "true");
-            with_inventory(&sources.paths, &options, budget, |mut answer| {
+            with_inventory(&sources, &options, budget, |mut answer| {
                 let host = answer.narrow(&host, variable.as_deref())?;
                 if json {
                     output::print_reply(budget, |reply| answer.write(reply))
@@ -118,13 +118,16 @@ fn merge_vars(files: &[PathBuf], options: &Options, budget: &Budget) -> Result<(
 }
 
 fn with_inventory(
-    paths: &[PathBuf],
+    given: &SourcesWithVars,
     options: &Options,
     budget: &Budget,
     print: impl FnOnce(inventory::Answer) -> Result<()>,
 ) -> Result<()> {
     let query = inventory::Query::new(options.request(&inventory::OPTIONS)?)?;
-    let inventory = sources::read_with_vars_files(&Scan { vars_files: true, except: None }.sources(paths)?, budget)?;
+    let scan = Scan { vars_files: true, except: None };
+    let mut sources = scan.sources(&given.sources.paths)?;
+    sources.extend(given.vars_dir.as_deref().map(|directory| scan.vars_source(directory)).transpose()?);
+    let inventory = sources::read_with_vars_files(&sources, budget)?;
     let answer = query.answer(&inventory, budget)?;
     output::warn(&answer.merging.warnings);
     print(answer)?;

@@ -32,10 +32,9 @@ pub fn print(answer: &Answer, host: usize) -> Result<()> {
 fn describe(contest: &Contest, answer: &Answer, text: &mut String) -> Result<()> {
     let merging = &answer.merging;
     let is_merged = contest.merges(merging.behaviour);
-    let counted = if is_merged { contest.candidates } else { std::slice::from_ref(contest.winner) };
     let value = match contest.value(merging.behaviour, merging.budget)? {
         None => UNKNOWN.to_owned(),
-        Some(_) if counted.iter().any(|candidate| candidate.definition.sensitive) => SENSITIVE.to_owned(),
+        Some(_) if contest.is_sensitive(merging.behaviour) => SENSITIVE.to_owned(),
         Some(value) => show(&value, usize::MAX),
     };
     _ = writeln!(text, "{KEY}{}{KEY:#} = {}", Plain(contest.key), Plain(&value));

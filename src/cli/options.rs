@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use clap::{Arg, ArgAction, ArgMatches};
+use serde_json::json;
 
 use crate::base::{Budget, Code, Error, Result};
 use crate::disk::{self, STDIN};
@@ -72,12 +73,14 @@ fn object(field: &Field, values: &[&String]) -> Result<String> {
     {
         return Ok((*json).clone());
     }
-    let pair = |item: &str| item.rsplit_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().into()));
     let items = values.iter().flat_map(|value| value.split(',')).filter(|item| !item.trim().is_empty());
-    let entries = items.map(pair).collect::<Option<serde_json::Map<_, _>>>();
+    // Joined as text, so that a repeated name reaches the job, which refuses it.
+    let entry = |item: &str| {
+        item.rsplit_once('=').map(|(name, value)| format!("{}:{}", json!(name.trim()), json!(value.trim())))
+    };
     let malformed =
         || Error::new(Code::InvalidField, format!("--{} takes NAME=VALUE pairs with commas between them", field.name));
-    Ok(serde_json::Value::from(entries.ok_or_else(malformed)?).to_string())
+    Ok(format!("{{{}}}", items.map(entry).collect::<Option<Vec<_>>>().ok_or_else(malformed)?.join(",")))
 }
 
 /// Fills in `@FILE` and `-`, which hold one name per line.

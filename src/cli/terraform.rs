@@ -25,13 +25,20 @@ pub fn pull_state() -> Result<Vec<u8>> {
             );
         }
     }
-    run(["state", "pull"], Some(&workspace))
+    let state = run(["state", "pull"], Some(&workspace))?;
+    if state.trim_ascii().is_empty() {
+        let directory = std::path::absolute(directory()).unwrap_or_default();
+        let cause = format!("there is no state in {}, workspace '{workspace}'", directory.display());
+        let hint = "set ANSIBLE_TF_DIR and ANSIBLE_TF_WS_NAME, or HOSTORDER_SOURCES to read inventory files instead";
+        return Err(Error::new(Code::InvalidState, cause).with_hint(hint));
+    }
+    Ok(state)
 }
 
 /// Only the exit status decides. Warnings and logs on standard error are harmless, and are shown only on failure.
 fn run(arguments: [&str; 2], workspace: Option<&str>) -> Result<Vec<u8>> {
     let program = setting("ANSIBLE_TF_BIN").unwrap_or("terraform".into());
-    let directory = PathBuf::from(setting("ANSIBLE_TF_DIR").unwrap_or(".".into()));
+    let directory = directory();
     let failed = |cause| Error::new(Code::TerraformFailed, cause);
     if !directory.is_dir() {
         return Err(failed(format!("ANSIBLE_TF_DIR is {}, which is not a directory", directory.display())));
@@ -53,6 +60,10 @@ fn run(arguments: [&str; 2], workspace: Option<&str>) -> Result<Vec<u8>> {
         arguments.join(" "),
         complaint.split_whitespace().collect::<Vec<_>>().join(" ")
     )))
+}
+
+fn directory() -> PathBuf {
+    setting("ANSIBLE_TF_DIR").unwrap_or(".".into()).into()
 }
 
 fn setting(name: &str) -> Option<String> {

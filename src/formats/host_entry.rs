@@ -16,6 +16,10 @@ pub fn add_hosts<'v>(
     let count = expand_ranges(names, variables.len() * size_of::<Definition>(), draft.budget, |name| {
         draft.mention_host(name, port.as_ref(), group, variables.clone(), origin)
     })?;
+    if written.contains('=') {
+        let msg = format_args!("this host's name holds '='; a variable goes on its host's line, or under :vars");
+        draft.warn(WarningCode::VariableAsHost, origin, msg);
+    }
     if count == 0 {
         draft.warn(WarningCode::EmptyRange, origin, format_args!("this host range runs backwards and yields no hosts"));
     }

@@ -39,6 +39,16 @@ impl<'a> Text<'a> {
         }
     }
 
+    /// Explains a failure to read this text by its conflict markers, if it has any.
+    pub fn blame_merge_conflict(&self, error: Error) -> Error {
+        match self.text.lines().zip(1..).find(|(line, _)| line.starts_with("<<<<<<< ")) {
+            Some((_, line)) => {
+                Error::new(Code::InvalidSource, "a merge conflict here has not been resolved").at_line(line)
+            }
+            None => error,
+        }
+    }
+
     /// Refuses what would otherwise read as INI hosts with strange names.
     pub fn check_not_binary(&self) -> Result<()> {
         let Some(at) = memchr::memchr(0, self.text.as_bytes()) else { return Ok(()) };

@@ -23,7 +23,6 @@ use crate::base::{Budget, Code, Error, Result};
 const MOST_DRAINED: usize = 1 << 30;
 
 /// A body as it arrived.
-#[derive(Default)]
 pub struct Payload {
     bytes: Bytes,
     /// For a gzipped body, the most that it may decode to.

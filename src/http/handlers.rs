@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use axum::extract::Request;
 use axum::http::header::{ETAG, IF_NONE_MATCH};
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::{HeaderValue, StatusCode, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 
 use super::body::{Payload, refuse};
@@ -14,7 +14,7 @@ use super::routes::{Action, ROUTES};
 use super::{App, docs, mounts, openapi};
 use crate::base::{Code, Error, Result, did_you_mean};
 use crate::jobs::Job;
-use crate::jobs::mounted::MountedJob;
+use crate::jobs::mounted::{MountedJob, Question};
 
 pub async fn handle(app: Arc<App>, action: Action, request: Request) -> Response {
     let response = match action {
@@ -29,7 +29,7 @@ pub async fn handle(app: Arc<App>, action: Action, request: Request) -> Response
         Action::Metrics => Ok(app.metrics.response()),
         Action::OpenApi => Ok(typed("application/yaml", openapi::yaml())),
         Action::Docs => Ok(docs::page()),
-        Action::DocsAsset => docs::asset(segment(&request, 2)).ok_or_else(|| no_route(&request)),
+        Action::DocsAsset => docs::asset(segment(request.uri(), 2)).ok_or_else(|| no_route(&request)),
         // Relative, so that it also works below a load balancer's path prefix.
         Action::ToDocs => {
             Ok(Redirect::temporary(if request.uri().path() == "/" { "docs" } else { "../docs" }).into_response())
@@ -39,43 +39,54 @@ pub async fn handle(app: Arc<App>, action: Action, request: Request) -> Response
 }
 
 async fn run_job(app: &App, job: Job, request: Request) -> Result<Response> {
-    let may_gzip = accepts_gzip(request.headers());
+    let (may_gzip, uri) = (accepts_gzip(request.headers()), request.uri().clone());
     let body = Payload::read(request, app).await?;
+    check_place_of_fields(Action::Job(job), &uri, &body)?;
     let outcome = app.capacity.run(body.as_sent().len(), may_gzip, move |budget| {
-        job.run_within(&body.decoded(budget)?, budget).map_err(advise_on_json)
+        job.run_within(&body.decoded(budget)?, budget).map_err(|error| advise(error, Action::Job(job)))
     });
     Ok(outcome.await.into_response())
 }
 
 async fn run_mounted(app: &App, job: MountedJob, request: Request) -> Result<Response> {
-    let version = match mounts::find(&app.mounts, segment(&request, 2)) {
-        Ok(mount) => mount.current(),
-        Err(error) => return Ok(refuse(request, error, app).await),
-    };
-    let (uri, may_gzip, known) =
-        (request.uri().clone(), accepts_gzip(request.headers()), request.headers().get(IF_NONE_MATCH).cloned());
-    let body = if job == MountedJob::DistSortBatch { Payload::read(request, app).await? } else { Payload::default() };
-    let etag = mounts::etag(&[
-        &version.salt,
-        &[job as u8, may_gzip.into()],
-        uri.query().unwrap_or_default().as_bytes(),
-        body.as_sent(),
-    ]);
-    if holds(known.as_ref(), &etag) {
+    let (may_gzip, uri) = (accepts_gzip(request.headers()), request.uri().clone());
+    let known = request.headers().get(IF_NONE_MATCH).cloned();
+    let body = Payload::read(request, app).await?;
+    let (version, is_stale) = mounts::find(&app.mounts, segment(&uri, 2))?.current();
+    check_place_of_fields(Action::Mounted(job), &uri, &body)?;
+    let query = uri.query().unwrap_or_default().as_bytes();
+    let etag = mounts::etag(&[&version.salt, &[job as u8, may_gzip.into()], query, body.as_sent()]);
+    // A stale mount must still run the job, for `strict` to refuse it.
+    if !is_stale && holds(known.as_ref(), &etag) {
         return Ok(not_modified(etag));
     }
     let outcome = app.capacity.run(body.as_sent().len(), may_gzip, move |budget| {
         let query = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
-        version.mounted.run(job, query, &body.decoded(budget)?, budget).map_err(advise_on_json)
+        let question = Question { job, query, body: &body.decoded(budget)?, is_stale };
+        version.mounted.run(question, budget).map_err(|error| advise(error, Action::Mounted(job)))
     });
     let mut response = outcome.await.into_response();
     if response.status().is_success() {
-        if known.is_some_and(|known| known == "*") {
-            return Ok(not_modified(etag));
+        if holds(known.as_ref(), &etag) || known.is_some_and(|known| known == "*") {
+            response = not_modified(etag.clone());
         }
         response.headers_mut().insert(ETAG, etag);
     }
+    if is_stale {
+        response.headers_mut().insert("x-inventory-stale", HeaderValue::from_static("true"));
+    }
     Ok(response)
+}
+
+/// Ignoring a misplaced `serial` or `pattern` would plan a restart of every host at once.
+fn check_place_of_fields(action: Action, uri: &Uri, body: &Payload) -> Result<()> {
+    let misplaced = match action.is_post() {
+        true => uri.query().is_some_and(|query| !query.is_empty()).then_some("in the JSON body, not in the query"),
+        // `uri` sends null for a task with `body_format: json` and no body.
+        false => (!matches!(body.as_sent(), b"" | b"null" | b"{}")).then_some("in the query, not in a body"),
+    };
+    misplaced
+        .map_or(Ok(()), |place| Err(Error::new(Code::UnknownField, format!("this route takes its fields {place}"))))
 }
 
 fn list_mounts(app: &App, request: &Request) -> Response {
@@ -97,21 +108,25 @@ fn not_modified(etag: HeaderValue) -> Response {
     (StatusCode::NOT_MODIFIED, [(ETAG, etag)]).into_response()
 }
 
-fn advise_on_json(error: Error) -> Error {
-    let is_json_fault = error.code() == Code::InvalidJson;
-    error.or_hint(
-        is_json_fault.then(|| "with the uri module, set `body_format: json` and give `body` as a mapping".into()),
-    )
+fn advise(error: Error, action: Action) -> Error {
+    match error.code() {
+        Code::InvalidJson => {
+            error.with_hint("with the uri module, set `body_format: json` and give `body` as a mapping")
+        }
+        Code::UnknownField if !action.is_post() => error.with_hint("in a query, write a pattern's '&' as %26"),
+        _ => error,
+    }
 }
 
-fn segment(request: &Request, position: usize) -> &str {
-    request.uri().path().split('/').nth(position).unwrap_or_default()
+fn segment(uri: &Uri, position: usize) -> &str {
+    uri.path().split('/').nth(position).unwrap_or_default()
 }
 
 pub async fn wrong_method(app: Arc<App>, action: Action, request: Request) -> Response {
-    let method = if action.is_post() { "POST" } else { "GET" };
+    let (method, place) = if action.is_post() { ("POST", "a JSON body") } else { ("GET", "the query") };
     let error = Error::new(Code::MethodNotAllowed, format!("this route takes {method}, not {}", request.method()));
-    refuse(request, error.with_hint(format!("with the uri module, set `method: {method}`")), &app).await
+    let hint = format!("with the uri module, set `method: {method}`, and put any fields in {place}");
+    refuse(request, error.with_hint(hint), &app).await
 }
 
 pub async fn not_found(app: Arc<App>, request: Request) -> Response {
@@ -120,7 +135,7 @@ pub async fn not_found(app: Arc<App>, request: Request) -> Response {
 }
 
 fn no_route(request: &Request) -> Error {
-    let known = ROUTES.map(|(path, _)| path.replace("{name}", segment(request, 2)));
+    let known = ROUTES.map(|(path, _)| path.replace("{name}", segment(request.uri(), 2)));
     let hint = did_you_mean(request.uri().path(), known.iter().map(String::as_str))
         .unwrap_or("the routes are listed at /docs".into());
     Error::new(Code::NotFound, "there is no such route").with_hint(hint)

@@ -54,8 +54,10 @@ impl Mount {
         Ok(Self { origin, state: RwLock::new((Arc::new(version), None)), metrics })
     }
 
-    pub fn current(&self) -> Arc<Version> {
-        self.state.read().unwrap_or_else(PoisonError::into_inner).0.clone()
+    /// The version to serve, and whether newer files have been refused.
+    pub fn current(&self) -> (Arc<Version>, bool) {
+        let (version, error) = &*self.state.read().unwrap_or_else(PoisonError::into_inner);
+        (version.clone(), error.is_some())
     }
 
     /// Starts a thread that takes each change once two polls in a row have seen the same files.
@@ -67,7 +69,7 @@ impl Mount {
                 let listing = self.origin.list();
                 let is_taken = rejected
                     .as_ref()
-                    .map_or_else(|| listing.as_ref() == Ok(&self.current().source), |rejected| *rejected == listing);
+                    .map_or_else(|| listing.as_ref() == Ok(&self.current().0.source), |rejected| *rejected == listing);
                 if is_taken || previous.as_ref() != Some(&listing) {
                     previous = (!is_taken).then_some(listing);
                     continue;
@@ -97,7 +99,7 @@ impl Mount {
                     error = error.to_string(),
                     "still serving the last good version"
                 );
-                (self.current(), Some(error))
+                (self.current().0, Some(error))
             }
         };
         // The old version is freed after the lock is let go.

@@ -85,8 +85,13 @@ impl Service {
         match header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
             Some((_, given)) if given.trim().as_bytes().ct_eq(token.as_bytes()).into() => Ok(()),
             Some(_) => Err(Error::new(Code::Unauthorized, "the bearer token is wrong")),
-            None => Err(Error::new(Code::Unauthorized, "this server needs a token")
-                .with_hint("send `Authorization: Bearer TOKEN`")),
+            None => {
+                let cause = match headers.contains_key(AUTHORIZATION) {
+                    true => "the Authorization header is not the word Bearer and a token",
+                    false => "this server needs a token",
+                };
+                Err(Error::new(Code::Unauthorized, cause).with_hint("send `Authorization: Bearer TOKEN`"))
+            }
         }
     }
 }

@@ -26,7 +26,8 @@ pub struct Settings {
     pub address: Address,
 
     /// Mount a file, directory or state under a name; needs a token
-    #[arg(long = "inventory", env = "HOSTORDER_INVENTORY", value_name = "NAME=PATH", value_delimiter = ',', value_parser = mount)]
+    #[arg(short = 'i',
+        long = "inventory", env = "HOSTORDER_INVENTORY", value_name = "NAME=PATH", value_delimiter = ',', value_parser = mount)]
     pub mounts: Vec<MountPoint>,
 
     /// Let callers read the variables of this mount, and not only its groups

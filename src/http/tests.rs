@@ -137,8 +137,8 @@ async fn provoke_every_error() -> (Server, Vec<Reply>) {
         server.post("/dist-sort/batch", batch("src_list", json!("['MARKER', 'b']"))).await,
         server.post("/dist-sort/batch", batch("src_list", json!("amqp://MARKER,b/x"))).await,
         server.post("/dist-sort/batch", batch("src_list", json!("MARKER,MARKER"))).await,
-        server.post("/dist-sort/batch", batch("weights", json!({"MARKER": 1}))).await,
-        server.post("/dist-sort/batch", batch("zones", json!({"MARKER": "a"}))).await,
+        server.post("/dist-sort/batch", batch("weights", json!({"u:MARKER@c": 1}))).await,
+        server.post("/dist-sort/batch", batch("zones", json!({"db9": "a"}))).await,
         server.post("/merge-vars", group("a", "a")).await,
         server.post("/merge-vars", group("_meta", "a")).await,
         server.post("/merge-vars", json!({"states": [{"encrypted_data": "MARKER"}]})).await,
@@ -219,15 +219,35 @@ async fn every_example_gets_the_reply_shown_and_only_public_routes_skip_the_toke
         let query: Vec<_> =
             pairs.map(|(name, value)| format!("{name}={}", value.as_str().unwrap_or_default())).collect();
         let line = if action.is_post() { format!("POST {path}") } else { format!("GET {path}?{}", query.join("&")) };
-        let reply = server.send(&line, &[TOKEN], operation.request.to_string()).await;
+        let body = if action.is_post() { operation.request.to_string() } else { String::new() };
+        let reply = server.send(&line, &[TOKEN], body.clone()).await;
         assert_eq!(reply.status, 200, "{line}");
         assert!(reply.header("content-type").unwrap().starts_with(operation.reply_type), "{line}");
         if !operation.reply_example.is_null() {
             assert_eq!(reply.text(), operation.reply_example.to_string());
         }
-        let anonymous = server.send(&line, &[], operation.request.to_string()).await;
+        let anonymous = server.send(&line, &[], body).await;
         assert_eq!(anonymous.status, if action.is_public() { 200 } else { 401 }, "{line}");
     }
+}
+
+#[tokio::test]
+async fn options_in_the_wrong_place_are_refused_and_not_ignored() {
+    let server = Server::new("h", &[]);
+    let in_body = server.send("GET /inventories/prod/hosts", &[TOKEN], r#"{"serial": 1}"#).await;
+    let in_query = server.post("/dist-sort/batch?strategy=balanced", json!({"ref_list": "h", "src_list": "a"})).await;
+    assert_eq!([in_body.status, in_query.status], [400; 2]);
+    assert_eq!(server.send("GET /inventories/prod/hosts", &[TOKEN], "null").await.status, 200);
+    assert!(server.get("/inventories/prod/hosts?pattern=all:&h").await.text().contains("%26"));
+}
+
+#[tokio::test]
+async fn strict_catches_a_misspelt_exclusion_in_a_server_pattern() {
+    let server = Server::new("[db]\ndb[1:2]", &[]);
+    let uri = "/inventories/prod/dist-sort?value_to_lookup=db1&ref_pattern=db&src_pattern=db:!dbb1";
+    assert_eq!(server.get(uri).await.json()["sorted_list"], json!(["db1", "db2"]));
+    let cause = "no_match: 'dbb1' matches no host or group; did you mean 'db1'?";
+    assert_eq!(server.get(&format!("{uri}&strict")).await.json()["stderr"], cause);
 }
 
 #[tokio::test]

@@ -50,16 +50,28 @@ pub struct Selector<'a> {
     /// The matches of subscripted terms, so that `web[0],web[1],...` lists `web` once.
     subscripted: HashMap<String, Vec<usize>>,
     wildcard_terms: usize,
+    unmatched_terms: usize,
     pub warnings: Warnings,
 }
 
 impl<'a> Selector<'a> {
     /// After this many scans of all names, sorting them pays.
     const SCANS_BEFORE_SORTING: usize = 8;
+    /// Each looks at all names.
+    const MOST_SUGGESTIONS: usize = 3;
 
     pub fn new(graph: &'a Graph, budget: &'a Budget) -> Result<Self> {
         let (walker, subscripted, warnings) = (Walker::new(graph, budget)?, HashMap::default(), Warnings::default());
-        Ok(Self { graph, budget, walker, implicit_localhost: None, subscripted, wildcard_terms: 0, warnings })
+        Ok(Self {
+            graph,
+            budget,
+            walker,
+            implicit_localhost: None,
+            subscripted,
+            wildcard_terms: 0,
+            unmatched_terms: 0,
+            warnings,
+        })
     }
 
     /// The name of a selected host.
@@ -115,7 +127,11 @@ impl<'a> Selector<'a> {
         let Graph { group_names, host_names, .. } = self.graph;
         let mut terms = pattern.terms.iter().map(|term| term.trim_start_matches(['&', '!']));
         let unknown = terms.find(|term| group_names.find(term).or(host_names.find(term)).is_none())?;
-        did_you_mean(unknown, group_names.iter().chain(host_names.iter()))
+        self.nearest(unknown)
+    }
+
+    fn nearest(&self, term: &str) -> Option<String> {
+        did_you_mean(term, self.graph.group_names.iter().chain(self.graph.host_names.iter()))
     }
 
     /// An Ansible quirk: a plain term is the host of that name, even if a group has it too.
@@ -171,7 +187,15 @@ impl<'a> Selector<'a> {
             hosts.extend(self.localhost(expression));
         }
         if hosts.is_empty() && groups.is_empty() {
-            self.warnings.add(WarningCode::NoMatch, "", 0, format_args!("'{expression}' matches no host or group"));
+            self.unmatched_terms += 1;
+            let hint = (self.unmatched_terms <= Self::MOST_SUGGESTIONS).then(|| self.nearest(expression)).flatten();
+            let hint = hint.map_or(String::new(), |hint| format!("; {hint}"));
+            self.warnings.add(
+                WarningCode::NoMatch,
+                "",
+                0,
+                format_args!("'{expression}' matches no host or group{hint}"),
+            );
         }
         Ok(hosts)
     }

@@ -50,7 +50,8 @@ pub fn why_it_wins(winner: &Candidate, loser: &Candidate, graph: &Graph, variabl
                 format!("{name} sorts after {other}, at equal depth and {GROUP_PRIORITY}")
             }
         }
-        None if won.document == lost.document && won.priority != lost.priority => {
+        None if won.document != lost.document => "a later inventory file beats an earlier one".into(),
+        None if won.priority != lost.priority => {
             format!("variable_priority {} beats {}", won.priority, lost.priority)
         }
         None => "the later definition wins".into(),

@@ -1,10 +1,8 @@
 //! `/hosts`.
 
-use std::borrow::Cow;
-
 use super::sources::{SOURCES, read_request};
 use super::strict::{STRICT, Strict};
-use super::wire::{Field, Form, Given, Kind, Reply, Request};
+use super::wire::{Field, Form, Given, Kind, Mismatch, Reply, Request};
 use crate::base::{Budget, Code, Error, Result, Warning};
 use crate::formats::json::Reader;
 use crate::formats::sources;
@@ -106,14 +104,14 @@ pub(super) fn take_pattern(request: &mut Request, field: &Field) -> Result<Optio
     parse_pattern(&texts, field).map(Some)
 }
 
-pub(super) fn parse_pattern(texts: &[Cow<str>], field: &Field) -> Result<Pattern> {
+pub(super) fn parse_pattern(texts: &[impl AsRef<str>], field: &Field) -> Result<Pattern> {
     const MOST_BYTES: usize = 8 << 20;
     let invalid = |code, fault| Error::new(code, format!("{} {fault}", field.name)).in_field(field.name);
-    if texts.iter().map(|text| text.len() + 1).sum::<usize>() > MOST_BYTES {
+    if texts.iter().map(|text| text.as_ref().len() + 1).sum::<usize>() > MOST_BYTES {
         return Err(invalid(Code::LimitExceeded, "is longer than 8 MiB, which is a fixed limit"));
     }
     let mut pattern = Pattern::default();
-    texts.iter().for_each(|text| pattern.extend(text));
+    texts.iter().for_each(|text| pattern.extend(text.as_ref()));
     if pattern.terms.is_empty() {
         return Err(
             invalid(Code::InvalidField, "is empty").with_hint("is a variable unset? To select every host, write `all`")
@@ -142,7 +140,7 @@ fn take_order(request: &mut Request) -> Result<Order> {
 }
 
 /// As in a play, 2.9 is 2 and true is 1.
-fn serial_item(given: Given) -> Result<Serial, Cow<'static, str>> {
+fn serial_item(given: Given) -> Result<Serial, Mismatch> {
     let item = match &given {
         Given::Text(text) => match text.trim().strip_suffix('%') {
             Some(percent) => Given::Text(percent.into()).integer().ok().map(Serial::Percent),

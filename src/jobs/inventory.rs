@@ -10,7 +10,7 @@ use crate::base::{Budget, Code, Error, Result, WarningCode, Warnings, did_you_me
 use crate::formats::json::Reader;
 use crate::formats::sources;
 use crate::inventory::{Inventory, Pattern, Resolver, Selector};
-use crate::merge::{Candidate, HashBehaviour, Merger};
+use crate::merge::{Candidate, Contest, HashBehaviour, Merger};
 
 pub const SKIP_ENCRYPTED: Field = Field {
     name: "skip_encrypted",
@@ -70,7 +70,7 @@ impl Query {
             merging: self.options.apply(inventory, warnings, budget)?,
             hosts,
             explain: self.options.explain,
-            only_key: None,
+            focus: None,
         })
     }
 
@@ -96,11 +96,17 @@ pub struct Answer<'a> {
     pub merging: Merging<'a>,
     hosts: Vec<usize>,
     explain: bool,
-    only_key: Option<String>,
+    /// Set for the `explain` command, which is for showing to people.
+    focus: Option<Focus>,
+}
+
+struct Focus {
+    key: Option<String>,
 }
 
 impl Answer<'_> {
-    /// Narrows the answer to the host of exactly this name, and its explanation to one variable. Returns the host.
+    /// Narrows the answer to the host of exactly this name, and perhaps to one variable, and leaves sensitive
+    /// values out of `hostvars` too. Returns the host.
     pub fn narrow(&mut self, name: &str, key: Option<&str>) -> Result<usize> {
         let names = &self.merging.graph.host_names;
         let host = names.find(name).ok_or_else(|| {
@@ -117,12 +123,12 @@ impl Answer<'_> {
                 return Err(error.or_hint(did_you_mean(key, keys)));
             }
         }
-        (self.hosts, self.only_key) = (vec![host], key.map(str::to_owned));
+        (self.hosts, self.focus) = (vec![host], Some(Focus { key: key.map(str::to_owned) }));
         Ok(host)
     }
 
     pub fn shows(&self, key: &str) -> bool {
-        self.only_key.as_ref().is_none_or(|only| only == key)
+        self.focus.as_ref().and_then(|focus| focus.key.as_ref()).is_none_or(|only| only == key)
     }
 
     pub fn resolver(&self) -> Result<Resolver<'_>> {
@@ -134,7 +140,13 @@ impl Answer<'_> {
         write_groups(graph, budget, reply)?;
         let resolver = self.resolver()?.winners_only(behaviour == HashBehaviour::Replace);
         self.write_hostvars(resolver, reply, |merger, reply| {
-            write_values(merger.contests(), behaviour, budget, reply)
+            let is_hidden = |contest: &Contest| !self.shows(contest.key) || contest.is_sensitive(behaviour);
+            write_values(
+                merger.contests().filter(|contest| self.focus.is_none() || !is_hidden(contest)),
+                behaviour,
+                budget,
+                reply,
+            )
         })?;
         reply.key("warnings")?.json(&self.merging.warnings)?;
         if !self.explain {

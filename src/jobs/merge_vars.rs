@@ -171,8 +171,9 @@ fn write_each_target(
 
 fn read_resource<'a>(json: &mut Reader<'a>, path: &str) -> Result<Resource<'a>> {
     json.budget.hold_items::<Resource>(1)?;
-    let mut request = Request::from_object(json, &ANY_TYPE)?.expect(&ANY_TYPE)?;
-    let position = request.peek_choice(&TYPE)?;
+    let request = Request::from_object(json, &ANY_TYPE)?.expect(&ANY_TYPE)?;
+    let given_type = request.peek(&TYPE).map(Given::name).transpose().map_err(|found| TYPE.mismatch(found))?;
+    let position = TYPE.position_of(&given_type.unwrap_or_default())?;
     let (kind, mut request) = (inventory::Kind::ALL[position], request.expect(FORMS_BY_TYPE[position])?);
     request.take(&TYPE);
 

@@ -1,5 +1,6 @@
 //! The jobs, shared by every door: a request's fields in, the bytes of the reply out.
 
+mod advice;
 pub mod dist_sort;
 pub mod hosts;
 pub mod inventory;
@@ -56,7 +57,7 @@ impl Job {
     }
 
     pub(crate) fn run_within(self, body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
-        wire::with_body(body, budget, |json| {
+        let outcome = wire::with_body(body, budget, |json| {
             Reply::object_of(budget, |reply| match self {
                 Self::DistSort => dist_sort::one(Request::from_body(json, self.form())?, budget, reply),
                 Self::DistSortBatch => dist_sort::batch(Request::from_body(json, self.form())?, budget, reply),
@@ -64,6 +65,7 @@ impl Job {
                 Self::Inventory => inventory::run(json, reply),
                 Self::Hosts => hosts::run(json, reply),
             })
-        })
+        });
+        outcome.map_err(|error| advice::advise(error, self, body, budget))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::wire::{Field, Form, Given, Kind, Request, each_item};
+use super::wire::{Field, Form, Given, Kind, Mismatch, Request, each_item};
 use crate::base::{Code, Error, Result};
 use crate::formats::json::Reader;
 use crate::formats::sources::{Node, Source};
@@ -53,7 +53,7 @@ fn read_source<'a>(json: &mut Reader<'a>, path: &str) -> Result<Source<Cow<'a, s
 }
 
 /// Ansible turns a file that it looks up into an object if it holds JSON.
-fn document(given: Given<'_>) -> Result<Cow<'_, str>, Cow<'static, str>> {
+fn document(given: Given<'_>) -> Result<Cow<'_, str>, Mismatch> {
     match given {
         Given::Text(text) => Ok(text),
         Given::Raw(object) if object.starts_with('{') => Ok(object),

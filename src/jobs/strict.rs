@@ -1,6 +1,6 @@
 //! `strict`: which warnings fail a job.
 
-use super::wire::{Field, Kind, Request};
+use super::wire::{Field, Given, Kind, Request};
 use crate::base::{Code, Error, Result, Warning, WarningCode, Warnings};
 
 pub const STRICT: Field = Field {
@@ -14,16 +14,19 @@ pub struct Strict(Vec<WarningCode>);
 
 impl Strict {
     pub fn take(request: &mut Request) -> Result<Option<Self>> {
-        let Some(given) = request.take(&STRICT) else { return Ok(None) };
+        request.take(&STRICT).map(Self::read).transpose()
+    }
+
+    pub fn read(given: Given) -> Result<Self> {
         if let Ok(all) = given.flag() {
-            return Ok(Some(Self(if all { WarningCode::ALL.to_vec() } else { Vec::new() })));
+            return Ok(Self(if all { WarningCode::ALL.to_vec() } else { Vec::new() }));
         }
-        let names = given.names().map_err(|found| STRICT.mismatch(&found))?;
+        let names = given.names().map_err(|found| STRICT.mismatch(found))?;
         let codes = names
             .iter()
             .flat_map(|names| names.split(','))
             .map(|name| STRICT.position_of(name).map(|at| WarningCode::ALL[at]));
-        codes.collect::<Result<_>>().map(|codes| Some(Self(codes)))
+        codes.collect::<Result<_>>().map(Self)
     }
 
     /// The warnings to report, if none of them is fatal.

@@ -53,6 +53,12 @@ impl<'m, 'a> Contest<'m, 'a> {
         self.veil.or(deciding.filter(|candidate| candidate.definition.knowledge != Knowledge::Known))
     }
 
+    /// Whether any part of the value is marked as sensitive.
+    pub fn is_sensitive(&self, behaviour: HashBehaviour) -> bool {
+        let counted = if self.merges(behaviour) { self.candidates } else { std::slice::from_ref(self.winner) };
+        counted.iter().any(|candidate| candidate.definition.sensitive)
+    }
+
     /// Every candidate, as `explain` lists them.
     pub fn best_first(&self) -> impl Iterator<Item = &'m Candidate<'a>> + use<'m, 'a> {
         self.veil.into_iter().chain(self.candidates.iter().rev())

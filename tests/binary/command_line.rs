@@ -95,6 +95,21 @@ fn merge_vars_takes_states_then_requests_and_options_win() {
 }
 
 #[test]
+fn explain_hides_sensitive_values_and_takes_vars_files_for_a_piped_state() {
+    let state = include_str!("../../examples/terraform/terraform.tfstate");
+    let folder = Folder::with(&[
+        ("state", state),
+        ("ansible/host_vars/www.yml", "http_port: 7000"),
+        ("ansible/site.yml", "- play"),
+    ]);
+    let reply = folder.json("hostorder explain -i - --vars-dir ansible www --json < state");
+    assert_eq!(reply["hostvars"], json!({"www": {"http_port": 7000}}));
+    assert!(!reply.to_string().contains("not-a-real-one"));
+    folder.assert_fails("hostorder explain -i state --vars-dir . www", 1, "no group_vars or host_vars");
+    folder.assert_fails("hostorder explain -i state -i ansible/host_vars/www.yml www", 1, "this is a vars file");
+}
+
+#[test]
 fn other_encodings_read_like_utf_8() {
     for (name, text) in [
         ("hosts", "# café\n[web]\nh k=1 # é\n[web:vars]\nj=[2] # é\n"),

@@ -56,7 +56,11 @@ fn examples_show_what_really_happens() {
 #[test]
 fn every_flag_of_serve_has_a_variable_and_is_documented() {
     let help = Folder::with(&[]).output("hostorder serve --help");
-    let flags: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("      --")?.split(' ').next()).collect();
+    let flags: Vec<_> = help
+        .lines()
+        .filter_map(|line| line.get(6..)?.strip_prefix("--")?.split(' ').next())
+        .filter(|&flag| flag != "help")
+        .collect();
     assert!(flags.contains(&"max-body"));
     for flag in flags {
         assert!(help.contains(&format!("HOSTORDER_{}", flag.to_uppercase().replace('-', "_"))), "{flag}");

@@ -104,10 +104,12 @@ fn a_mount_reloads_and_survives_a_broken_or_empty_file() {
         "cd {} && exec hostorder serve --inventory p=hosts --token-file token",
         folder.0.path().display()
     ));
-    for (broken, cause) in [("[a", "host range"), ("", "this source is empty")] {
+    for (broken, cause) in [("[a", "not closed"), ("", "this source is empty"), ("h\npassword=x", "holds '='")] {
         folder.write("hosts", broken.as_bytes());
         eventually(|| server.call("/inventories", "").contains(cause));
-        assert!(server.call("/inventories/p/hosts", "").contains(r#"["old"]"#));
+        let response = server.call("/inventories/p/hosts", "");
+        assert!(response.contains(r#"["old"]"#) && response.contains("x-inventory-stale: true"));
+        assert!(server.call("/inventories/p/hosts?strict", "").contains("stale_inventory"));
     }
     folder.write("hosts", b"new");
     eventually(|| server.call("/inventories/p/hosts", "").contains(r#"["new"]"#));

@@ -111,6 +111,15 @@ fn refuses_what_cannot_be_balanced() {
 }
 
 #[test]
+fn an_empty_or_null_entry_is_not_given() {
+    let by = |options| arrange(&names("h", 9), &names("s", 3), options);
+    assert_eq!(
+        by(json!({"zones": {"h0": "", "h1": " ", "s0": "", "s1": null}, "weights": {"s2": null}})),
+        by(json!({}))
+    );
+}
+
+#[test]
 fn the_largest_weights_do_not_overflow() {
     let lists = arrange(&names("h", 4), &names("s", 3), json!({"weights": {"s0": u64::MAX, "s1": u64::MAX}}));
     assert_eq!(lists.values().filter(|list| list[0] == "s0").count(), 2);

@@ -106,6 +106,13 @@ fn a_directory_is_read_in_byte_order_without_its_clutter() {
 }
 
 #[test]
+fn a_directory_may_hold_only_vars_files_if_another_source_has_hosts() {
+    let vars = json!({"name": "vars", "files": {"group_vars/all.yml": "k: 1"}});
+    assert_eq!(ask(Job::Inventory, &json!({"sources": [{"content": "h"}, vars]}))["hostvars"], json!({"h": {"k": 1}}));
+    assert_eq!(ask(Job::Inventory, &json!({"sources": [vars]}))["stderr"], "this directory holds no inventory file");
+}
+
+#[test]
 fn limit_narrows_hostvars_and_not_groups() {
     let reply = ask(Job::Inventory, &with(file("hosts", "a\nb\nc"), json!({"limit": "c,a"})));
     assert_eq!((keys(&reply["hostvars"]), &reply["groups"]["all"]), (vec!["a", "c"], &json!(["a", "b", "c"])));
@@ -132,6 +139,8 @@ fn a_broken_source_is_blamed_in_the_format_that_was_meant() {
         ("hosts", "[a:children]\nb\n[b:children]\na\n", 4, "groups contain each other: a > b > a"),
         ("hosts", "[a:children]\nall\n", 2, "'all' holds every group"),
         ("hosts", "[web:children]\npassword=secret\n", 2, "lists 'password...'"),
+        ("hosts", "a\n<<<<<<< HEAD\nb\n", 2, "merge conflict"),
+        ("hosts", "a\n[web\n", 2, "header is not closed"),
         ("hosts", "[web]\n[wbe:vars]\nk=1\n", 2, "no section declares"),
         ("hosts", "\nsecret[1-3]\n", 2, "host range"),
         ("hosts", "all:\n  hosts:\n    h:\n   k: secret\n", 4, "not valid YAML"),

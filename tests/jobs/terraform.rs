@@ -151,6 +151,20 @@ fn an_unknown_map_hides_all_that_it_could_override() {
 }
 
 #[test]
+fn a_state_sent_bare_is_told_how_to_be_sent() {
+    let state = v4(&[resource("ansible_host", "h", json!([]))]);
+    assert!(ask(Job::MergeVars, &state)["hint"].as_str().unwrap().contains("wrap it"));
+    assert!(ask(Job::Inventory, &state)["hint"].as_str().unwrap().contains("sources"));
+}
+
+#[test]
+fn a_backup_beside_a_state_is_not_read() {
+    let state = |value| v4(&[resource("ansible_host_var", "v", json!([{"attributes": sets_k(value)}]))]);
+    let files = json!({"terraform.tfstate": state("live"), "terraform.tfstate.backup": state("old")});
+    assert_eq!(ask(Job::Inventory, &crate::directory(files))["hostvars"]["h"]["k"], "live");
+}
+
+#[test]
 fn what_is_not_usable_state_says_why() {
     let host = |attributes| v4(&[resource("ansible_host", "h", json!([{"attributes": attributes}]))]);
     for (state, cause) in [

@@ -21,6 +21,7 @@ fn each_surprise_draws_one_warning_with_its_place() {
         ("h.yml", "web: {hosts: a}\nweb: {hosts: b}", "duplicate_key", 2),
         ("h.json", "{\"web\": {},\n\"web\": {}}", "duplicate_key", 2),
         ("hosts", "[db]\ndb k=1", "name_clash", 2),
+        ("hosts", "h\n  password=secret", "variable_as_host", 2),
         ("hosts", "h[3:1]", "empty_range", 1),
         ("hosts", "[top:children]\na\nb\n[b]\nb1\n[a]\na1", "children_order", 2),
         ("h.yml", "web:\n  host:\n    a:", "ignored_key", 2),
@@ -47,6 +48,12 @@ fn vars_files_that_ansible_never_reads_are_named() {
         [&reply["warnings"][0]["source"], &reply["warnings"][1]["source"]],
         ["prod/group_vars/all.yaml", "prod/eu/host_vars"]
     );
+}
+
+#[test]
+fn a_backup_that_ansible_reads_is_named() {
+    let reply = ask(Job::Inventory, &directory(json!({"hosts": "a", "hosts.old": "a\nb"})));
+    assert_eq!((&reply["groups"]["all"], warning_codes(&reply)), (&json!(["a", "b"]), vec!["stray_file"]));
 }
 
 #[test]

@@ -65,6 +65,9 @@ impl<'a> Ini<'a, '_> {
         if line.starts_with('[') && line.ends_with(']') {
             return Err(invalid("a section header must be [group], [group:children] or [group:vars], without spaces"));
         }
+        if line.starts_with('[') && !line.contains(']') {
+            return Err(invalid("this section header is not closed with ']'"));
+        }
         match self.section {
             (group, Section::Hosts) => self.host_line(group, line),
             (group, Section::Children) => self.child_line(group, line),

@@ -1,7 +1,7 @@
 //! Picks the reader for one inventory file.
 
 use super::document::{Document, is_encrypted};
-use super::node::{YAML_EXTENSIONS, extension, file_name};
+use super::node::{VARS_DIRECTORIES, YAML_EXTENSIONS, extension, file_name};
 use super::{File, PIPED};
 use crate::base::{Code, Error, Result, WarningCode};
 use crate::formats::text::Text;
@@ -10,14 +10,27 @@ use crate::inventory::Draft;
 
 /// `is_top` tells a file that the user named from one that was found in a directory.
 pub fn read(file: &impl File, name: &str, is_top: bool, draft: &mut Draft) -> Result<()> {
-    let budget = draft.budget;
-    let bytes = file.read(budget)?;
-    let (text, extension) = (Text::decode(&bytes), extension(name));
+    let bytes = file.read(draft.budget)?;
+    let text = Text::decode(&bytes);
+    if !is_top && is_stray(name) && ini::lines(text.as_str()).next().is_some() {
+        let msg = format_args!("Ansible reads this file as inventory; move it, or give it the ending .bak or .txt");
+        draft.warnings.add(WarningCode::StrayFile, name, 0, msg);
+    }
+    read_text(&text, name, is_top, draft).map_err(|error| text.blame_merge_conflict(error))
+}
+
+fn is_stray(name: &str) -> bool {
+    const ENDINGS: [&str; 9] = [".old", ".backup", ".save", ".copy", ".tmp", ".rej", ".sh", ".py", ".j2"];
+    file_name(name).starts_with("README") || ENDINGS.contains(&extension(name))
+}
+
+fn read_text(text: &Text, name: &str, is_top: bool, draft: &mut Draft) -> Result<()> {
+    let (budget, extension) = (draft.budget, extension(name));
     if extension == ".tfstate" || terraform::looks_like_state(text.as_str(), budget) {
         draft.begin_file(name)?;
-        return terraform::read_text(&text, name, draft);
+        return terraform::read_text(text, name, draft);
     }
-    check_readable(&text, extension)?;
+    check_readable(text, name)?;
     if is_top && text.as_str().trim().is_empty() {
         // Where a program's output is expected, nothing means that the program failed.
         if extension == ".json" || name == PIPED {
@@ -28,15 +41,15 @@ pub fn read(file: &impl File, name: &str, is_top: bool, draft: &mut Draft) -> Re
     }
 
     let may_be_yaml = YAML_EXTENSIONS.contains(&extension);
-    let (document, is_json) = match Document::from_json(&text, name, budget)? {
+    let (document, is_json) = match Document::from_json(text, name, budget)? {
         Ok(document) => (Ok(document), true),
-        Err(not_json) if may_be_yaml => (Document::from_yaml(&text, name, not_json, budget), false),
-        Err(_) => return read_as_ini(&text, name, None, draft),
+        Err(not_json) if may_be_yaml => (Document::from_yaml(text, name, not_json, budget), false),
+        Err(_) => return read_as_ini(text, name, None, draft),
     };
     let Document { value, warnings } = match document {
         Ok(document) => document,
         Err(not_yaml) if not_yaml.code() == Code::InvalidSource => {
-            return read_as_ini(&text, name, Some(not_yaml), draft);
+            return read_as_ini(text, name, Some(not_yaml), draft);
         }
         Err(error) => return Err(error),
     };
@@ -48,23 +61,32 @@ pub fn read(file: &impl File, name: &str, is_top: bool, draft: &mut Draft) -> Re
             let found = if value.is_falsy() { "an empty document" } else { value.kind() };
             let cause = format!("a YAML or JSON inventory must be a mapping of groups, not {found}");
             let not_yaml = may_be_yaml.then(|| Error::new(Code::InvalidSource, cause).at_line(1));
-            return read_as_ini(&text, name, not_yaml, draft);
+            return read_as_ini(text, name, not_yaml, draft);
         }
     };
     draft.warnings.absorb(warnings);
     read(groups, name, draft)
 }
 
-fn check_readable(text: &Text, extension: &str) -> Result<()> {
+fn check_readable(text: &Text, name: &str) -> Result<()> {
+    let refuse = |cause, hint| Err(Error::new(Code::InvalidSource, cause).with_hint(hint));
     if is_encrypted(text) {
         let error = Error::new(Code::EncryptedFile, "this inventory file is encrypted, and hostorder decrypts nothing");
         return Err(error.with_hint("send the output of `ansible-vault view` instead"));
     }
-    if extension == ".toml" {
-        let error = Error::new(Code::InvalidSource, "hostorder does not read TOML inventories");
-        return Err(error.with_hint("send the output of `ansible-inventory --list` instead"));
+    match (extension(name), name.rsplit('/').nth(1)) {
+        (".toml", _) => {
+            refuse("hostorder does not read TOML inventories", "send the output of `ansible-inventory --list` instead")
+        }
+        (".tf", _) => {
+            refuse("this is Terraform configuration, not state", "send the output of `terraform state pull` instead")
+        }
+        (_, Some(parent)) if VARS_DIRECTORIES.contains(&parent) => refuse(
+            "this is a vars file, not an inventory",
+            "give the directory that holds group_vars and host_vars as a source; in a request, with `files`",
+        ),
+        _ => text.check_not_binary(),
     }
-    text.check_not_binary()
 }
 
 /// INI is Ansible's last resort. If that fails as well, the error is about the format that the author meant.
@@ -87,14 +109,9 @@ fn read_as_ini(text: &Text, name: &str, not_yaml: Option<Error>, draft: &mut Dra
         not_yaml.filter(|_| meant_as_yaml && not_ini.code() == Code::InvalidSource).unwrap_or(not_ini)
     })?;
 
-    let is_stray = file_name(name).starts_with("README") || matches!(extension(name), ".sh" | ".py" | ".j2");
-    if !first.is_empty() && (named_yaml || is_stray || first == "{}") {
-        draft.warnings.add(
-            WarningCode::ReadAsIni,
-            name,
-            0,
-            format_args!("Ansible reads this file as INI, so its lines are hosts"),
-        );
+    if !first.is_empty() && (named_yaml || first == "{}") {
+        let msg = format_args!("this is no YAML inventory, so Ansible reads it as INI, where each line is a host");
+        draft.warnings.add(WarningCode::ReadAsIni, name, 0, msg);
     }
     Ok(())
 }

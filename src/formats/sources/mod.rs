@@ -24,17 +24,27 @@ pub struct Source<F> {
     pub beside: Option<(String, Node<F>)>,
 }
 
+impl<F> Source<F> {
+    fn vars_directory(&self) -> (&str, &Node<F>) {
+        self.beside.as_ref().map_or((&self.name, &self.node), |(name, node)| (name, node))
+    }
+}
+
 /// Reads hosts, groups and inline variables, and no vars file.
 pub fn read<F: File>(sources: &[Source<F>], budget: &Budget) -> Result<Inventory> {
     let mut draft = Draft::new(budget)?;
-    for Source { name, node, .. } in sources {
-        let files = read_node(node, name, true, &mut draft)?;
-        if files == 0 {
-            let hint = "hidden files, group_vars, host_vars, and endings such as .md, .txt and .cfg do not count";
-            return Err(Error::new(Code::InvalidSource, "this directory holds no inventory file")
-                .in_source(name)
-                .with_hint(hint));
-        }
+    let counts = sources.iter().map(|source| read_node(&source.node, &source.name, true, &mut draft));
+    let counts = counts.collect::<Result<Vec<_>>>()?;
+    // Beside a source with hosts, a directory may well hold nothing but vars files.
+    let has_hosts = counts.iter().any(|&files| files > 0);
+    let adds_vars =
+        |source: &Source<F>| VARS_DIRECTORIES.iter().any(|name| source.vars_directory().1.get(name).is_some());
+    if let Some((empty, _)) =
+        sources.iter().zip(counts).find(|(source, files)| *files == 0 && !(has_hosts && adds_vars(source)))
+    {
+        let hint = "hidden files, group_vars, host_vars, and endings such as .md, .txt and .cfg do not count";
+        let error = Error::new(Code::InvalidSource, "this directory holds no inventory file");
+        return Err(error.in_source(&empty.name).with_hint(hint));
     }
     draft.finish()
 }
@@ -43,8 +53,7 @@ pub fn read<F: File>(sources: &[Source<F>], budget: &Budget) -> Result<Inventory
 pub fn read_with_vars_files<F: File>(sources: &[Source<F>], budget: &Budget) -> Result<Inventory> {
     let mut inventory = read(sources, budget)?;
     for (position, source) in (0..).zip(sources) {
-        let (name, directory) =
-            source.beside.as_ref().map_or((&source.name, &source.node), |(name, node)| (name, node));
+        let (name, directory) = source.vars_directory();
         vars_files::read(directory, name, position, &mut inventory, budget)?;
         if source.beside.is_none() {
             warn_of_nested_vars(directory, name, true, &mut inventory);

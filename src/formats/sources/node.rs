@@ -68,6 +68,8 @@ pub fn is_inventory_name(name: &str) -> bool {
         [".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst", ".orig", ".cfg", ".retry"];
     !(name.starts_with('.')
         || name == "vars_plugins"
+        // Terraform keeps the previous state beside the current one, and it would be read later and win.
+        || name.ends_with(".tfstate.backup")
         || VARS_DIRECTORIES.contains(&name)
         || IGNORED_ENDINGS.iter().any(|ending| name.ends_with(ending)))
 }

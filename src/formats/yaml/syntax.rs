@@ -14,7 +14,7 @@ pub fn missing_space(source: &str, fault: &ScanError) -> Option<usize> {
             let alias = rest.strip_prefix('*')?.split_whitespace().next()?;
             Some(at + 1 + alias.strip_suffix(':').filter(|name| !name.is_empty())?.len())
         }
-        _ => (rest.starts_with('#') && before.ends_with(['"', '\'', ']', '}', '|', '>', '-', '+'])).then_some(at),
+        _ => (rest.starts_with('#') && !before.ends_with(char::is_whitespace)).then_some(at),
     }
 }
 

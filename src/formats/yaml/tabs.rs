@@ -30,9 +30,10 @@ impl<'a> Tabs<'a> {
     pub fn check(&mut self, event: &Event, span: Span) -> Result<()> {
         let Some(range) = span.byte_range() else { return Ok(()) };
         let gap = self.source.get(self.checked_to..range.start).filter(|_| self.brackets == 0).unwrap_or_default();
+        let ends_text = if self.is_after_plain_text { gap.len() - gap.trim_start().len() } else { 0 };
         for (at, _) in gap.match_indices('\n') {
             let line = &gap[at + 1..];
-            if if self.is_after_plain_text { line } else { line.trim_start_matches(' ') }.starts_with('\t') {
+            if if at < ends_text { line } else { line.trim_start_matches(' ') }.starts_with('\t') {
                 let number = 2 + count_lines(&self.source.as_bytes()[..self.checked_to + at]);
                 return Err(invalid("this line starts with a tab")
                     .at_line(number)

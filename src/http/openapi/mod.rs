@@ -60,7 +60,7 @@ fn operation(action: Action, operation: Operation) -> Value {
         _ => ("Operations", None, Vec::from_iter((action == Action::Ready).then_some(503))),
     };
     statuses.push(405);
-    statuses.extend(if action.is_post() { &[408, 413][..] } else { &[] });
+    statuses.extend(if form.is_some() { &[408, 413][..] } else { &[] });
     statuses.extend((action == Action::Mounted(MountedJob::Inventory)).then_some(403));
     statuses.sort_unstable();
 
@@ -71,7 +71,8 @@ fn operation(action: Action, operation: Operation) -> Value {
     let mut responses = json!({"200": {"description": "The answer.", "content": {reply_type: content}}});
     if matches!(action, Action::Mounted(_) | Action::ListMounts) {
         let etag = json!({"description": "The same on every replica.", "schema": {"type": "string"}});
-        responses["200"]["headers"] = json!({"ETag": etag});
+        let stale = json!({"description": "Present while the mount's files are broken.", "schema": {"type": "string"}});
+        responses["200"]["headers"] = json!({"ETag": etag, "X-Inventory-Stale": stale});
         responses["304"] = json!({"description": "`If-None-Match` holds the current ETag."});
     }
     for status in statuses {

@@ -14,8 +14,8 @@ pub struct Rules<'a> {
     pub is_balanced: bool,
     /// What was given, if it is no integer. That is a failure of the job and not of the request, as in the module.
     modifier: Result<Modifier, Given<'a>>,
-    weights: Vec<(Cow<'a, str>, u64)>,
-    zones: Vec<(Cow<'a, str>, Cow<'a, str>)>,
+    weights: Vec<(Cow<'a, str>, Option<u64>)>,
+    zones: Vec<(Cow<'a, str>, Option<Cow<'a, str>>)>,
 }
 
 /// How to order, ready for any host.
@@ -39,8 +39,8 @@ impl<'a> Rules<'a> {
         Ok(Self {
             modifier: request.take(&SORT_MODIFIER).map_or(Ok(Modifier::ZERO), |given| given.big_integer().ok_or(given)),
             is_balanced: request.choice(&STRATEGY)? == Some(1),
-            weights: request.map(&WEIGHTS, budget, Given::integer)?,
-            zones: request.map(&ZONES, budget, Given::name)?,
+            weights: request.map(&WEIGHTS, budget, |weight| weight.unless_null(Given::integer))?,
+            zones: request.map(&ZONES, budget, |zone| zone.unless_null(Given::name))?,
         })
     }
 
@@ -78,7 +78,6 @@ impl<'a> Rules<'a> {
         Err(fault(code, field, "works only with the balanced strategy".into()).with_hint("add `strategy: balanced`"))
     }
 
-    /// Faults are told by position, because a server's name may hold a password.
     fn members<'n>(
         &self,
         hosts: &'n Names,
@@ -87,35 +86,29 @@ impl<'a> Rules<'a> {
     ) -> Result<(Vec<Member<'n>>, Vec<Member<'n>>)> {
         budget.check_pairs(hosts.len(), servers.len())?;
         budget.hold_items::<Member>(hosts.len() + servers.len())?;
-        let mut server_ids = Names::default();
-        for (at, server) in servers.iter().enumerate() {
-            let first = server_ids.intern(server, budget)?;
-            if first != at {
-                return Err(fault(
-                    Code::InvalidServers,
-                    &SRC_LIST,
-                    format!("has the same server as items {first} and {at}"),
-                ));
-            }
-        }
+        let server_ids = check_distinct(servers.iter(), Code::InvalidServers, &SRC_LIST, budget)?;
         let member = |name| Member { name, zone: None, weight: 1 };
         let mut host_members: Vec<_> = hosts.iter().map(member).collect();
         let mut server_members: Vec<_> = servers.iter().copied().map(member).collect();
 
+        check_distinct(self.weights.iter().map(|(name, _)| name), Code::InvalidWeights, &WEIGHTS, budget)?;
         for (at, (name, weight)) in self.weights.iter().enumerate() {
-            let unknown = || fault(Code::InvalidWeights, &WEIGHTS, format!("entry {at} names no server of src_list"));
-            server_members[server_ids.find(name).ok_or_else(unknown)?].weight = *weight;
+            let unknown = || {
+                fault(Code::InvalidWeights, &WEIGHTS, format!("names {}, which is not in src_list", entry(name, at)))
+            };
+            server_members[server_ids.find(name).ok_or_else(|| unknown().with_hint(EXACTLY))?].weight =
+                weight.unwrap_or(1);
         }
+        check_distinct(self.zones.iter().map(|(name, _)| name), Code::InvalidZones, &ZONES, budget)?;
         let mut zones = Names::default();
         for (at, (name, zone)) in self.zones.iter().enumerate() {
-            let zone = Some(zones.intern(zone.trim(), budget)?);
+            // A template's `default('')` means no zone, and not one zone for all who have none.
+            let zone = zone.as_deref().map(str::trim).filter(|zone| !zone.is_empty());
+            let zone = zone.map(|zone| zones.intern(zone, budget)).transpose()?;
             let (host, server) = (hosts.find(name), server_ids.find(name));
             if host.or(server).is_none() {
-                return Err(fault(
-                    Code::InvalidZones,
-                    &ZONES,
-                    format!("entry {at} names no host of ref_list and no server of src_list"),
-                ));
+                let complaint = format!("names {}, which is in neither ref_list nor src_list", entry(name, at));
+                return Err(fault(Code::InvalidZones, &ZONES, complaint).with_hint(EXACTLY));
             }
             host.into_iter().for_each(|host| host_members[host].zone = zone);
             server.into_iter().for_each(|server| server_members[server].zone = zone);
@@ -126,6 +119,35 @@ impl<'a> Rules<'a> {
             Some(0) => Err(fault(Code::InvalidWeights, &WEIGHTS, "are all 0, which leaves no server to choose".into())),
             Some(_) => Ok((host_members, server_members)),
         }
+    }
+}
+
+const EXACTLY: &str = "write the name exactly as the list has it, with any port";
+
+fn check_distinct(
+    names: impl Iterator<Item = impl AsRef<str>>,
+    code: Code,
+    field: &Field,
+    budget: &Budget,
+) -> Result<Names> {
+    let mut distinct = Names::default();
+    for (at, name) in names.enumerate() {
+        let first = distinct.intern(name.as_ref(), budget)?;
+        if first != at {
+            return Err(fault(code, field, format!("has the same name as items {first} and {at}")));
+        }
+    }
+    Ok(distinct)
+}
+
+/// A key for a message: by its position, unless it is too plain a name to hold a password.
+fn entry(name: &str, at: usize) -> String {
+    let (host, port) = name.split_once(':').unwrap_or((name, ""));
+    let is_plain = host.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
+    if is_plain && port.bytes().all(|byte| byte.is_ascii_digit()) {
+        format!("'{name}'")
+    } else {
+        format!("something at item {at}")
     }
 }
 

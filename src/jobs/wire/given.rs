@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
+use super::Mismatch;
 use crate::base::{Result, Value};
 use crate::formats::json::{FlatList, Reader, Shape};
 use crate::ordering::Modifier;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Given<'a> {
     Text(Cow<'a, str>),
     /// A number, a boolean, null, an object or a list inside a list, as its JSON text.
@@ -16,9 +17,6 @@ pub enum Given<'a> {
     /// The job has read it already.
     Streamed,
 }
-
-/// Says what was found where something else was wanted.
-pub type Mismatch = Cow<'static, str>;
 
 impl<'a> Given<'a> {
     pub fn read(json: &mut Reader<'a>) -> Result<Self> {
@@ -34,10 +32,10 @@ impl<'a> Given<'a> {
         }
     }
 
-    /// Its type, for a message. The value itself may be a password.
+    /// Its type, as the fault.
     pub fn found(&self) -> Mismatch {
-        Cow::Borrowed(match self {
-            Self::Text(_) => "another string",
+        let found = match self {
+            Self::Text(_) => "a string",
             Self::List(_) | Self::Streamed => "a list",
             Self::Value(value) => value.kind(),
             Self::Raw(raw) => match raw.bytes().next() {
@@ -45,10 +43,11 @@ impl<'a> Given<'a> {
                 Some(b'[') => "a list",
                 Some(b't' | b'f') => "a boolean",
                 Some(b'n') => "null",
-                _ if is_integer(raw) => "another integer",
+                _ if is_integer(raw) => "an integer",
                 _ => "a decimal number",
             },
-        })
+        };
+        Mismatch { found, item: None }
     }
 
     #[inline]
@@ -60,6 +59,11 @@ impl<'a> Given<'a> {
         }
     }
 
+    /// Reads an entry of an object, where null means "not given" as it does for a field.
+    pub fn unless_null<T>(self, read: impl FnOnce(Self) -> Result<T, Mismatch>) -> Result<Option<T>, Mismatch> {
+        if matches!(&self, Self::Raw(raw) if raw == "null") { Ok(None) } else { read(self).map(Some) }
+    }
+
     pub fn value(self) -> Result<Value, Mismatch> {
         if let Self::Value(value) = self { Ok(*value) } else { Err(self.found()) }
     }
@@ -69,7 +73,7 @@ impl<'a> Given<'a> {
         let Self::List(FlatList { items, not_strings }) = self else { return read(self).map(|item| vec![item]) };
         let read_at = |(at, item)| {
             let item = if not_strings.binary_search(&at).is_ok() { Self::Raw(item) } else { Self::Text(item) };
-            read(item).map_err(|found| format!("a list whose item {at} is {found}").into())
+            read(item).map_err(|found| Mismatch { item: Some(at), ..found })
         };
         items.into_iter().enumerate().map(read_at).collect()
     }

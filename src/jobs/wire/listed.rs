@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Field, Given};
+use super::{Field, Given, Mismatch};
 use crate::base::{Budget, Code, Error, Result};
 
 /// A list, or a string still to be split.
@@ -18,7 +18,7 @@ impl Default for Listed<'_> {
 }
 
 impl<'a> Listed<'a> {
-    pub fn read(given: Given<'a>) -> Result<Self, Cow<'static, str>> {
+    pub fn read(given: Given<'a>) -> Result<Self, Mismatch> {
         match given {
             Given::List(_) => given.names().map(Self::Items),
             _ => given.name().map(Self::Text),

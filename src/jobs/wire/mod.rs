@@ -3,12 +3,14 @@
 mod form;
 mod given;
 mod listed;
+mod mismatch;
 mod reply;
 mod request;
 
 pub use form::{Field, Form, Kind};
 pub use given::Given;
 pub use listed::Listed;
+pub use mismatch::Mismatch;
 pub use reply::Reply;
 pub use request::{Request, each_item};
 

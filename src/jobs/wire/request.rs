@@ -4,8 +4,7 @@
 
 use std::borrow::Cow;
 
-use super::given::Mismatch;
-use super::{Field, Form, Given, Kind};
+use super::{Field, Form, Given, Kind, Mismatch};
 use crate::base::{Budget, Code, Error, Result, did_you_mean};
 use crate::formats::json::{FlatList, Reader, Shape};
 
@@ -174,6 +173,11 @@ impl<'a> Request<'a> {
         self.given.iter().any(|&(name, _)| name == field.name)
     }
 
+    /// A copy of a field, which stays in the request.
+    pub fn peek(&self, field: &Field) -> Option<Given<'a>> {
+        self.given.iter().find(|&&(name, _)| name == field.name).map(|(_, given)| given.clone())
+    }
+
     pub fn take(&mut self, field: &Field) -> Option<Given<'a>> {
         let at = self.given.iter().position(|&(name, _)| name == field.name)?;
         Some(self.given.swap_remove(at).1)
@@ -181,7 +185,7 @@ impl<'a> Request<'a> {
 
     /// Takes a field and converts it with `read`.
     pub fn get<T>(&mut self, field: &Field, read: impl FnOnce(Given<'a>) -> Result<T, Mismatch>) -> Result<Option<T>> {
-        self.take(field).map(read).transpose().map_err(|found| field.mismatch(&found))
+        self.take(field).map(read).transpose().map_err(|found| field.mismatch(found))
     }
 
     pub fn name(&mut self, field: &Field) -> Result<Option<Cow<'a, str>>> {
@@ -195,13 +199,6 @@ impl<'a> Request<'a> {
     /// The position of the given word among the field's choices.
     pub fn choice(&mut self, field: &Field) -> Result<Option<usize>> {
         self.name(field)?.map(|word| field.position_of(&word)).transpose()
-    }
-
-    /// The same for a required field, which stays in the request.
-    pub fn peek_choice(&mut self, field: &Field) -> Result<usize> {
-        let word = self.name(field)?.unwrap_or_default();
-        let position = field.position_of(&word)?;
-        self.add(field, Given::Text(word)).map(|()| position)
     }
 
     /// Checks the type of a streamed field, which was handed to the job only if it is a list.
@@ -219,7 +216,7 @@ impl<'a> Request<'a> {
         let mut entries = Vec::new();
         let mut add = |key, given| {
             budget.hold_items::<(Cow<str>, T)>(1)?;
-            let found = |found| field.mismatch(&format!("one whose entry {} is {found}", entries.len()));
+            let found = |found| field.mismatch(Mismatch { item: Some(entries.len()), ..found });
             let value = read(given).map_err(found)?;
             entries.push((key, value));
             Ok(())
@@ -229,7 +226,7 @@ impl<'a> Request<'a> {
             Some(Given::Raw(Cow::Borrowed(raw))) if raw.starts_with('{') => {
                 Reader::new(raw, budget).object(|json, key| add(key, Given::read_item(json)?))?;
             }
-            Some(other) => return Err(field.mismatch(&other.found())),
+            Some(other) => return Err(field.mismatch(other.found())),
         }
         Ok(entries)
     }
@@ -257,49 +254,6 @@ impl<'a> Request<'a> {
     }
 }
 
-impl Field {
-    pub fn mismatch(&self, found: &str) -> Error {
-        let wanted = wanted(self.kind);
-        // "Another string" makes sense only where some strings would do.
-        let takes_some = matches!(self.kind, Kind::Integer | Kind::Flag | Kind::Serial | Kind::MapOf(Kind::Integer));
-        let found = if takes_some {
-            found.into()
-        } else {
-            found.replace("another string", "a string").replace("another i", "an i")
-        };
-        Error::new(Code::InvalidField, format!("{} must be {wanted}, not {found}", self.name)).in_field(self.name)
-    }
-
-    /// The position of `word` among the field's choices or codes.
-    pub fn position_of(&self, word: &str) -> Result<usize> {
-        let choices = if let Kind::Choice(choices) | Kind::FlagOrCodes(choices) = self.kind { choices } else { &[] };
-        choices.iter().position(|&choice| choice == word.trim()).ok_or_else(|| {
-            let error = Error::new(
-                Code::InvalidField,
-                format!("value of {} must be one of: {}", self.name, choices.join(", ")),
-            );
-            error.in_field(self.name).or_hint(did_you_mean(word, choices.iter().copied()))
-        })
-    }
-}
-
-fn wanted(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Name | Kind::Choice(_) => "a string",
-        Kind::Names => "a string or a list of strings",
-        Kind::Integer => "an integer",
-        Kind::Flag => "true or false",
-        Kind::FlagOrCodes(_) => "true, false or a list of warning codes",
-        Kind::Serial => "an integer, a whole percentage such as \"25%\", or a list of them",
-        Kind::MapOf(Kind::Integer) => "an object of integers from 0 up",
-        Kind::MapOf(Kind::Name) => "an object of strings",
-        Kind::MapOf(_) | Kind::Value => "an object",
-        Kind::Document => "a string or an object",
-        Kind::Documents => "a list of objects or strings",
-        Kind::ListOf(_) => "a list of objects",
-    }
-}
-
 /// Calls `each` at every item of a streamed field, with the item's path, such as `resources[2]`.
 pub fn each_item<'a>(
     field: &Field,
@@ -314,7 +268,7 @@ pub fn each_item<'a>(
             (Shape::Object, _) | (Shape::Text, Kind::Documents) => each(json, &path),
             (other, kind) => {
                 json.skip()?;
-                let wanted = if let Kind::Documents = kind { wanted(Kind::Document) } else { "an object" };
+                let wanted = if let Kind::Documents = kind { Kind::Document.wanted() } else { "an object" };
                 Err(Error::new(Code::InvalidField, format!("{path} must be {wanted}, not {}", other.name())))
             }
         }
