@@ -47,14 +47,11 @@ impl Stamp {
 
 impl File for DiskFile {
     fn read(&self, budget: &Budget) -> Result<Cow<'_, [u8]>> {
-        let bytes = read(&self.path, budget)?;
-        if self.stamp.is_executable && (bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF")) {
-            let error = Error::new(Code::InvalidSource, "this is an inventory script, and hostorder runs nothing");
-            return Err(
-                error.with_hint("pass its output for --list instead; for terraform.py, that of `terraform state pull`")
-            );
-        }
-        Ok(bytes.into())
+        read_unlabelled(&self.path, budget).map(Cow::Owned)
+    }
+
+    fn is_executable(&self) -> bool {
+        self.stamp.is_executable
     }
 }
 
@@ -65,7 +62,11 @@ pub fn label(path: &Path) -> String {
 
 /// Reads a whole file, or standard input.
 pub fn read(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
-    let failed = |error| unreadable(&error).in_source(&label(path));
+    read_unlabelled(path, budget).map_err(|error| error.in_source(&label(path)))
+}
+
+fn read_unlabelled(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
+    let failed = |error| unreadable(&error);
     let (input, size): (Box<dyn Read>, _) = if path == STDIN {
         (Box::new(io::stdin()), 0)
     } else {

@@ -157,6 +157,7 @@ fn past_limit(cause: String, flag: &str) -> Error {
     Error::new(Code::LimitExceeded, format!("{cause}, the limit set by {flag}"))
 }
 
-fn size(bytes: usize) -> ByteSize {
+/// For a message or a flag.
+pub fn size(bytes: usize) -> ByteSize {
     ByteSize(bytes as u64)
 }

@@ -89,6 +89,11 @@ impl Error {
         self.0.hint.as_deref()
     }
 
+    pub(crate) fn map_source(mut self, change: impl FnOnce(String) -> String) -> Self {
+        self.0.source = self.0.source.take().map(change);
+        self
+    }
+
     pub(crate) fn has_source(&self) -> bool {
         self.0.source.is_some()
     }
@@ -139,9 +144,9 @@ pub(super) fn write_place(f: &mut fmt::Formatter<'_>, source: Option<&str>, line
 }
 
 /// A name from a file, for a message. What a mistake has made a name may be a whole line with a password in it,
-/// so this stops at the first space or `=`.
+/// so this stops at the first space, `=` or `:`.
 pub fn quoted(name: &str) -> impl fmt::Display {
-    fmt::from_fn(move |f| match name.find(|letter: char| letter == '=' || letter.is_whitespace()) {
+    fmt::from_fn(move |f| match name.find(|letter: char| matches!(letter, '=' | ':') || letter.is_whitespace()) {
         Some(end) => write!(f, "'{}...'", &name[..end]),
         None => write!(f, "'{name}'"),
     })

@@ -2,14 +2,18 @@
 
 mod budget;
 mod code;
+mod entry;
 mod error;
+mod integer;
 mod names;
 mod value;
 mod warning;
 
-pub use budget::{Budget, Lender, Limits, MAX_DEPTH};
+pub use budget::{Budget, Lender, Limits, MAX_DEPTH, size};
 pub use code::Code;
+pub use entry::Entry;
 pub use error::{Error, Result, did_you_mean, quoted};
+pub use integer::Integer;
 pub use names::Names;
-pub use value::{Entry, Value};
+pub use value::Value;
 pub use warning::{Warning, WarningCode, Warnings};

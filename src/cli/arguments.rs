@@ -6,7 +6,7 @@ use bytesize::ByteSize;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 
 use super::options;
-use crate::base::Limits;
+use crate::base::{Limits, size};
 use crate::http::{Address, Settings};
 use crate::jobs::wire::Form;
 use crate::jobs::{dist_sort, hosts, inventory, merge_vars};
@@ -29,7 +29,7 @@ pub enum Command {
     #[command(after_help = "Either list may be `-` for standard input or @FILE, with one name per line.")]
     DistSort {
         #[command(flatten)]
-        job: Job,
+        job: JobFlags,
     },
     /// The winning value of each variable, by Terraform's variable_priority
     MergeVars {
@@ -37,14 +37,14 @@ pub enum Command {
         #[arg(required = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
         files: Vec<PathBuf>,
         #[command(flatten)]
-        job: Job,
+        job: JobFlags,
     },
     /// An inventory's groups in declared order, and each host's effective variables
     Inventory {
         #[command(flatten)]
         sources: SourcesWithVars,
         #[command(flatten)]
-        job: Job,
+        job: JobFlags,
     },
     /// The hosts that a play would run on: one per line, with a blank line between batches
     Hosts {
@@ -53,7 +53,7 @@ pub enum Command {
         #[arg(id = "PATTERN", help = hosts::PATTERN.help, conflicts_with = hosts::PATTERN.name)]
         pattern: Option<String>,
         #[command(flatten)]
-        job: Job,
+        job: JobFlags,
     },
     /// Which definition of a host's variables won, and why
     Explain {
@@ -64,7 +64,7 @@ pub enum Command {
         /// One variable; all of them by default
         variable: Option<String>,
         #[command(flatten)]
-        job: Job,
+        job: JobFlags,
     },
     /// Run the HTTP service
     Serve {
@@ -132,7 +132,7 @@ pub struct SourcesWithVars {
 }
 
 #[derive(Args)]
-pub struct Job {
+pub struct JobFlags {
     /// Print the reply, or the error, as the HTTP service would
     #[arg(long)]
     pub json: bool,
@@ -180,8 +180,4 @@ impl LimitFlags {
             memory: self.max_job_memory.0 as usize,
         }
     }
-}
-
-fn size(bytes: usize) -> ByteSize {
-    ByteSize(bytes as u64)
 }

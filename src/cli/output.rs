@@ -72,12 +72,7 @@ pub fn finish(outcome: Result<()>, as_json: bool) -> ExitCode {
             error.field().filter(|field| field.contains('[')).map_or(String::new(), |field| format!(" (at {field})"));
         let code = error.code().name();
         _ = writeln!(err, "{ERROR}error:{ERROR:#} {} {FAINT}[{code}]{FAINT:#}", Plain(&format!("{error}{field}")));
-        error.hint().into_iter().for_each(|hint| _ = writeln!(err, "{HINT}hint:{HINT:#} {}", Plain(&as_options(hint))));
+        error.hint().into_iter().for_each(|hint| _ = writeln!(err, "{HINT}hint:{HINT:#} {}", Plain(hint)));
     }
     ExitCode::from(if error.code().status() == 400 && !error.has_source() { 2 } else { 1 })
-}
-
-/// Hints are worded for a request's fields.
-fn as_options(hint: &str) -> String {
-    hint.replace("set `skip_encrypted`", "pass --skip-encrypted").replace("`strategy: balanced`", "--strategy balanced")
 }

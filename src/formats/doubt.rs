@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::base::{Value, WarningCode, Warnings, quoted};
+use crate::base::{Entry, Value, WarningCode, Warnings, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Doubt {
@@ -14,7 +14,6 @@ pub enum Doubt {
     CommentKept,
     Cut,
     Backslash,
-    RepeatedKey { earlier_line: u32 },
 }
 
 impl Doubt {
@@ -27,6 +26,42 @@ impl Doubt {
             && fraction.bytes().all(|byte| byte.is_ascii_digit())
             && fraction.bytes().any(|byte| byte != b'0');
         if float.is_finite() { is_version.then_some(Self::TrailingZero) } else { Some(Self::NotFinite) }
+    }
+}
+
+/// What the keys of a mapping are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Level {
+    Groups,
+    Sections,
+    Hosts,
+    Variables,
+    InsideValue,
+}
+
+/// Where a reader is in a document, so that a warning can name the variable and no key inside its value.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub name: &'a str,
+    level: Level,
+}
+
+impl<'a> Place<'a> {
+    pub fn top(level: Level) -> Self {
+        Self { name: "", level }
+    }
+
+    #[inline]
+    pub fn under(self, key: &'a str) -> Self {
+        let level = match (self.level, key) {
+            (Level::InsideValue, _) => return self,
+            (Level::Groups, _) => Level::Sections,
+            (Level::Sections, "children") => Level::Groups,
+            (Level::Sections, "hosts" | "hostvars") => Level::Hosts,
+            (Level::Sections | Level::Hosts, _) => Level::Variables,
+            (Level::Variables, _) => Level::InsideValue,
+        };
+        Self { name: key, level }
     }
 }
 
@@ -43,7 +78,13 @@ impl<'a> Notes<'a> {
         Self { file, warnings: Warnings::default(), is_on_host_line: false }
     }
 
-    /// `key` is the nearest key above the value.
+    pub fn add_repeat(&mut self, place: Place, earlier: &Entry, later: &Entry) {
+        let fault = if place.level == Level::InsideValue { "has a key that is repeated" } else { "is repeated" };
+        let name = quoted(place.under(&later.key).name);
+        let msg = format_args!("{name} {fault}, so all that it held on line {} is lost", earlier.line);
+        self.warnings.add(WarningCode::DuplicateKey, self.file, later.line, msg);
+    }
+
     pub fn add(&mut self, doubt: Doubt, key: &str, line: u32) {
         use WarningCode::*;
         let mut warn =
@@ -69,9 +110,6 @@ impl<'a> Notes<'a> {
             Doubt::CommentKept => warn(CommentInValue, format_args!("keeps the comment after it as part of its value")),
             Doubt::Cut => warn(ValueCut, format_args!("is cut at '#', and the rest of the line is lost; {quote}")),
             Doubt::Backslash => warn(BackslashDropped, format_args!("loses its unquoted backslashes; {quote}")),
-            Doubt::RepeatedKey { earlier_line } => {
-                warn(DuplicateKey, format_args!("is repeated, so all that it held on line {earlier_line} is lost"));
-            }
         }
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
-use super::doubt::{Doubt, Notes};
+use super::doubt::{Doubt, Level, Notes, Place};
 use super::text::count_lines;
 use crate::base::{Budget, Code, Entry, Error, MAX_DEPTH, Result, Value};
 
@@ -165,19 +165,19 @@ impl<'a> Reader<'a> {
 
     /// Builds the value of one variable.
     pub fn value(&mut self) -> Result<Value> {
-        self.build(MAX_DEPTH, "", &mut Vec::new(), &mut None)
+        self.build(MAX_DEPTH, Place::top(Level::InsideValue), &mut Vec::new(), &mut None)
     }
 
     /// Builds a whole inventory or vars file.
-    pub(super) fn document(&mut self, notes: &mut Notes) -> Result<Value> {
-        let value = self.build(MAX_DOCUMENT_DEPTH, "", &mut Vec::new(), &mut Some(notes))?;
+    pub(super) fn document(&mut self, top: Level, notes: &mut Notes) -> Result<Value> {
+        let value = self.build(MAX_DOCUMENT_DEPTH, Place::top(top), &mut Vec::new(), &mut Some(notes))?;
         self.end().map(|()| value)
     }
 
     fn build(
         &mut self,
         depth_left: usize,
-        key: &str,
+        place: Place,
         stack: &mut Vec<Entry>,
         notes: &mut Option<&mut Notes>,
     ) -> Result<Value> {
@@ -190,7 +190,7 @@ impl<'a> Reader<'a> {
             (Shape::Null | Shape::Bool | Shape::Number, _) => {
                 let value = scalar(self.raw()?);
                 if let (Value::Float(_), Some(notes)) = (&value, notes) {
-                    notes.add(Doubt::NotFinite, key, self.line());
+                    notes.add(Doubt::NotFinite, place.name, self.line());
                 }
                 self.budget.hold(if let Value::Number(raw) = &value { 32 + raw.get().len() } else { 0 })?;
                 Ok(value)
@@ -200,7 +200,7 @@ impl<'a> Reader<'a> {
                 let mut items = Vec::new();
                 self.list(|json| {
                     json.budget.hold(3 * size_of::<Value>())?;
-                    json.build(left, key, stack, notes).map(|item| items.push(item))
+                    json.build(left, place, stack, notes).map(|item| items.push(item))
                 })?;
                 Ok(Value::List(items.into()))
             }
@@ -209,13 +209,13 @@ impl<'a> Reader<'a> {
                 self.object(|json, key| {
                     json.budget.hold(Entry::bytes_on(stack) + key.len())?;
                     let line = json.line();
-                    let value = json.build(left, &key, stack, notes)?;
+                    let value = json.build(left, place.under(&key), stack, notes)?;
                     stack.push(Entry { key: key.as_ref().into(), key_is_text: true, line, value });
                     Ok(())
                 })?;
                 Ok(unmark(Entry::collect(stack, start, |[(_, earlier), (_, later)]| {
                     if let Some(notes) = notes {
-                        notes.add(Doubt::RepeatedKey { earlier_line: earlier.line }, &later.key, later.line);
+                        notes.add_repeat(place, earlier, later);
                     }
                 })))
             }

@@ -2,18 +2,17 @@
 
 use foldhash::HashSet;
 
-use super::tree::{check_depth, invalid};
 use crate::base::{Entry, Result, Value};
 use crate::inventory::Draft;
 use crate::merge::Target;
 
 /// Whether a JSON document has this shape, which a static inventory never does.
 pub fn matches(groups: &[Entry]) -> bool {
-    let is_list = |value: Option<&Value>| matches!(value, Some(Value::List(_)));
-    groups.iter().any(|Entry { key, value, .. }| {
-        (key == "_meta" && value.get("hostvars").is_some())
-            || [Some(value), value.get("hosts"), value.get("children")].into_iter().any(is_list)
-    })
+    let members = || groups.iter().flat_map(|group| [group.value.get("hosts"), group.value.get("children")]).flatten();
+    let has_meta = groups.iter().any(|group| group.key == "_meta" && group.value.get("hostvars").is_some());
+    let has_lists =
+        members().chain(groups.iter().map(|group| &group.value)).any(|value| matches!(value, Value::List(_)));
+    has_meta || (has_lists && members().all(|value| value.as_map().is_none()))
 }
 
 pub fn read(groups: &[Entry], file: &str, draft: &mut Draft) -> Result<()> {
@@ -61,15 +60,13 @@ fn names(entry: Option<&Entry>) -> Result<Vec<&str>> {
         _ => None,
     };
     names.ok_or_else(|| {
-        invalid(format!("in the output of an inventory script, '{}' must be a list of names", entry.key), entry)
+        entry.fault(format!("in the output of an inventory script, '{}' must be a list of names", entry.key))
     })
 }
 
 fn mapping(entry: Option<&Entry>) -> Result<&[Entry]> {
     let Some(entry) = entry else { return Ok(&[]) };
-    let variables = entry
-        .value
-        .as_map()
-        .ok_or_else(|| invalid(format!("'{}' must be an object of variables", entry.key), entry))?;
-    variables.iter().try_for_each(check_depth).map(|()| variables)
+    let variables =
+        entry.value.as_map().ok_or_else(|| entry.fault(format!("'{}' must be an object of variables", entry.key)))?;
+    variables.iter().try_for_each(Entry::check_depth).map(|()| variables)
 }

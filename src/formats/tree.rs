@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::host_entry::add_hosts;
-use crate::base::{Budget, Code, Entry, Error, MAX_DEPTH, Result, Value, WarningCode, did_you_mean, quoted};
+use crate::base::{Entry, Result, Value, WarningCode, did_you_mean, quoted};
 use crate::inventory::Draft;
 use crate::merge::{Origin, Target};
 
@@ -11,7 +11,7 @@ const SECTIONS: [&str; 3] = ["hosts", "children", "vars"];
 
 pub fn read(groups: &[Entry], file: &str, draft: &mut Draft) -> Result<()> {
     if let Some(plugin) = groups.iter().find(|entry| entry.key == "plugin" && !entry.value.is_falsy()) {
-        let error = invalid("this configures an inventory plugin, and hostorder runs nothing", plugin);
+        let error = plugin.fault("this configures an inventory plugin, and hostorder runs nothing");
         return Err(error.with_hint("send the output of `ansible-inventory --list` instead"));
     }
     let origin = draft.begin_file(file)?;
@@ -50,7 +50,7 @@ fn read_group(entry: &Entry, origin: Origin, draft: &mut Draft) -> Result<Option
             match section.key.as_str() {
                 "hosts" => read_host(member, group, here, draft),
                 "children" => read_child(member, group, here, draft),
-                _ => check_depth(member).and_then(|()| {
+                _ => member.check_depth().and_then(|()| {
                     draft.define(Target::Group(group), &member.key, member.value.clone(), here).map(drop)
                 }),
             }
@@ -74,7 +74,7 @@ fn members<'v>(section: &'v Entry, origin: Origin, draft: &mut Draft) -> Result<
             Ok(Vec::from_iter(Entry::new(Value::text(text), section.line, Value::Null)).into())
         }
         (other, None) => {
-            let error = invalid(format!("'{key}' must be a mapping, not {}", other.kind()), section);
+            let error = section.fault(format!("'{key}' must be a mapping, not {}", other.kind()));
             Err(error.with_hint("write each entry as `name:`, without a dash"))
         }
     }
@@ -86,11 +86,11 @@ fn read_host(entry: &Entry, group: usize, origin: Origin, draft: &mut Draft) -> 
         Some(variables) => variables,
         None if entry.value.is_falsy() => &[],
         None => {
-            let error = invalid(format!("a host's variables must be a mapping, not {}", entry.value.kind()), entry);
+            let error = entry.fault(format!("a host's variables must be a mapping, not {}", entry.value.kind()));
             return Err(error.with_hint("write each as `key: value` on its own line below the host"));
         }
     };
-    variables.iter().try_for_each(check_depth)?;
+    variables.iter().try_for_each(Entry::check_depth)?;
     add_hosts(draft, group, name, variables.iter().map(|entry| (entry.key.as_str(), &entry.value, entry.line)), origin)
 }
 
@@ -100,33 +100,17 @@ fn read_child(entry: &Entry, parent: usize, origin: Origin, draft: &mut Draft) -
     match (child, draft.graph.host_names.find(&entry.key)) {
         (Some(child), _) => draft.add_child(parent, child, origin),
         (None, Some(host)) => draft.add_member(parent, host),
-        (None, None) => Err(invalid(
-            format!("child group {} must be a mapping, not {}", quoted(&entry.key), entry.value.kind()),
-            entry,
-        )),
+        (None, None) => Err(entry.fault(format!(
+            "child group {} must be a mapping, not {}",
+            quoted(&entry.key),
+            entry.value.kind()
+        ))),
     }
 }
 
 fn text_key<'v>(entry: &'v Entry, what: &str) -> Result<&'v str> {
     let error = || {
-        invalid(format!("this {what}'s name is read as a number, a boolean, a date or null"), entry)
-            .with_hint("quote it")
+        entry.fault(format!("this {what}'s name is read as a number, a boolean, a date or null")).with_hint("quote it")
     };
     if entry.key_is_text { Ok(&entry.key) } else { Err(error()) }
-}
-
-/// Refuses a variable whose value nests too deep. A document may nest deeper, because its groups do.
-pub fn check_depth(variable: &Entry) -> Result<()> {
-    fn fits(value: &Value, depth: usize) -> bool {
-        match value {
-            Value::List(items) => depth > 0 && items.iter().all(|item| fits(item, depth - 1)),
-            Value::Map(entries) => depth > 0 && entries.iter().all(|entry| fits(&entry.value, depth - 1)),
-            _ => true,
-        }
-    }
-    if fits(&variable.value, MAX_DEPTH) { Ok(()) } else { Err(Budget::too_deep("values").at_line(variable.line)) }
-}
-
-pub fn invalid(cause: impl Into<String>, entry: &Entry) -> Error {
-    Error::new(Code::InvalidSource, cause).at_line(entry.line)
 }

@@ -9,7 +9,6 @@ use axum::http::HeaderMap;
 use axum::http::header::{CONTENT_ENCODING, EXPECT};
 use axum::response::Response;
 use bytes::Bytes;
-use bytesize::ByteSize;
 use flate2::bufread::MultiGzDecoder;
 use http_body_util::BodyExt;
 use tokio::sync::OwnedSemaphorePermit;
@@ -17,7 +16,7 @@ use tokio::time::timeout;
 
 use super::capacity::SMALL;
 use super::{App, response};
-use crate::base::{Budget, Code, Error, Result};
+use crate::base::{Budget, Code, Error, Result, size};
 
 /// How much to read and throw away. `uri` sends its whole body before it looks for a reply.
 const MOST_DRAINED: usize = 1 << 30;
@@ -126,10 +125,7 @@ fn check_size(length: usize, most: usize) -> Result<()> {
     if length <= most {
         return Ok(());
     }
-    Err(Error::new(
-        Code::BodyTooLarge,
-        format!("the body is larger than {}, the limit set by --max-body", ByteSize(most as u64)),
-    ))
+    Err(Error::new(Code::BodyTooLarge, format!("the body is larger than {}, the limit set by --max-body", size(most))))
 }
 
 /// Answers with `error` a request whose body has not been touched.

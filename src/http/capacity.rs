@@ -28,18 +28,18 @@ pub struct Capacity {
     medium: Lane,
     large: Lane,
     /// For running jobs, and replies on their way out.
-    job_memory: Pool,
+    job_memory: Supply,
     turn_to_wait: Arc<Semaphore>,
 }
 
 struct Lane {
-    body_memory: Pool,
-    threads: Pool,
+    body_memory: Supply,
+    threads: Supply,
 }
 
 impl Capacity {
     pub fn new(settings: &Settings, limits: Limits) -> Self {
-        let pool = |units: usize, what| Pool {
+        let pool = |units: usize, what| Supply {
             units: Arc::new(Semaphore::new(units.min(u32::MAX as usize))),
             patience: settings.queue_timeout,
             what,
@@ -127,13 +127,13 @@ impl Capacity {
 }
 
 #[derive(Clone)]
-struct Pool {
+struct Supply {
     units: Arc<Semaphore>,
     patience: Duration,
     what: &'static str,
 }
 
-impl Pool {
+impl Supply {
     async fn take(&self, units: usize) -> Result<OwnedSemaphorePermit> {
         let taken =
             timeout(self.patience, self.units.clone().acquire_many_owned(units.try_into().unwrap_or(u32::MAX))).await;
@@ -148,7 +148,7 @@ impl Pool {
 
 /// The memory that one running job has taken from the pool.
 struct Loan {
-    pool: Pool,
+    pool: Supply,
     turn_to_wait: Arc<Semaphore>,
     caller: Weak<()>,
     runtime: Handle,

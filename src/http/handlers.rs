@@ -5,10 +5,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use axum::extract::Request;
 use axum::http::header::{ETAG, IF_NONE_MATCH};
-use axum::http::{HeaderValue, StatusCode, Uri};
+use axum::http::{HeaderValue, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 
 use super::body::{Payload, refuse};
+use super::etag::{self, holds, not_modified};
 use super::response::{accepts_gzip, failure, typed};
 use super::routes::{Action, ROUTES};
 use super::{App, docs, mounts, openapi};
@@ -55,7 +56,7 @@ async fn run_mounted(app: &App, job: MountedJob, request: Request) -> Result<Res
     let (version, is_stale) = mounts::find(&app.mounts, segment(&uri, 2))?.current();
     check_place_of_fields(Action::Mounted(job), &uri, &body)?;
     let query = uri.query().unwrap_or_default().as_bytes();
-    let etag = mounts::etag(&[&version.salt, &[job as u8, may_gzip.into()], query, body.as_sent()]);
+    let etag = etag::of(&[&version.salt, &[job as u8, may_gzip.into()], query, body.as_sent()]);
     // A stale mount must still run the job, for `strict` to refuse it.
     if !is_stale && holds(known.as_ref(), &etag) {
         return Ok(not_modified(etag));
@@ -91,21 +92,11 @@ fn check_place_of_fields(action: Action, uri: &Uri, body: &Payload) -> Result<()
 
 fn list_mounts(app: &App, request: &Request) -> Response {
     let listing = mounts::listing(&app.mounts).to_string();
-    let etag = mounts::etag(&[listing.as_bytes()]);
+    let etag = etag::of(&[listing.as_bytes()]);
     if holds(request.headers().get(IF_NONE_MATCH), &etag) {
         return not_modified(etag);
     }
     ([(ETAG, etag)], typed("application/json", listing)).into_response()
-}
-
-/// Whether an `If-None-Match` header lists `etag`. A proxy that compresses marks it as weak.
-fn holds(known: Option<&HeaderValue>, etag: &HeaderValue) -> bool {
-    let list = known.and_then(|known| known.to_str().ok()).unwrap_or_default();
-    list.split(',').any(|tag| tag.trim().trim_start_matches("W/") == etag)
-}
-
-fn not_modified(etag: HeaderValue) -> Response {
-    (StatusCode::NOT_MODIFIED, [(ETAG, etag)]).into_response()
 }
 
 fn advise(error: Error, action: Action) -> Error {

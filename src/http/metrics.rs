@@ -27,21 +27,21 @@ pub struct Metrics {
     hosts: Family<Labels, Gauge>,
     stale: Family<Labels, Gauge>,
     reloads: Family<Labels, Counter>,
-    routes: matchit::Router<Route>,
+    /// In the order of [`ROUTES`].
+    routes: [Route; ROUTES.len()],
     unmatched: Route,
 }
 
 /// A route's own series, looked up once and not on every request.
 pub struct Route {
     pub template: &'static str,
-    pub is_public: bool,
     successes: OnceLock<Counter>,
     duration: OnceLock<Histogram>,
 }
 
 impl Route {
-    fn new(template: &'static str, is_public: bool) -> Self {
-        Self { template, is_public, successes: OnceLock::new(), duration: OnceLock::new() }
+    fn new(template: &'static str) -> Self {
+        Self { template, successes: OnceLock::new(), duration: OnceLock::new() }
     }
 }
 
@@ -62,13 +62,9 @@ impl Metrics {
             hosts: Family::default(),
             stale: Family::default(),
             reloads: Family::default(),
-            routes: matchit::Router::new(),
-            unmatched: Route::new("unmatched", false),
+            routes: ROUTES.map(|(path, _)| Route::new(path)),
+            unmatched: Route::new("unmatched"),
         };
-        for (path, action) in ROUTES {
-            // The router was built from the same table, so no path can clash.
-            _ = metrics.routes.insert(path, Route::new(path, action.is_public()));
-        }
         let build = Family::<Labels, Gauge>::default();
         build.get_or_create(&vec![("version", env!("CARGO_PKG_VERSION").into())]).set(1);
 
@@ -88,8 +84,8 @@ impl Metrics {
         metrics
     }
 
-    pub fn route(&self, path: &str) -> &Route {
-        self.routes.at(path).map_or(&self.unmatched, |found| found.value)
+    pub fn route(&self, row: Option<usize>) -> &Route {
+        row.map_or(&self.unmatched, |row| &self.routes[row])
     }
 
     /// Counts a request until the guard is dropped, which also happens if its client hangs up.

@@ -7,6 +7,7 @@ mod body;
 mod capacity;
 mod connection;
 mod docs;
+mod etag;
 mod handlers;
 mod logging;
 mod metrics;

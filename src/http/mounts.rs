@@ -2,15 +2,16 @@
 //!
 //! Polling follows whatever the path leads to now. A watch on the file would go silent after one rename.
 
+use std::path::Path;
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
-use axum::http::HeaderValue;
 use serde_json::json;
 use tracing::{error, info};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Settings;
+use super::etag::add_part;
 use super::metrics::{Metrics, MountMetrics};
 use super::settings::MountPoint;
 use crate::base::{Budget, Code, Error, Limits, Result, did_you_mean};
@@ -24,7 +25,7 @@ const POLL: Duration = Duration::from_millis(300);
 type Listing = Result<Source<DiskFile>, String>;
 
 pub struct Mount {
-    origin: Origin,
+    loader: Loader,
     /// The last good version, and why a later one was not taken.
     state: RwLock<(Arc<Version>, Option<Error>)>,
     metrics: MountMetrics,
@@ -39,7 +40,7 @@ pub struct Version {
 }
 
 /// Where a mount is read from.
-struct Origin {
+struct Loader {
     point: MountPoint,
     exposes_vars: bool,
     limits: Limits,
@@ -47,11 +48,11 @@ struct Origin {
 
 impl Mount {
     pub fn new(point: &MountPoint, settings: &Settings, limits: Limits, metrics: &Metrics) -> Result<Self> {
-        let origin = Origin { point: point.clone(), exposes_vars: settings.expose_vars.contains(&point.name), limits };
-        let version = origin.read(origin.scan()?)?;
+        let loader = Loader { point: point.clone(), exposes_vars: settings.expose_vars.contains(&point.name), limits };
+        let version = loader.read(loader.scan()?)?;
         let metrics = metrics.mount(&point.name);
         announce(&point.name, &version, &metrics);
-        Ok(Self { origin, state: RwLock::new((Arc::new(version), None)), metrics })
+        Ok(Self { loader, state: RwLock::new((Arc::new(version), None)), metrics })
     }
 
     /// The version to serve, and whether newer files have been refused.
@@ -66,7 +67,7 @@ impl Mount {
             let (mut previous, mut rejected) = (None, None);
             loop {
                 std::thread::sleep(POLL);
-                let listing = self.origin.list();
+                let listing = self.loader.list();
                 let is_taken = rejected
                     .as_ref()
                     .map_or_else(|| listing.as_ref() == Ok(&self.current().0.source), |rejected| *rejected == listing);
@@ -74,9 +75,9 @@ impl Mount {
                     previous = (!is_taken).then_some(listing);
                     continue;
                 }
-                let outcome = self.origin.scan().and_then(|source| self.origin.read(source));
+                let outcome = self.loader.scan().and_then(|source| self.loader.read(source));
                 // If the files moved while they were read, the result may mix two versions.
-                if self.origin.list() == listing {
+                if self.loader.list() == listing {
                     rejected = outcome.is_err().then_some(listing);
                     self.publish(outcome);
                 }
@@ -85,13 +86,14 @@ impl Mount {
     }
 
     fn publish(&self, outcome: Result<Version>) {
-        let name = &self.origin.point.name;
+        let name = &self.loader.point.name;
         let next = match outcome {
             Ok(version) => {
                 announce(name, &version, &self.metrics);
                 (Arc::new(version), None)
             }
             Err(error) => {
+                let error = error.map_source(|source| self.loader.without_server_path(source));
                 self.metrics.failed();
                 error!(
                     inventory = name,
@@ -117,12 +119,21 @@ fn announce(name: &str, version: &Version, metrics: &MountMetrics) {
     );
 }
 
-impl Origin {
+impl Loader {
     /// Labels leave the server's own path out: it is nobody's business, and may differ between replicas.
     fn scan(&self) -> Result<Source<DiskFile>> {
         let MountPoint { name, path } = &self.point;
         let label = path.file_name().filter(|_| !path.is_dir()).map_or(name.into(), |file| file.to_string_lossy());
         Scan { vars_files: self.exposes_vars, except: None }.source(path, label.into_owned())
+    }
+
+    /// A failed scan names a file by its whole path.
+    fn without_server_path(&self, source: String) -> String {
+        let path = &self.point.path;
+        match Path::new(&source).strip_prefix(path.parent().unwrap_or(path)) {
+            Ok(relative) => relative.to_string_lossy().into(),
+            Err(_) => source,
+        }
     }
 
     fn list(&self) -> Listing {
@@ -153,21 +164,9 @@ impl Origin {
     }
 }
 
-fn add_part(hasher: &mut Xxh3, part: &[u8]) {
-    hasher.update(&(part.len() as u64).to_le_bytes());
-    hasher.update(part);
-}
-
-/// The tag of the reply that `parts` decide.
-pub fn etag(parts: &[&[u8]]) -> HeaderValue {
-    let mut hasher = Xxh3::new();
-    parts.iter().for_each(|part| add_part(&mut hasher, part));
-    HeaderValue::try_from(format!("\"{:032x}\"", hasher.digest128())).unwrap_or(HeaderValue::from_static("\"\""))
-}
-
 pub fn find<'a>(mounts: &'a [Arc<Mount>], name: &str) -> Result<&'a Mount> {
-    mounts.iter().find(|mount| mount.origin.point.name == name).map(AsRef::as_ref).ok_or_else(|| {
-        let hint = did_you_mean(name, mounts.iter().map(|mount| mount.origin.point.name.as_str()));
+    mounts.iter().find(|mount| mount.loader.point.name == name).map(AsRef::as_ref).ok_or_else(|| {
+        let hint = did_you_mean(name, mounts.iter().map(|mount| mount.loader.point.name.as_str()));
         Error::new(Code::UnknownInventory, "no inventory is mounted under this name")
             .or_hint(hint)
             .with_hint("GET /inventories lists them")
@@ -179,10 +178,10 @@ pub fn listing(mounts: &[Arc<Mount>]) -> serde_json::Value {
     let describe = |mount: &Arc<Mount>| {
         let (version, error) = &*mount.state.read().unwrap_or_else(PoisonError::into_inner);
         json!({
-            "name": mount.origin.point.name,
+            "name": mount.loader.point.name,
             "digest": format!("{:032x}", version.digest),
             "hosts": version.mounted.host_count(),
-            "exposes_vars": mount.origin.exposes_vars,
+            "exposes_vars": mount.loader.exposes_vars,
             "error": error,
         })
     };

@@ -56,6 +56,22 @@ impl Action {
     }
 }
 
+/// Finds a path's row of the table before the router runs, for the token check and the metrics.
+pub struct Lookup(matchit::Router<usize>);
+
+impl Lookup {
+    pub fn new() -> Self {
+        let mut rows = matchit::Router::new();
+        // The router is built from the same table, so no path can clash.
+        ROUTES.iter().enumerate().for_each(|(row, (path, _))| _ = rows.insert(*path, row));
+        Self(rows)
+    }
+
+    pub fn row(&self, path: &str) -> Option<usize> {
+        self.0.at(path).ok().map(|found| *found.value)
+    }
+}
+
 pub fn router(app: &Arc<App>) -> Router {
     let routes = ROUTES.into_iter().fold(Router::new(), |router, (path, action)| {
         let method = if action.is_post() { MethodFilter::POST } else { MethodFilter::GET };

@@ -19,6 +19,7 @@ use tower::ServiceExt;
 use tower_http::catch_panic::CatchPanic;
 use tracing::{error, info, warn};
 
+use super::routes::{Lookup, ROUTES};
 use super::{App, body, response, routes};
 use crate::base::{Code, Error, Result};
 
@@ -27,22 +28,29 @@ pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 pub struct Service {
     pub app: Arc<App>,
     pub(super) router: Router,
+    lookup: Lookup,
     /// Starts at random, so that replicas give different ids.
     next_id: AtomicU64,
 }
 
 impl Service {
     pub fn new(app: Arc<App>) -> Self {
-        Self { router: routes::router(&app), app, next_id: RandomState::new().hash_one(()).into() }
+        Self {
+            router: routes::router(&app),
+            lookup: Lookup::new(),
+            app,
+            next_id: RandomState::new().hash_one(()).into(),
+        }
     }
 
     pub async fn handle(&self, request: Request) -> Response {
         let (app, started) = (&*self.app, Instant::now());
         let (id, method) = (self.request_id(request.headers()), request.method().clone());
-        let route = app.metrics.route(request.uri().path());
+        let row = self.lookup.row(request.uri().path());
+        let (route, is_public) = (app.metrics.route(row), row.is_some_and(|row| ROUTES[row].1.is_public()));
         let _in_flight = app.metrics.in_flight();
 
-        let mut response = match if route.is_public { Ok(()) } else { self.authorize(request.headers()) } {
+        let mut response = match if is_public { Ok(()) } else { self.authorize(request.headers()) } {
             Ok(()) => {
                 let Ok(response) = CatchPanic::custom(self.router.clone(), on_panic).oneshot(request).await;
                 response.map(Body::new)

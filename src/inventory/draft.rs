@@ -7,8 +7,8 @@ use smol_str::SmolStr;
 
 use super::graph::{Group, Link};
 use super::{ALL, GROUP_PRIORITY, Graph, Inventory, UNGROUPED, Walker};
-use crate::base::{Budget, Code, Error, Result, Value, WarningCode, Warnings};
-use crate::merge::{Definition, Origin, Source, Target, Variables};
+use crate::base::{Budget, Code, Error, Integer, Result, Value, WarningCode, Warnings};
+use crate::merge::{Definition, Origin, Provenance, Target, Variables};
 
 /// The inventory so far.
 pub struct Draft<'a> {
@@ -45,7 +45,7 @@ impl<'a> Draft<'a> {
     /// Starts an inventory file, whose definitions beat those of every earlier one.
     pub fn begin_file(&mut self, file: &str) -> Result<Origin> {
         self.document += 1;
-        let source = Source {
+        let source = Provenance {
             file: file.into(),
             address: SmolStr::default(),
             document: self.document,
@@ -127,7 +127,7 @@ impl<'a> Draft<'a> {
         self.add_member(group, host)?;
         match port {
             Some(port) if host == hosts_before => {
-                self.define_on_name(host, [("ansible_port", port, origin.line)].into_iter(), origin)?;
+                self.define(Target::Host(host), "ansible_port", port.clone(), origin)?;
             }
             Some(port) if !self.first_port_is(host, port) => {
                 let msg =
@@ -188,6 +188,7 @@ impl<'a> Draft<'a> {
         self.link()?;
         self.graph.reconcile();
         self.read_group_priorities();
+        self.graph.rank_groups();
         self.warn_of_children_out_of_turn()?;
         Ok(Inventory {
             graph: self.graph,
@@ -250,6 +251,6 @@ fn python_int(value: &Value) -> Option<i64> {
         Value::Bool(flag) => Some(i64::from(*flag)),
         Value::Float(float) if float.is_finite() => Some(*float as i64),
         Value::Number(raw) => raw.get().parse().ok().map(|float: f64| float as i64),
-        _ => value.as_str()?.trim().replace('_', "").parse().ok(),
+        _ => Integer::parse_as(value.as_str()?),
     }
 }

@@ -1,5 +1,8 @@
 //! Shell wildcards as Python's `fnmatch` reads them, which the glob crates do not.
 
+use super::matcher::TASK;
+use crate::base::{Budget, Result};
+
 /// A compiled wildcard pattern.
 pub struct Glob(Vec<Token>);
 
@@ -31,8 +34,16 @@ impl Glob {
         Self(tokens)
     }
 
-    /// Whether all of `name` matches. The work done is added to `steps`, and it gives up past `most_steps`.
-    pub fn matches(&self, name: &str, steps: &mut usize, most_steps: usize) -> bool {
+    /// Whether all of `name` matches.
+    pub fn matches(&self, name: &str, budget: &Budget) -> Result<bool> {
+        let mut steps = 0;
+        let matches = self.matches_within(name, &mut steps, budget.limits.steps);
+        budget.work(1 + steps / 2, TASK)?;
+        if steps > budget.limits.steps { Err(budget.too_many_steps(TASK)) } else { Ok(matches) }
+    }
+
+    /// Counts its work in `steps`, and gives up past `most_steps`.
+    fn matches_within(&self, name: &str, steps: &mut usize, most_steps: usize) -> bool {
         let (mut at, mut rest) = (0, name.chars());
         let mut last_star: Option<(usize, std::str::Chars)> = None;
         while *steps <= most_steps {
@@ -87,7 +98,7 @@ mod tests {
 
     #[test]
     fn matches_as_fnmatch_does() {
-        let matches = |pattern, name| Glob::new(pattern).matches(name, &mut 0, 1000);
+        let matches = |pattern, name| Glob::new(pattern).matches_within(name, &mut 0, 1000);
         for (pattern, name) in
             [("w*.é?", "web.a.éu"), ("[!a-c]1", "d1"), ("[]x]", "]"), ("a[", "a["), ("[a-]", "-"), ("*", "")]
         {

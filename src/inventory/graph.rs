@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use crate::base::{Budget, Code, Error, Names, Result};
+use crate::base::{Budget, Code, Error, Names, Result, quoted};
 use crate::merge::{Origin, Target, Variables};
 
 pub const ALL: usize = 0;
@@ -33,6 +33,8 @@ pub struct Group {
     /// The longest path from `all`.
     pub depth: usize,
     pub priority: i64,
+    /// Its place in the order in which groups' variables apply: by depth, then priority, then name.
+    pub rank: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -121,8 +123,9 @@ impl Graph {
         let cycle = &mut path[visited_at[group].unwrap_or(0)..];
         cycle.reverse();
 
-        let mut names: Vec<_> = cycle.iter().take(MOST_NAMES).map(|&id| &self.group_names[id]).collect();
-        names.extend((cycle.len() > MOST_NAMES).then_some("..."));
+        let mut names: Vec<_> =
+            cycle.iter().take(MOST_NAMES).map(|&id| quoted(&self.group_names[id]).to_string()).collect();
+        names.extend((cycle.len() > MOST_NAMES).then(|| "...".into()));
         let error = Error::new(Code::GroupCycle, format!("groups contain each other: {}", names.join(" > ")));
         let links = cycle.windows(2).flat_map(|pair| self.groups[pair[0]].children.iter().find(|l| l.child == pair[1]));
         match links.max_by_key(|link| link.origin) {
@@ -151,6 +154,12 @@ impl Graph {
         ungrouped.retain(|&host| !std::mem::replace(&mut placed[host], true) && !nested);
         ungrouped.extend((0..placed.len()).filter(|&host| !placed[host]));
         self.index_memberships();
+    }
+
+    pub(super) fn rank_groups(&mut self) {
+        let mut ids = by_name(&self.group_names);
+        ids.sort_by_key(|&id| (self.groups[id].depth, self.groups[id].priority));
+        (0..).zip(ids).for_each(|(rank, id)| self.groups[id].rank = rank);
     }
 
     fn index_memberships(&mut self) {

@@ -28,32 +28,23 @@ impl<'a> Matcher<'a> {
     /// The positions of the matching names, in order. With the positions `sorted` by name, a glob
     /// looks only at the names that start as it does.
     pub fn find(&self, names: &Names, sorted: Option<&[usize]>, budget: &Budget) -> Result<Vec<usize>> {
-        let mut found = Vec::new();
-        let mut test = |id| self.matches(&names[id], budget).map(|matches| found.extend(matches.then_some(id)));
         match (self, sorted) {
-            (Self::Exact(name), _) => return Ok(Vec::from_iter(names.find(name))),
-            (Self::Glob { prefix, .. }, Some(sorted)) if !prefix.is_empty() => {
+            (Self::Exact(name), _) => Ok(Vec::from_iter(names.find(name))),
+            (Self::Regex(regex), _) => keep(0..names.len(), |id| regex.matches(&names[id], budget)),
+            (Self::Glob { prefix, glob }, Some(sorted)) if !prefix.is_empty() => {
                 let from_prefix = &sorted[sorted.partition_point(|&id| &names[id] < *prefix)..];
-                from_prefix.iter().copied().take_while(|&id| names[id].starts_with(prefix)).try_for_each(test)?;
+                let with_prefix = from_prefix.iter().copied().take_while(|&id| names[id].starts_with(prefix));
+                let mut found = keep(with_prefix, |id| glob.matches(&names[id], budget))?;
                 found.sort_unstable();
+                Ok(found)
             }
-            _ => (0..names.len()).try_for_each(&mut test)?,
+            (Self::Glob { glob, .. }, _) => keep(0..names.len(), |id| glob.matches(&names[id], budget)),
         }
-        Ok(found)
     }
+}
 
-    fn matches(&self, name: &str, budget: &Budget) -> Result<bool> {
-        match self {
-            Self::Exact(exact) => Ok(name == *exact),
-            Self::Regex(regex) => regex.matches(name, budget),
-            Self::Glob { glob, .. } => {
-                let mut steps = 0;
-                let matches = glob.matches(name, &mut steps, budget.limits.steps);
-                budget.work(1 + steps / 2, TASK)?;
-                if steps > budget.limits.steps { Err(budget.too_many_steps(TASK)) } else { Ok(matches) }
-            }
-        }
-    }
+fn keep(ids: impl Iterator<Item = usize>, test: impl Fn(usize) -> Result<bool>) -> Result<Vec<usize>> {
+    ids.filter_map(|id| test(id).map(|matches| matches.then_some(id)).transpose()).collect()
 }
 
 /// A Python regex, anchored at the start.

@@ -21,7 +21,7 @@ pub use pattern::{Pattern, Selector};
 pub use play::{Order, Serial, batch_sizes};
 pub use precedence::{Resolver, why_it_wins};
 pub use range::expand_ranges;
-pub use resource::{Kind, Resource, Variable};
+pub use resource::{Resource, ResourceType, Variable};
 pub use walk::Walker;
 
 use crate::base::Warnings;

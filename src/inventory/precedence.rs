@@ -129,7 +129,7 @@ impl<'a> Resolver<'a> {
             }
             None => self.inherit(direct)?,
         }
-        self.offer(Target::Host(host), 0)?;
+        self.offer(Target::Host(host))?;
         Ok(&mut self.merger)
     }
 
@@ -138,8 +138,8 @@ impl<'a> Resolver<'a> {
         let groups = self.walker.with_ancestors(direct.iter().copied().chain([ALL]))?;
         let mut groups: Vec<_> =
             groups.iter().copied().filter(|&id| !variables.of(Target::Group(id)).is_empty()).collect();
-        groups.sort_unstable_by_key(|&id| (graph.groups[id].depth, graph.groups[id].priority, &graph.group_names[id]));
-        (0..).zip(groups).try_for_each(|(position, id)| self.offer(Target::Group(id), position))?;
+        groups.sort_unstable_by_key(|&id| graph.groups[id].rank);
+        groups.into_iter().try_for_each(|id| self.offer(Target::Group(id)))?;
 
         let mut inherited = Vec::from_iter(self.merger.veil());
         for contest in self.merger.contests() {
@@ -153,13 +153,13 @@ impl<'a> Resolver<'a> {
         Ok(())
     }
 
-    /// `position` is a group's place in the order in which this host's groups apply.
-    fn offer(&mut self, target: Target, position: u32) -> Result<()> {
+    fn offer(&mut self, target: Target) -> Result<()> {
         let (inline, file, group) = match target {
             Target::Group(ALL) => (Tier::InlineAll, Tier::FileAll, Some(ALL)),
             Target::Group(id) => (Tier::InlineGroup, Tier::FileGroup, Some(id)),
             Target::Host(_) => (Tier::InlineHost, Tier::FileHost, None),
         };
+        let position = group.map_or(0, |id| self.graph.groups[id].rank);
         let definitions = self.variables.of(target);
         self.budget.work(3 * definitions.len(), TASK)?;
         for definition in definitions.iter().filter(|definition| !self.is_magic[definition.key as usize]) {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::base::{Budget, Code, Error, Result};
+use crate::base::{Budget, Code, Error, Integer, Result};
 
 const LETTERS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
@@ -16,7 +16,7 @@ pub fn expand_ranges(
 ) -> Result<usize> {
     let (mut ranges, mut tail) = (Vec::new(), text);
     while let Some((head, rest)) = tail.split_once('[') {
-        let closed = rest.split_once(']').filter(|_| !head.contains(']') && !text.contains('|'));
+        let closed = rest.split_once(']').filter(|_| !head.contains(']'));
         let (bounds, rest) = closed.ok_or_else(|| invalid("is not closed with ']'"))?;
         let range = Range::parse(bounds)?;
         if range.count == 0 {
@@ -28,6 +28,9 @@ pub fn expand_ranges(
     }
     if ranges.is_empty() {
         return each(text).map(|()| 1);
+    }
+    if text.contains('|') {
+        return Err(invalid("cannot stand in a name with '|'"));
     }
 
     let count = ranges.iter().fold(1, |count: usize, (_, range)| count.saturating_mul(range.count));
@@ -72,7 +75,7 @@ impl Range {
         if width > 0 && width != to.len() {
             return Err(invalid("begins with a leading zero, so its end must have as many digits"));
         }
-        let number = |bound: &str| bound.trim().parse::<i64>().ok().map(i128::from);
+        let number = |bound: &str| Integer::parse_as::<i64>(bound).map(i128::from);
         let step = number(step).filter(|&step| step != 0).ok_or_else(|| invalid("needs a whole step other than 0"))?;
         // An Ansible quirk: a bound is found as a substring, so `ab` stands for `a`.
         let (first, last, width) = match (LETTERS.find(from).zip(LETTERS.find(to)), number(from).zip(number(to))) {

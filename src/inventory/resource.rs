@@ -6,11 +6,11 @@ use smol_str::SmolStr;
 
 use super::Draft;
 use crate::base::{Code, Error, Result, Value, WarningCode};
-use crate::merge::{Knowledge, Source, Target};
+use crate::merge::{Knowledge, Provenance, Target};
 
 /// A resource's type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum ResourceType {
     // In the order of their names, which is their order in a state.
     Group,
     GroupVar,
@@ -18,8 +18,9 @@ pub enum Kind {
     HostVar,
 }
 
-impl Kind {
-    pub const ALL: [Kind; 4] = [Kind::Group, Kind::GroupVar, Kind::Host, Kind::HostVar];
+impl ResourceType {
+    pub const ALL: [ResourceType; 4] =
+        [ResourceType::Group, ResourceType::GroupVar, ResourceType::Host, ResourceType::HostVar];
     pub const NAMES: [&str; 4] = ["ansible_group", "ansible_group_var", "ansible_host", "ansible_host_var"];
 
     pub fn named(name: &str) -> Option<Self> {
@@ -31,19 +32,19 @@ impl Kind {
     }
 
     pub fn is_about_host(self) -> bool {
-        matches!(self, Kind::Host | Kind::HostVar)
+        matches!(self, ResourceType::Host | ResourceType::HostVar)
     }
 
     /// Whether it sets one variable with `key` and `value`.
     pub fn is_single_variable(self) -> bool {
-        matches!(self, Kind::GroupVar | Kind::HostVar)
+        matches!(self, ResourceType::GroupVar | ResourceType::HostVar)
     }
 }
 
 /// One resource, from a state or from a request.
 #[derive(Debug)]
 pub struct Resource<'a> {
-    pub kind: Kind,
+    pub kind: ResourceType,
     pub address: SmolStr,
     /// The name of its host or group.
     pub target: Cow<'a, str>,
@@ -95,13 +96,13 @@ impl Draft<'_> {
             return Err(Error::new(Code::InvalidState, format!("{address} has an empty host or group name")));
         }
         let priority = priority.unwrap_or(if kind.is_single_variable() { 60 } else { 50 });
-        let source = Source { file: file.clone(), address, document: self.document, priority, beside: None };
+        let source = Provenance { file: file.clone(), address, document: self.document, priority, beside: None };
         let origin = self.variables.add_source(source, self.budget)?;
 
         let known = match kind {
-            Kind::HostVar => self.graph.host_names.find(&name).map(Target::Host),
-            Kind::GroupVar => self.graph.group_names.find(&name).map(Target::Group),
-            Kind::Host | Kind::Group => None,
+            ResourceType::HostVar => self.graph.host_names.find(&name).map(Target::Host),
+            ResourceType::GroupVar => self.graph.group_names.find(&name).map(Target::Group),
+            ResourceType::Host | ResourceType::Group => None,
         };
         let target = match known {
             Some(target) => target,
@@ -132,7 +133,7 @@ impl Draft<'_> {
         let mut undeclared: Vec<_> = self.undeclared.drain().collect();
         undeclared.sort_unstable_by_key(|&(_, origin)| origin);
         for (target, origin) in undeclared {
-            let Source { file, address, .. } = self.variables.source(origin);
+            let Provenance { file, address, .. } = self.variables.source(origin);
             let target = self.graph.describe(target);
             let msg = format_args!("{address} creates {target}, which nothing else mentions; is the name misspelt?");
             self.warnings.add(WarningCode::UndeclaredTarget, file, 0, msg);

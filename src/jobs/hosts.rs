@@ -3,11 +3,11 @@
 use super::sources::{SOURCES, read_request};
 use super::strict::{STRICT, Strict};
 use super::wire::{Field, Form, Given, Kind, Mismatch, Reply, Request};
+use crate::base::Integer;
 use crate::base::{Budget, Code, Error, Result, Warning};
 use crate::formats::json::Reader;
 use crate::formats::sources;
 use crate::inventory::{Inventory, Order, Pattern, Selector, Serial, batch_sizes};
-use crate::ordering::Modifier;
 
 pub const PATTERN: Field = Field {
     name: "pattern",
@@ -130,7 +130,7 @@ fn take_order(request: &mut Request) -> Result<Order> {
     match (order, request.name(&SEED)?) {
         (Some(order), _) => Ok(order),
         (None, Some(seed)) => {
-            Ok(Order::Shuffle { seed: Modifier::parse(&seed).map_or(seed.into(), |integer| integer.to_string()) })
+            Ok(Order::Shuffle { seed: Integer::parse(&seed).map_or(seed.into(), |integer| integer.to_string()) })
         }
         (None, None) => {
             let error = Error::new(Code::MissingField, "missing required arguments: seed").in_field(SEED.name);

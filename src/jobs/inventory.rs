@@ -57,7 +57,9 @@ impl Query {
             if !self.skip_encrypted {
                 let error =
                     Error::new(Code::EncryptedFile, "this vars file is encrypted, and hostorder decrypts nothing");
-                return Err(error.in_source(file).with_hint("set `skip_encrypted` to answer without its variables"));
+                return Err(error
+                    .in_source(file)
+                    .with_hint("skip_encrypted (--skip-encrypted) answers without its variables"));
             }
             warnings.add(
                 WarningCode::EncryptedSkipped,

@@ -31,7 +31,8 @@ pub const FORM: Form = Form {
 };
 pub const OPTIONS: Form = Form { optional: &[&EXPLAIN, &HASH_BEHAVIOUR, &DECODE_JSON, &STRICT], ..FORM };
 
-const TYPE: Field = Field { name: "type", kind: Kind::Choice(&inventory::Kind::NAMES), help: "The resource's type" };
+const TYPE: Field =
+    Field { name: "type", kind: Kind::Choice(&inventory::ResourceType::NAMES), help: "The resource's type" };
 const NAME: Field = Field { name: "name", kind: Kind::Name, help: "A label; the resource's address is `type.name`" };
 const HOST: Field = Field { name: "inventory_hostname", kind: Kind::Name, help: "The host" };
 const GROUP: Field = Field { name: "inventory_group_name", kind: Kind::Name, help: "The group" };
@@ -46,7 +47,7 @@ const PRIORITY: Field = Field {
     help: "The higher one wins; by default 50 for a host or group, and 60 for a single variable",
 };
 
-/// In the order of [`inventory::Kind`].
+/// In the order of [`inventory::ResourceType`].
 const FORMS_BY_TYPE: [&Form; 4] = [
     &Form { name: "ansible_group", required: &[&TYPE, &GROUP], optional: &[&NAME, &CHILDREN, &VARS, &PRIORITY] },
     &Form { name: "ansible_group_var", required: &[&TYPE, &GROUP, &KEY, &VALUE], optional: &[&NAME, &PRIORITY] },
@@ -174,7 +175,7 @@ fn read_resource<'a>(json: &mut Reader<'a>, path: &str) -> Result<Resource<'a>> 
     let request = Request::from_object(json, &ANY_TYPE)?.expect(&ANY_TYPE)?;
     let given_type = request.peek(&TYPE).map(Given::name).transpose().map_err(|found| TYPE.mismatch(found))?;
     let position = TYPE.position_of(&given_type.unwrap_or_default())?;
-    let (kind, mut request) = (inventory::Kind::ALL[position], request.expect(FORMS_BY_TYPE[position])?);
+    let (kind, mut request) = (inventory::ResourceType::ALL[position], request.expect(FORMS_BY_TYPE[position])?);
     request.take(&TYPE);
 
     let (target_field, links_field) = if kind.is_about_host() { (&HOST, &GROUPS) } else { (&GROUP, &CHILDREN) };
@@ -188,7 +189,10 @@ fn read_resource<'a>(json: &mut Reader<'a>, path: &str) -> Result<Resource<'a>> 
     } else {
         let listed = request.get(links_field, Listed::read)?.unwrap_or_default();
         links = listed.into_items(links_field, json.budget)?;
-        let vars = request.get(&VARS, Given::value)?.unwrap_or(Value::Null);
+        let vars = request.get(&VARS, Given::mapping)?.unwrap_or(Value::Null);
+        if matches!(request.peek(&VALUE), Some(Given::Value(value)) if *value == Value::Null) {
+            request.take(&VALUE);
+        }
         variables.extend(
             vars.as_map().into_iter().flatten().map(|entry| Variable::new(entry.key.clone(), entry.value.clone())),
         );

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::wire::{Field, Form, Given, Kind, Mismatch, Request, each_item};
 use crate::base::{Code, Error, Result};
 use crate::formats::json::Reader;
-use crate::formats::sources::{Node, Source};
+use crate::formats::sources::{Node, Source, check_path_length};
 
 pub const SOURCES: Field = Field {
     name: "sources",
@@ -44,6 +44,7 @@ fn read_source<'a>(json: &mut Reader<'a>, path: &str) -> Result<Source<Cow<'a, s
     let mut request = Request::from_object(json, &SOURCE)?;
     request.expect_one_of([&CONTENT, &FILES])?;
     let name = request.name(&NAME)?.map_or_else(|| path.to_owned(), Cow::into_owned);
+    check_path_length(&name).map_err(|error| error.in_field(NAME.name))?;
     let mut node = request.get(&CONTENT, document)?.map_or_else(Node::empty_directory, Node::File);
     for (path, content) in request.map(&FILES, budget, document)? {
         node.insert(&path, content, budget).map_err(|error| error.in_field(FILES.name))?;

@@ -24,8 +24,8 @@ pub struct Contest<'m, 'a> {
     pub winner: &'m Candidate<'a>,
     /// From the lowest rank up to the winner.
     pub candidates: &'m [Candidate<'a>],
-    /// A map that outranks the winner and whose keys a plan does not know.
-    pub veil: Option<&'m Candidate<'a>>,
+    /// A map whose keys a plan does not know, and how many of the candidates it outranks.
+    pub(super) veil: Option<(&'m Candidate<'a>, usize)>,
 }
 
 impl<'m, 'a> Contest<'m, 'a> {
@@ -48,9 +48,13 @@ impl<'m, 'a> Contest<'m, 'a> {
     /// The candidate that keeps the value from being known.
     #[inline]
     pub fn unknown(&self, behaviour: HashBehaviour) -> Option<&'m Candidate<'a>> {
-        let is_scalar = |candidate: &&Candidate| candidate.definition.value.as_map().is_none();
-        let deciding = if self.merges(behaviour) { self.candidates.iter().rfind(is_scalar) } else { Some(self.winner) };
-        self.veil.or(deciding.filter(|candidate| candidate.definition.knowledge != Knowledge::Known))
+        // The value is made of this candidate and all above it; or of all, if every one is a mapping that merges.
+        let deciding = match behaviour {
+            HashBehaviour::Replace => self.candidates.len().checked_sub(1),
+            HashBehaviour::Merge => self.candidates.iter().rposition(|other| other.definition.value.as_map().is_none()),
+        };
+        let veil = self.veil.filter(|&(_, beaten)| Some(beaten) > deciding).map(|(veil, _)| veil);
+        veil.or(deciding.map(|at| &self.candidates[at]).filter(|other| other.definition.knowledge != Knowledge::Known))
     }
 
     /// Whether any part of the value is marked as sensitive.
@@ -61,7 +65,8 @@ impl<'m, 'a> Contest<'m, 'a> {
 
     /// Every candidate, as `explain` lists them.
     pub fn best_first(&self) -> impl Iterator<Item = &'m Candidate<'a>> + use<'m, 'a> {
-        self.veil.into_iter().chain(self.candidates.iter().rev())
+        let veil = self.veil.filter(|&(_, beaten)| beaten == self.candidates.len());
+        veil.map(|(veil, _)| veil).into_iter().chain(self.candidates.iter().rev())
     }
 
     /// Whether the value is made of several mappings.

@@ -74,7 +74,8 @@ impl<'a> Merger<'a> {
         }
         candidates.chunk_by(|a, b| a.definition.key == b.definition.key).filter_map(|candidates| {
             let (winner, _) = candidates.split_last()?;
-            let veil = veil.as_ref().filter(|veil| rank(variables, veil) > rank(variables, winner));
+            let beaten_by = |veil| candidates.partition_point(|other| rank(variables, other) < rank(variables, veil));
+            let veil = veil.as_ref().map(|veil| (veil, beaten_by(veil)));
             Some(Contest { key: &variables.keys[winner.definition.key as usize], winner, candidates, veil })
         })
     }

@@ -8,4 +8,4 @@ mod variables;
 
 pub use contest::{Contest, HashBehaviour};
 pub use merger::{Candidate, Layer, Merger};
-pub use variables::{Definition, Knowledge, Origin, Source, Target, Variables};
+pub use variables::{Definition, Knowledge, Origin, Provenance, Target, Variables};

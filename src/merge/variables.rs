@@ -13,7 +13,7 @@ pub enum Target {
 
 /// A file, or one Terraform resource.
 #[derive(Clone, Debug)]
-pub struct Source {
+pub struct Provenance {
     /// The file's name; empty for a resource that came in the request itself.
     pub file: SmolStr,
     /// A resource's address; empty for a file.
@@ -25,7 +25,7 @@ pub struct Source {
     pub beside: Option<u32>,
 }
 
-impl Source {
+impl Provenance {
     /// How it ranks among the sources that define a variable on one target. Higher wins.
     pub fn standing(&self) -> (u32, i64) {
         (self.document, self.priority)
@@ -68,19 +68,21 @@ pub struct Definition {
 #[derive(Clone, Debug, Default)]
 pub struct Variables {
     pub keys: Names,
-    sources: Vec<Source>,
+    sources: Vec<Provenance>,
     of_hosts: Vec<Vec<Definition>>,
     of_groups: Vec<Vec<Definition>>,
 }
 
 impl Variables {
-    pub fn add_source(&mut self, source: Source, budget: &Budget) -> Result<Origin> {
-        budget.hold(2 * size_of::<Source>() + source.address.len())?;
+    pub fn add_source(&mut self, source: Provenance, budget: &Budget) -> Result<Origin> {
+        // The resources of a state share the name of its file.
+        let name = if source.address.is_empty() { &source.file } else { &source.address };
+        budget.hold(2 * size_of::<Provenance>() + name.len())?;
         self.sources.push(source);
         Ok(Origin { source: self.sources.len() as u32 - 1, line: 0 })
     }
 
-    pub fn source(&self, origin: Origin) -> &Source {
+    pub fn source(&self, origin: Origin) -> &Provenance {
         &self.sources[origin.source as usize]
     }
 
@@ -97,6 +99,7 @@ impl Variables {
         origin: Origin,
         budget: &Budget,
     ) -> Result<&mut Definition> {
+        budget.work(key.len() / 16, "reading the variables")?;
         let key = self.keys.intern(key, budget)? as u32;
         let (lists, id) = match target {
             Target::Host(host) => (&mut self.of_hosts, host),
@@ -124,7 +127,7 @@ impl Variables {
     pub fn changed(&self, change: impl Fn(&Value) -> Result<Option<Value>>, budget: &Budget) -> Result<Self> {
         let definitions = self.of_hosts.iter().chain(&self.of_groups).map(|list| list.len() + 1).sum();
         budget.hold_items::<Definition>(definitions)?;
-        budget.hold(self.sources.len() * size_of::<Source>())?;
+        budget.hold(self.sources.len() * size_of::<Provenance>())?;
         let mut copy = self.clone();
         for definition in copy.of_hosts.iter_mut().chain(&mut copy.of_groups).flatten() {
             if let Some(value) = change(&definition.value)? {

@@ -9,8 +9,8 @@
 use foldhash::{HashMap, HashMapExt};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::Modifier;
 use super::seats::Seats;
+use crate::base::Integer;
 use crate::base::{Budget, Result};
 
 /// A host or a server.
@@ -58,7 +58,7 @@ struct Pool {
 
 impl Balanced {
     /// Arranges distinct `hosts` over distinct `servers`, of which at least one has weight.
-    pub fn new(hosts: &[Member], servers: &[Member], modifier: &Modifier, budget: &Budget) -> Result<Self> {
+    pub fn new(hosts: &[Member], servers: &[Member], modifier: &Integer, budget: &Budget) -> Result<Self> {
         budget.work(hosts.len().max(8).saturating_mul(3 * servers.len() + 10), "balancing the hosts")?;
         budget.hold((hosts.len() + servers.len()) * 128)?;
         let seed = xxh3_64(modifier.as_str().as_bytes());

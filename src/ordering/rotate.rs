@@ -1,6 +1,6 @@
 //! `strategy: rotate`, the rule of the `dist_sort` module.
 
-use super::Modifier;
+use crate::base::Integer;
 
 /// Turns the servers left by a host's position plus the modifier.
 #[derive(Debug)]
@@ -10,7 +10,7 @@ pub struct Rotation {
 }
 
 impl Rotation {
-    pub fn new(servers: usize, modifier: &Modifier) -> Self {
+    pub fn new(servers: usize, modifier: &Integer) -> Self {
         Self { servers, offset: modifier.modulo(servers.max(1)) }
     }
 

@@ -101,7 +101,7 @@ fn a_refusal_reaches_a_client_that_is_still_sending() {
 fn a_mount_reloads_and_survives_a_broken_or_empty_file() {
     let folder = Folder::with(&[("hosts", "old"), ("token", "\u{feff}token\r\n")]);
     let server = Server::start(&format!(
-        "cd {} && exec hostorder serve --inventory p=hosts --token-file token",
+        "cd {} && exec hostorder serve --inventory p=$PWD/hosts --token-file token",
         folder.0.path().display()
     ));
     for (broken, cause) in [("[a", "not closed"), ("", "this source is empty"), ("h\npassword=x", "holds '='")] {
@@ -111,6 +111,10 @@ fn a_mount_reloads_and_survives_a_broken_or_empty_file() {
         assert!(response.contains(r#"["old"]"#) && response.contains("x-inventory-stale: true"));
         assert!(server.call("/inventories/p/hosts?strict", "").contains("stale_inventory"));
     }
+    folder.output("rm hosts");
+    eventually(|| {
+        server.call("/inventories", "").contains(r#"(os error 2)","code":"invalid_source","source":"hosts""#)
+    });
     folder.write("hosts", b"new");
     eventually(|| server.call("/inventories/p/hosts", "").contains(r#"["new"]"#));
     assert!(server.call("/inventories", "").contains(r#""error":null"#));

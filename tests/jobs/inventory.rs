@@ -76,12 +76,12 @@ fn ini_values_pass_through_a_shell_only_on_host_lines() {
 #[test]
 fn yaml_has_anchors_merges_and_ansibles_tags() {
     let yaml = "all:\n  vars:\n    a: &a {x: 1, y: 1}\n    b: &b {y: 2, z: 2}\n    &k key: 'v'#c\n  hosts:\n    h:\n      m: {w: 0, <<: [*a, *b]}\n      \
-        u: !unsafe ['{{ x }}', 5]\n      s: !vault |\n        abc\n      o: {*k: on, 1: ~}\n";
+        u: !unsafe ['{{ x }}', 5]\n      s: !vault |\n        abc\n      o: {*k: on,#c\n        1: ~, true: ~, 'x': 1}\n";
     let variables = &read("hosts.yml", yaml)["hostvars"]["h"];
     assert_eq!(variables["m"].to_string(), r#"{"y":1,"z":2,"x":1,"w":0}"#);
     assert_eq!(variables["u"], json!([{"__ansible_unsafe": "{{ x }}"}, 5]));
     assert_eq!(variables["s"], json!({"__ansible_vault": "abc\n"}));
-    assert_eq!((&variables["key"], &variables["o"]), (&json!("v"), &json!({"key": true, "1": null})));
+    assert_eq!((&variables["key"], &variables["o"]), (&json!("v"), &json!({"key": true, "1": null, "x": 1})));
 }
 
 #[test]
@@ -113,6 +113,17 @@ fn a_directory_may_hold_only_vars_files_if_another_source_has_hosts() {
 }
 
 #[test]
+fn a_port_stays_on_a_host_that_is_named_like_its_group() {
+    assert_eq!(read("hosts", "[web]\nweb:2222\nweb2")["hostvars"], json!({"web": {"ansible_port": 2222}, "web2": {}}));
+}
+
+#[test]
+fn stray_keys_do_not_turn_a_json_inventory_into_another_format() {
+    let reply = read("hosts.json", r#"{"version": 1, "notes": [1], "all": {"hosts": {"h": null}}}"#);
+    assert_eq!((&reply["groups"]["all"], warning_codes(&reply)), (&json!(["h"]), vec!["ignored_key"; 2]));
+}
+
+#[test]
 fn limit_narrows_hostvars_and_not_groups() {
     let reply = ask(Job::Inventory, &with(file("hosts", "a\nb\nc"), json!({"limit": "c,a"})));
     assert_eq!((keys(&reply["hostvars"]), &reply["groups"]["all"]), (vec!["a", "c"], &json!(["a", "b", "c"])));
@@ -136,7 +147,7 @@ fn a_broken_source_is_blamed_in_the_format_that_was_meant() {
         ("hosts", "[web]\nh k='secret\n", 2, "quote on this host line is not closed"),
         ("hosts", "[web]\nh\n[web:vars]\nsecret\n", 4, "must be key=value"),
         ("hosts", "h\n[web servers]\n", 2, "section header"),
-        ("hosts", "[a:children]\nb\n[b:children]\na\n", 4, "groups contain each other: a > b > a"),
+        ("hosts", "[a:children]\nb\n[b:children]\na\n", 4, "groups contain each other: 'a' > 'b' > 'a'"),
         ("hosts", "[a:children]\nall\n", 2, "'all' holds every group"),
         ("hosts", "[web:children]\npassword=secret\n", 2, "lists 'password...'"),
         ("hosts", "a\n<<<<<<< HEAD\nb\n", 2, "merge conflict"),
@@ -149,6 +160,7 @@ fn a_broken_source_is_blamed_in_the_format_that_was_meant() {
         ("hosts.yml", "all:\n  vars:\n    k: @secret\n", 3, "cannot start with this character"),
         ("hosts.yml", "all:\n  vars:\n    k: !secret x\n", 3, "tag is unknown"),
         ("hosts.yml", "all:\n  hosts:\n    - h\n", 2, "'hosts' must be a mapping, not a list"),
+        ("hosts.yml", "all:\n  vars:\n    listen: [::1]\n", 3, "inside brackets"),
         ("hosts.yml", "all:\n  hosts:\n    101:\n", 3, "read as a number"),
         ("hosts.yml", "all: &a\n  vars: *a\n", 2, "inside the value"),
         ("hosts.yml", "a: &a\nb: &a\n", 2, "already in use"),

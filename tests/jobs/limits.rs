@@ -37,6 +37,26 @@ fn each_limit_names_its_flag_and_holds_nothing_else_back() {
 }
 
 #[test]
+fn long_names_are_paid_for_wherever_they_are_repeated() {
+    let long = "n".repeat(100_000);
+    let limits = Limits { steps: 5_000_000, ..Limits::DEFAULT };
+    let host = json!({"mode": "managed", "type": "ansible_host", "name": "h", "values": {"name": "h"}});
+    let shown =
+        json!({"format_version": "1", "values": {"root_module": {"address": long, "resources": vec![host; 1000]}}});
+    let levels: String = (1..7).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(10))).collect();
+    let aliases = json!({"name": "h.yml", "content": format!("a0: &a0 x\n{levels}")});
+    for (job, request) in [
+        (Job::Hosts, json!({"sources": [{"name": long, "files": {"a": "h"}}]})),
+        (Job::Hosts, json!({"sources": [{"files": {&long: "h"}}]})),
+        (Job::Hosts, file("hosts.ini", &format!("h[1:5000] {long}=1"))),
+        (Job::Hosts, json!({"sources": vec![aliases; 10]})),
+        (Job::MergeVars, json!({"states": [shown]})),
+    ] {
+        assert_eq!(ask_bytes(job, request.to_string().as_bytes(), limits)["code"], "limit_exceeded");
+    }
+}
+
+#[test]
 fn a_reply_of_exactly_the_limit_is_sent() {
     let request = json!({"ref_list": "a,b,c", "src_list": "x,y,z"}).to_string();
     let reply = Job::DistSortBatch.run(request.as_bytes(), Limits::DEFAULT).unwrap();

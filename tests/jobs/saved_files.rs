@@ -13,8 +13,10 @@ fn a_source_reads_the_same_however_it_was_saved() {
         ("hosts.json", "{\n\"wéb\": {\"hosts\": {\"ホスト\": {\"k\": \"ü\"}},\n\"vars\": {\"j\": 1}}}\n"),
     ] {
         let want = json!({"groups": {"all": ["ホスト"], "ungrouped": [], "wéb": ["ホスト"]}, "hostvars": {"ホスト": {"j": 1, "k": "ü"}}, "warnings": []});
-        let endings = ["\n", "\r\n", "\r", "  \n", "\t\n", "\n\n"].map(|ending| clean.replace('\n', ending));
-        for saved in endings.into_iter().chain([format!("\u{feff}{clean}"), clean.trim_end().into()]) {
+        let endings = ["\n", "\r\n", "\r", "  \n", "\n\n"].map(|ending| clean.replace('\n', ending));
+        for saved in
+            endings.into_iter().chain([clean.replace(": ", ":\t"), format!("\u{feff}{clean}"), clean.trim_end().into()])
+        {
             assert_eq!(ask(Job::Inventory, &file(name, &saved)), want, "{saved:?}");
         }
     }

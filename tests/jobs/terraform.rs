@@ -151,6 +151,15 @@ fn an_unknown_map_hides_all_that_it_could_override() {
 }
 
 #[test]
+fn an_unknown_map_could_add_to_any_merged_mapping() {
+    let known = shown("ansible_host_var.v", with(sets_k(""), json!({"value": {"x": 1}})));
+    let host = (shown("ansible_host.h", json!({"inventory_hostname": "h"})), json!({"vars": true}));
+    let request = json!({"states": [plan(&[host, (known, json!({}))])]});
+    assert_eq!(ask(Job::MergeVars, &request)["hostvars"]["h"], json!({"k": {"x": 1}}));
+    assert_eq!(ask(Job::MergeVars, &with(request, json!({"hash_behaviour": "merge"})))["hostvars"]["h"], json!({}));
+}
+
+#[test]
 fn a_state_sent_bare_is_told_how_to_be_sent() {
     let state = v4(&[resource("ansible_host", "h", json!([]))]);
     assert!(ask(Job::MergeVars, &state)["hint"].as_str().unwrap().contains("wrap it"));

@@ -4,6 +4,7 @@ use super::document::{Document, is_encrypted};
 use super::node::{VARS_DIRECTORIES, YAML_EXTENSIONS, extension, file_name};
 use super::{File, PIPED};
 use crate::base::{Code, Error, Result, WarningCode};
+use crate::formats::doubt::Level;
 use crate::formats::text::Text;
 use crate::formats::{ini, script, terraform, tree};
 use crate::inventory::Draft;
@@ -11,6 +12,12 @@ use crate::inventory::Draft;
 /// `is_top` tells a file that the user named from one that was found in a directory.
 pub fn read(file: &impl File, name: &str, is_top: bool, draft: &mut Draft) -> Result<()> {
     let bytes = file.read(draft.budget)?;
+    if file.is_executable() && (bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF")) {
+        let error = Error::new(Code::InvalidSource, "this is an inventory script, and hostorder runs nothing");
+        return Err(
+            error.with_hint("pass its output for --list instead; for terraform.py, that of `terraform state pull`")
+        );
+    }
     let text = Text::decode(&bytes);
     if !is_top && is_stray(name) && ini::lines(text.as_str()).next().is_some() {
         let msg = format_args!("Ansible reads this file as inventory; move it, or give it the ending .bak or .txt");
@@ -41,9 +48,9 @@ fn read_text(text: &Text, name: &str, is_top: bool, draft: &mut Draft) -> Result
     }
 
     let may_be_yaml = YAML_EXTENSIONS.contains(&extension);
-    let (document, is_json) = match Document::from_json(text, name, budget)? {
+    let (document, is_json) = match Document::from_json(text, name, Level::Groups, budget)? {
         Ok(document) => (Ok(document), true),
-        Err(not_json) if may_be_yaml => (Document::from_yaml(text, name, not_json, budget), false),
+        Err(not_json) if may_be_yaml => (Document::from_yaml(text, name, Level::Groups, not_json, budget), false),
         Err(_) => return read_as_ini(text, name, None, draft),
     };
     let Document { value, warnings } = match document {

@@ -5,7 +5,7 @@ mod file;
 mod node;
 mod vars_files;
 
-pub use node::{File, Node, VARS_DIRECTORIES, is_inventory_name, is_vars_name};
+pub use node::{File, Node, VARS_DIRECTORIES, check_path_length, is_inventory_name, is_vars_name};
 
 use self::node::join;
 use crate::base::{Budget, Code, Error, Result, WarningCode};

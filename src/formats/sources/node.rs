@@ -11,6 +11,11 @@ pub(super) const YAML_EXTENSIONS: [&str; 4] = ["", ".yml", ".yaml", ".json"];
 /// A file's bytes. They are asked for only if Ansible would open the file.
 pub trait File {
     fn read(&self, budget: &Budget) -> Result<Cow<'_, [u8]>>;
+
+    /// Whether it has the permission that makes Ansible run it.
+    fn is_executable(&self) -> bool {
+        false
+    }
 }
 
 impl File for Cow<'_, str> {
@@ -34,6 +39,7 @@ impl<F> Node<F> {
     /// Adds a file below this directory, and any directories on the way to it.
     pub fn insert(&mut self, path: &str, file: F, budget: &Budget) -> Result<()> {
         let invalid = |fault| Error::new(Code::InvalidField, format!("the path '{path}' {fault}"));
+        check_path_length(path)?;
         let mut node = self;
         for (depth, name) in path.split('/').filter(|name| !matches!(*name, "" | ".")).enumerate() {
             budget.check_depth(depth, "directories")?;
@@ -60,6 +66,18 @@ impl<F> Node<F> {
         path.split('/')
             .try_fold(self, |node, name| if let Self::Directory(entries) = node { entries.get(name) } else { None })
     }
+}
+
+/// A path is copied for each file below it, so it may be no longer than on a disk.
+pub fn check_path_length(path: &str) -> Result<()> {
+    const MOST_BYTES: usize = 4096;
+    if path.len() <= MOST_BYTES {
+        return Ok(());
+    }
+    Err(Error::new(
+        Code::LimitExceeded,
+        format!("a name or path is longer than {MOST_BYTES} bytes, which is a fixed limit"),
+    ))
 }
 
 /// Whether Ansible reads an entry of a directory source as inventory.

@@ -6,10 +6,10 @@ use super::document::{Document, is_encrypted};
 use super::node::{YAML_EXTENSIONS, extension, is_vars_name, join};
 use super::{File, Node};
 use crate::base::{Budget, Code, Error, Result, WarningCode};
+use crate::formats::doubt::Level;
 use crate::formats::text::Text;
-use crate::formats::tree::check_depth;
 use crate::inventory::{GROUP_PRIORITY, Inventory, Walker};
-use crate::merge::{Source, Target};
+use crate::merge::{Provenance, Target};
 
 /// Reads the vars files in `directory`, which belongs to the source at `position`.
 pub fn read<F: File>(
@@ -76,12 +76,13 @@ impl Loader<'_> {
         let bytes = file.read(self.budget)?;
         let text = Text::decode(&bytes);
         if is_encrypted(&text) {
+            self.budget.hold(path.len())?;
             encrypted_files.push(path.to_owned());
             return Ok(());
         }
         text.check_not_binary()?;
-        let document = Document::from_json(&text, path, self.budget)?
-            .or_else(|not_json| Document::from_yaml(&text, path, not_json, self.budget))?;
+        let document = Document::from_json(&text, path, Level::Variables, self.budget)?
+            .or_else(|not_json| Document::from_yaml(&text, path, Level::Variables, not_json, self.budget))?;
         if document.value.is_falsy() {
             return Ok(());
         }
@@ -94,7 +95,7 @@ impl Loader<'_> {
         })?;
         warnings.absorb(document.warnings);
 
-        let source = Source {
+        let source = Provenance {
             file: path.into(),
             address: SmolStr::default(),
             document: 0,
@@ -103,7 +104,7 @@ impl Loader<'_> {
         };
         let origin = variables.add_source(source, self.budget)?;
         for entry in entries {
-            check_depth(entry)?;
+            entry.check_depth()?;
             if entry.key == GROUP_PRIORITY {
                 let msg = format_args!("{GROUP_PRIORITY} has no effect in a vars file; set it in the inventory itself");
                 warnings.add(WarningCode::PriorityIgnored, path, entry.line, msg);

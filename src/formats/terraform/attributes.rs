@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use smol_str::SmolStr;
 
 use super::{invalid, list, object, text};
-use crate::base::{Result, Value};
+use crate::base::{Integer, Result, Value};
 use crate::formats::json::Reader;
-use crate::inventory::{Kind, Resource, Variable};
+use crate::inventory::{Resource, ResourceType, Variable};
 
 #[derive(Default)]
 pub struct Attributes<'a> {
@@ -53,7 +53,7 @@ impl<'a> Attributes<'a> {
         json.value().map(|value| self.variables.push(Variable::new(key.into(), value)))
     }
 
-    pub fn into_resource(mut self, kind: Kind, address: SmolStr) -> Result<Resource<'a>> {
+    pub fn into_resource(mut self, kind: ResourceType, address: SmolStr) -> Result<Resource<'a>> {
         let lacks = |what| invalid(format!("{address} has no {what}"));
         let target = self.target.ok_or_else(|| lacks(if kind.is_about_host() { "host name" } else { "group name" }))?;
         if kind.is_single_variable() {
@@ -64,7 +64,7 @@ impl<'a> Attributes<'a> {
             None | Some(Value::Null) => None,
             Some(Value::Int(priority)) => Some(priority),
             Some(other) => {
-                let priority = other.as_str().and_then(|digits| digits.trim().parse().ok());
+                let priority = other.as_str().and_then(Integer::parse_as);
                 Some(priority.ok_or_else(|| invalid(format!("the variable_priority of {address} is not an integer")))?)
             }
         };

@@ -18,19 +18,22 @@ type Sink<'s> = dyn FnMut(Resource<'_>) -> Result<()> + 's;
 
 const SEND_INSTEAD: &str = "send the output of `terraform state pull` or `terraform show -json`";
 
-/// Whether `text` is a Terraform document of some kind. In an inventory or a request these keys hold no scalars.
+/// Whether `text` is a Terraform document of some kind.
 pub fn looks_like_state(text: &str, budget: &Budget) -> bool {
-    let mut found = false;
+    let (mut has_version, mut has_content) = (false, false);
     _ = Reader::new(text, budget).object(|json, key| {
-        found = matches!(
-            (key.as_ref(), json.shape()?),
-            ("version" | "serial", Shape::Number)
-                | ("terraform_version" | "format_version" | "encrypted_data", Shape::Text)
-        );
+        match (key.as_ref(), json.shape()?) {
+            ("version", Shape::Number) => has_version = true,
+            ("resources" | "modules", Shape::List) | ("backend", _) => has_content = true,
+            ("terraform_version" | "format_version" | "encrypted_data" | "lineage", Shape::Text) => {
+                (has_version, has_content) = (true, true)
+            }
+            _ => {}
+        }
         // Any error stops the scan.
-        if found { Err(invalid("")) } else { json.skip() }
+        if has_version && has_content { Err(invalid("")) } else { json.skip() }
     });
-    found
+    has_version && has_content
 }
 
 /// Adds the resources of a document given as text. `file` names it in messages.

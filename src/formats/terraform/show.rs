@@ -13,7 +13,7 @@ use super::state::Header;
 use super::{Sink, list, object, text};
 use crate::base::{Code, Error, Result, Value};
 use crate::formats::json::{Reader, Shape};
-use crate::inventory::{Kind, Variable};
+use crate::inventory::{ResourceType, Variable};
 use crate::merge::Knowledge;
 
 #[derive(Default)]
@@ -25,7 +25,7 @@ pub struct Listing<'a> {
 
 struct Instance<'a> {
     module: SmolStr,
-    kind: Kind,
+    kind: ResourceType,
     name: Option<Cow<'a, str>>,
     body: Body<'a>,
 }
@@ -71,6 +71,7 @@ impl<'a> Listing<'a> {
         })?;
         // A module's address may come after its resources.
         let address = SmolStr::new(address.unwrap_or_default());
+        json.budget.work(own.len().saturating_mul(address.len()) / 4, "sorting the resources")?;
         self.instances.get_mut(own).into_iter().flatten().for_each(|instance| instance.module = address.clone());
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::marks::Marks;
 use super::{SEND_INSTEAD, Sink, invalid, list, object, text};
 use crate::base::Result;
 use crate::formats::json::Reader;
-use crate::inventory::Kind;
+use crate::inventory::ResourceType;
 
 /// What a resource says about itself besides its attributes.
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl<'a> Header<'a> {
     /// Terraform writes the header first. A tool that sorts keys does not, and then the object is read twice.
     pub fn read(
         json: &mut Reader<'a>,
-        mut body: impl FnMut(&Self, Kind, &mut Reader<'a>, &str) -> Result<()>,
+        mut body: impl FnMut(&Self, ResourceType, &mut Reader<'a>, &str) -> Result<()>,
     ) -> Result<Self> {
         let mut header = Self::default();
         let mut early = Vec::new();
@@ -54,8 +54,8 @@ impl<'a> Header<'a> {
         Ok(header)
     }
 
-    pub fn kind(&self) -> Option<Kind> {
-        Kind::named(self.type_name.as_deref()?).filter(|_| self.mode.as_deref() != Some("data"))
+    pub fn kind(&self) -> Option<ResourceType> {
+        ResourceType::named(self.type_name.as_deref()?).filter(|_| self.mode.as_deref() != Some("data"))
     }
 }
 
@@ -81,7 +81,7 @@ pub fn read_resources(json: &mut Reader, sink: &mut Sink) -> Result<()> {
     })
 }
 
-fn read_instance(json: &mut Reader, header: &Header, kind: Kind, sink: &mut Sink) -> Result<()> {
+fn read_instance(json: &mut Reader, header: &Header, kind: ResourceType, sink: &mut Sink) -> Result<()> {
     let (mut attributes, mut sensitive, mut index, mut deposed) =
         (Attributes::default(), Marks::default(), "null", None);
     object(json, "an instance", |json, key| match key.as_ref() {
@@ -122,8 +122,7 @@ pub fn read_modules(json: &mut Reader, sink: &mut Sink) -> Result<()> {
         let Some(mut json) = resources else { return Ok(()) };
         object(&mut json, "a module's resources", |json, key| {
             let mut parts = key.splitn(3, '.');
-            let Some(kind) = parts.next().and_then(Kind::named) else { return json.skip() };
-            let address = address(&module, kind, parts.next().unwrap_or_default(), parts.next());
+            let Some(kind) = parts.next().and_then(ResourceType::named) else { return json.skip() };
             // A resource whose objects are all deposed has no primary.
             let mut primary = None;
             object(json, "a resource", |json, key| match key.as_ref() {
@@ -134,12 +133,13 @@ pub fn read_modules(json: &mut Reader, sink: &mut Sink) -> Result<()> {
                 _ => json.skip(),
             })?;
             let Some(attributes) = primary else { return Ok(()) };
+            let address = address(&module, kind, parts.next().unwrap_or_default(), parts.next());
             sink(attributes.into_resource(kind, address).map_err(|error| error.at_line(json.line()))?)
         })
     })
 }
 
-fn address(module: &str, kind: Kind, name: &str, index: Option<&str>) -> smol_str::SmolStr {
+fn address(module: &str, kind: ResourceType, name: &str, index: Option<&str>) -> smol_str::SmolStr {
     let mut address = SmolStrBuilder::new();
     let parts = [module, if module.is_empty() { "" } else { "." }, kind.name(), ".", name];
     parts

@@ -7,27 +7,32 @@ mod tabs;
 use std::borrow::Cow;
 
 use foldhash::HashSet;
-use granit_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, Tag};
+use granit_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, StructureStyle, Tag};
 
 use self::scalar::Type;
 use self::tabs::Tabs;
-use super::doubt::{Doubt, Notes};
+use super::doubt::{Level, Notes, Place};
 use super::json::MAX_DOCUMENT_DEPTH;
 use super::text::Text;
 use crate::base::{Budget, Code, Entry, Error, Result, Value, Warnings};
 
 /// Reads the one document of `text`.
-pub fn read(text: &Text, notes: &mut Notes, budget: &Budget) -> Result<Value> {
+pub fn read(text: &Text, top: Level, notes: &mut Notes, budget: &Budget) -> Result<Value> {
+    // Each repair means reading again, so a large file with many gets one pointed out instead.
+    const MOST_BYTES_READ_AGAIN: usize = 16 << 20;
     let mut source = Cow::Borrowed(text.as_str());
+    let mut read_again = 0;
     loop {
         budget.work(2 * source.len(), "reading YAML")?;
-        let fault = match Loader::new(&source, text, notes, budget).document() {
+        let fault = match Loader::new(&source, text, notes, budget).document(top) {
             Ok(value) => return Ok(value),
             Err(Stop::Failed(error)) => return Err(error),
             Err(Stop::Syntax(fault)) => fault,
         };
-        let gap = syntax::missing_space(&source, &fault).ok_or_else(|| syntax::explain(&source, &fault))?;
+        let gap = syntax::missing_space(&source, &fault).filter(|_| read_again < MOST_BYTES_READ_AGAIN);
+        let gap = gap.ok_or_else(|| syntax::explain(&source, &fault))?;
         source.to_mut().insert(gap, ' ');
+        read_again += source.len();
         notes.warnings = Warnings::default();
     }
 }
@@ -47,7 +52,7 @@ type Loaded<T> = Result<T, Stop>;
 
 /// A value, with the size and depth that it would have if its aliases were copies.
 #[derive(Clone)]
-struct Node {
+struct Measured {
     value: Value,
     bytes: usize,
     depth: usize,
@@ -56,7 +61,8 @@ struct Node {
 /// What a node inherits from those above it.
 #[derive(Clone, Copy)]
 struct Context<'k> {
-    key: &'k str,
+    place: Place<'k>,
+    is_in_brackets: bool,
     depth: usize,
     is_unsafe: bool,
 }
@@ -71,7 +77,7 @@ struct Loader<'a, 'n> {
     line: u32,
     anchor_names: HashSet<Cow<'a, str>>,
     /// By the parser's id; `None` while the node is still open.
-    anchors: Vec<Option<Node>>,
+    anchors: Vec<Option<Measured>>,
     alias_bytes: usize,
     /// The entries of all open mappings.
     stack: Vec<Entry>,
@@ -103,7 +109,8 @@ impl<'a, 'n> Loader<'a, 'n> {
         }
     }
 
-    fn document(mut self) -> Loaded<Value> {
+    fn document(mut self, top: Level) -> Loaded<Value> {
+        let context = Context { place: Place::top(top), is_in_brackets: false, depth: 0, is_unsafe: false };
         let mut document = None;
         loop {
             match self.event()? {
@@ -112,7 +119,7 @@ impl<'a, 'n> Loader<'a, 'n> {
                     return Err(self.invalid("a second document starts here; Ansible reads only one per file").into());
                 }
                 event if event.is_node() => {
-                    document = Some(self.node(event, Context { key: "", depth: 0, is_unsafe: false })?.value);
+                    document = Some(self.node(event, context)?.value);
                 }
                 _ => {}
             }
@@ -141,8 +148,9 @@ impl<'a, 'n> Loader<'a, 'n> {
         }
     }
 
-    fn node(&mut self, event: Event<'a>, context: Context) -> Loaded<Node> {
-        let inside = |tag: Type| Context {
+    fn node(&mut self, event: Event<'a>, context: Context) -> Loaded<Measured> {
+        let inside = |tag: Type, style: StructureStyle| Context {
+            is_in_brackets: context.is_in_brackets || matches!(style, StructureStyle::Flow),
             depth: context.depth + 1,
             is_unsafe: context.is_unsafe || tag == Type::Unsafe,
             ..context
@@ -153,14 +161,14 @@ impl<'a, 'n> Loader<'a, 'n> {
                 let tag = self.tag(tag.as_deref())?;
                 (self.scalar(&value, style, tag, context).map_err(|error| error.at_line(self.line))?, anchor_id)
             }
-            Event::MappingStart { anchor_id, tag, .. } => {
+            Event::MappingStart { style, anchor_id, tag, .. } => {
                 let tag = self.tag(tag.as_deref())?;
-                let mapping = self.mapping(inside(tag))?;
+                let mapping = self.mapping(inside(tag, style))?;
                 (self.retag(mapping, tag)?, anchor_id)
             }
-            Event::SequenceStart { anchor_id, tag, .. } => {
+            Event::SequenceStart { style, anchor_id, tag, .. } => {
                 let tag = self.tag(tag.as_deref())?;
-                let sequence = self.sequence(inside(tag))?;
+                let sequence = self.sequence(inside(tag, style))?;
                 (self.retag(sequence, tag)?, anchor_id)
             }
             Event::Alias { anchor_id, .. } => return Ok(self.alias(anchor_id, context)?),
@@ -173,11 +181,13 @@ impl<'a, 'n> Loader<'a, 'n> {
         Ok(node)
     }
 
-    fn alias(&mut self, anchor: usize, context: Context) -> Result<Node> {
+    fn alias(&mut self, anchor: usize, context: Context) -> Result<Measured> {
         let node = self.anchors.get(anchor).cloned().flatten();
         let node = node.ok_or_else(|| self.invalid("this alias stands inside the value that it refers to"))?;
         self.alias_bytes += node.bytes;
         self.budget.check_alias_bytes(self.alias_bytes).map_err(|error| error.at_line(self.line))?;
+        // Whoever reads the value walks it as if it were a copy.
+        self.budget.work(node.bytes / 8, "expanding YAML aliases")?;
         self.check_depth(context.depth + node.depth)?;
         Ok(node)
     }
@@ -196,31 +206,34 @@ impl<'a, 'n> Loader<'a, 'n> {
     }
 
     #[inline]
-    fn scalar(&mut self, text: &str, style: ScalarStyle, tag: Type, context: Context) -> Result<Node> {
+    fn scalar(&mut self, text: &str, style: ScalarStyle, tag: Type, context: Context) -> Result<Measured> {
         self.text.check(text)?;
         self.budget.hold(text.len())?;
         let (text, is_plain) = match style {
             ScalarStyle::Plain { implicit, .. } => (if implicit { "" } else { text }, true),
             _ => (text, false),
         };
+        if is_plain && context.is_in_brackets && text.starts_with([':', '?']) {
+            return Err(invalid("inside brackets, a value cannot start with ':' or '?'").with_hint("quote it"));
+        }
         let (value, doubt) = match tag {
             Type::Untagged if !is_plain => (Value::text(text), None),
             _ => scalar::read(text, tag)?,
         };
-        doubt.into_iter().for_each(|doubt| self.notes.add(doubt, context.key, self.line));
+        doubt.into_iter().for_each(|doubt| self.notes.add(doubt, context.place.name, self.line));
         let value = match value {
             Value::Text(text) if context.is_unsafe || tag == Type::Unsafe => Value::Unsafe(text.into()),
             value => value,
         };
-        Ok(Node { value, bytes: text.len() + 8, depth: 0 })
+        Ok(Measured { value, bytes: text.len() + 8, depth: 0 })
     }
 
-    fn sequence(&mut self, context: Context) -> Loaded<Node> {
+    fn sequence(&mut self, context: Context) -> Loaded<Measured> {
         let (mut items, mut bytes, mut depth) = (Vec::new(), 8, 0);
         loop {
             let item = match self.event()? {
                 Event::SequenceEnd { .. } => {
-                    return Ok(Node { value: Value::List(items.into()), bytes, depth: depth + 1 });
+                    return Ok(Measured { value: Value::List(items.into()), bytes, depth: depth + 1 });
                 }
                 event => self.node(event, context)?,
             };
@@ -230,7 +243,7 @@ impl<'a, 'n> Loader<'a, 'n> {
         }
     }
 
-    fn mapping(&mut self, context: Context) -> Loaded<Node> {
+    fn mapping(&mut self, context: Context) -> Loaded<Measured> {
         let (start, mut merged, mut bytes, mut depth) = (self.stack.len(), Vec::new(), 8, 0);
         loop {
             let event = self.event()?;
@@ -239,8 +252,8 @@ impl<'a, 'n> Loader<'a, 'n> {
             }
             let entry = self.key(event, context)?;
             let event = self.event()?;
-            let node =
-                self.node(event, Context { key: entry.as_ref().map_or(context.key, |entry| &entry.key), ..context })?;
+            let place = entry.as_ref().map_or(context.place, |entry| context.place.under(&entry.key));
+            let node = self.node(event, Context { place, ..context })?;
             self.budget.hold(Entry::bytes_on(&self.stack))?;
             (bytes, depth) = (bytes + node.bytes, depth.max(node.depth));
             match entry {
@@ -258,10 +271,10 @@ impl<'a, 'n> Loader<'a, 'n> {
         }
         let value = Entry::collect(&mut self.stack, start, |[(first, earlier), (_, later)]| {
             if first >= own {
-                self.notes.add(Doubt::RepeatedKey { earlier_line: earlier.line }, &later.key, later.line);
+                self.notes.add_repeat(context.place, earlier, later);
             }
         });
-        Ok(Node { value, bytes, depth: depth + 1 })
+        Ok(Measured { value, bytes, depth: depth + 1 })
     }
 
     /// An entry that still lacks its value, or `None` for `<<`.
@@ -297,7 +310,7 @@ impl<'a, 'n> Loader<'a, 'n> {
     }
 
     /// Applies the tag of a mapping or a sequence.
-    fn retag(&self, node: Node, tag: Type) -> Result<Node> {
+    fn retag(&self, node: Measured, tag: Type) -> Result<Measured> {
         let key = |entry: &Entry| match scalar::read(&entry.key, Type::Untagged) {
             Ok((value, _)) if !entry.key_is_text => value,
             _ => Value::Text(entry.key.clone()),
@@ -316,7 +329,7 @@ impl<'a, 'n> Loader<'a, 'n> {
             _ => None,
         };
         let items = items.ok_or_else(|| self.invalid("this list or mapping does not fit its tag"))?;
-        Ok(Node { value: Value::List(items), ..node })
+        Ok(Measured { value: Value::List(items), ..node })
     }
 
     fn invalid(&self, fault: &str) -> Error {

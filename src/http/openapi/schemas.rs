@@ -33,7 +33,7 @@ pub fn body(form: &Form) -> Value {
     let optional: Vec<_> = form.optional.iter().map(|field| field.name).collect();
     let properties = form.fields().map(|field| {
         let mut schema = match field.kind {
-            Kind::Choice(_) if field.name == "type" && inventory::Kind::named(form.name).is_some() => {
+            Kind::Choice(_) if field.name == "type" && inventory::ResourceType::named(form.name).is_some() => {
                 json!({"const": form.name})
             }
             kind if optional.contains(&field.name) => or_null(in_body(kind)),

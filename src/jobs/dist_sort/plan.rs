@@ -5,15 +5,16 @@ use std::borrow::Cow;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::{SORT_MODIFIER, SRC_LIST, STRATEGY, Servers, WEIGHTS, ZONES, python};
+use crate::base::Integer;
 use crate::base::{Budget, Code, Error, Names, Result};
 use crate::jobs::wire::{Field, Given, Request};
-use crate::ordering::{Balanced, Member, Modifier, Rotation};
+use crate::ordering::{Balanced, Member, Rotation};
 
 /// How to order, as the request has it.
 pub struct Rules<'a> {
     pub is_balanced: bool,
     /// What was given, if it is no integer. That is a failure of the job and not of the request, as in the module.
-    modifier: Result<Modifier, Given<'a>>,
+    modifier: Result<Integer, Given<'a>>,
     weights: Vec<(Cow<'a, str>, Option<u64>)>,
     zones: Vec<(Cow<'a, str>, Option<Cow<'a, str>>)>,
 }
@@ -37,14 +38,14 @@ impl Plan {
 impl<'a> Rules<'a> {
     pub fn take(request: &mut Request<'a>, budget: &'a Budget) -> Result<Self> {
         Ok(Self {
-            modifier: request.take(&SORT_MODIFIER).map_or(Ok(Modifier::ZERO), |given| given.big_integer().ok_or(given)),
+            modifier: request.take(&SORT_MODIFIER).map_or(Ok(Integer::ZERO), |given| given.big_integer().ok_or(given)),
             is_balanced: request.choice(&STRATEGY)? == Some(1),
             weights: request.map(&WEIGHTS, budget, |weight| weight.unless_null(Given::integer))?,
             zones: request.map(&ZONES, budget, |zone| zone.unless_null(Given::name))?,
         })
     }
 
-    pub fn modifier(&self) -> Result<&Modifier> {
+    pub fn modifier(&self) -> Result<&Integer> {
         self.modifier.as_ref().map_err(|given| {
             let mut written = match given {
                 Given::Text(text) => python::repr(text),
@@ -75,7 +76,7 @@ impl<'a> Rules<'a> {
             (false, _) => (Code::InvalidWeights, &WEIGHTS),
             (_, false) => (Code::InvalidZones, &ZONES),
         };
-        Err(fault(code, field, "works only with the balanced strategy".into()).with_hint("add `strategy: balanced`"))
+        Err(fault(code, field, "works only with the balanced strategy".into()))
     }
 
     fn members<'n>(

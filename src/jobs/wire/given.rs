@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::Mismatch;
+use crate::base::Integer;
 use crate::base::{Result, Value};
 use crate::formats::json::{FlatList, Reader, Shape};
-use crate::ordering::Modifier;
 
 #[derive(Clone, Debug)]
 pub enum Given<'a> {
@@ -68,6 +68,10 @@ impl<'a> Given<'a> {
         if let Self::Value(value) = self { Ok(*value) } else { Err(self.found()) }
     }
 
+    pub fn mapping(self) -> Result<Value, Mismatch> {
+        if matches!(&self, Self::Value(value) if value.as_map().is_some()) { self.value() } else { Err(self.found()) }
+    }
+
     /// Reads each item of a list, or anything else as a list of one.
     pub fn each<T>(self, mut read: impl FnMut(Self) -> Result<T, Mismatch>) -> Result<Vec<T>, Mismatch> {
         let Self::List(FlatList { items, not_strings }) = self else { return read(self).map(|item| vec![item]) };
@@ -86,10 +90,10 @@ impl<'a> Given<'a> {
     }
 
     /// An integer of any size.
-    pub fn big_integer(&self) -> Option<Modifier> {
+    pub fn big_integer(&self) -> Option<Integer> {
         match self {
-            Self::Text(text) => Modifier::parse(text),
-            Self::Raw(raw) => Modifier::parse(raw),
+            Self::Text(text) => Integer::parse(text),
+            Self::Raw(raw) => Integer::parse(raw),
             _ => None,
         }
     }

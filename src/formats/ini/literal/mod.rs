@@ -217,7 +217,9 @@ mod tests {
             "", "true", "010", "1.2.3", "1+2", "02,06", "{{x}}", "--1", "1if", "f'a'", "'a' b'b'", "[,]", "Nones",
             "set",
         ];
-        for text in texts.into_iter().chain([r"'\x4'", "{\"a\": true}", "set'a'", "1__0", "0x", "1e", "."]) {
+        for text in
+            texts.into_iter().chain([r"'\x4'", r"'C:\Notepad'", "{\"a\": true}", "set'a'", "1__0", "0x", "1e", "."])
+        {
             assert_eq!(json(text), None, "{text}");
         }
     }

@@ -72,6 +72,7 @@ fn escape(letters: &mut Chars, bytes: bool) -> Option<char> {
     let octal_digits = rest.bytes().take(3).take_while(|byte| (b'0'..=b'7').contains(byte)).count();
     let (digits, radix) = match rest.chars().next()? {
         '0'..='7' => (0..octal_digits, 8),
+        'N' if !bytes => return None,
         'x' => (1..3, 16),
         'u' if !bytes => (1..5, 16),
         'U' if !bytes => (1..9, 16),

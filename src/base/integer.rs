@@ -1,4 +1,4 @@
-//! `sort_modifier`: an integer of any size.
+//! Integers of any size, written as Python takes them.
 
 use std::fmt;
 
@@ -6,10 +6,10 @@ use smol_str::SmolStr;
 
 /// An integer in its shortest decimal spelling, so that `5`, `"5"` and `"+05"` are equal.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Modifier(SmolStr);
+pub struct Integer(SmolStr);
 
-impl Modifier {
-    pub const ZERO: Modifier = Modifier(SmolStr::new_inline("0"));
+impl Integer {
+    pub const ZERO: Integer = Integer(SmolStr::new_inline("0"));
 
     /// Reads what Python's `int()` reads: spaces around, a sign, and single underscores between digits.
     pub fn parse(text: &str) -> Option<Self> {
@@ -26,6 +26,11 @@ impl Modifier {
         Some(Self(sign.into_iter().chain(digits.chars().filter(char::is_ascii_digit)).collect()))
     }
 
+    /// The same, for one that must fit a machine type.
+    pub fn parse_as<T: std::str::FromStr>(text: &str) -> Option<T> {
+        Self::parse(text)?.as_str().parse().ok()
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -38,7 +43,7 @@ impl Modifier {
     }
 }
 
-impl fmt::Display for Modifier {
+impl fmt::Display for Integer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
@@ -46,22 +51,22 @@ impl fmt::Display for Modifier {
 
 #[cfg(test)]
 mod tests {
-    use super::Modifier;
+    use super::Integer;
 
     #[test]
     fn spellings_of_one_integer_are_equal() {
         for (text, shortest) in [(" +1_000 ", "1000"), ("+05", "5"), ("-0_0", "0"), ("-007", "-7")] {
-            assert_eq!(Modifier::parse(text).unwrap().as_str(), shortest);
+            assert_eq!(Integer::parse(text).unwrap().as_str(), shortest);
         }
         for text in ["", "-", "1__0", "_1", "1_", "1.0", "0x10", "+-5", "1 0"] {
-            assert_eq!(Modifier::parse(text), None, "{text}");
+            assert_eq!(Integer::parse(text), None, "{text}");
         }
     }
 
     #[test]
     fn modulo_floors_at_any_size() {
-        assert_eq!(Modifier::parse("-1").unwrap().modulo(7), 6);
-        assert_eq!(Modifier::parse("-14").unwrap().modulo(7), 0);
-        assert_eq!(Modifier::parse("340282366920938463463374607431768211457").unwrap().modulo(7), 5);
+        assert_eq!(Integer::parse("-1").unwrap().modulo(7), 6);
+        assert_eq!(Integer::parse("-14").unwrap().modulo(7), 0);
+        assert_eq!(Integer::parse("340282366920938463463374607431768211457").unwrap().modulo(7), 5);
     }
 }
