@@ -78,6 +78,8 @@ def doors(server: Server, options: Options, paths: dict[str, list[Path]], state_
             script(ANSIBLE_TF_BIN=str(terraform)),
         ),
     ]
+    as_text = json.dumps({"states": [state_path.read_text()]}).encode()
+    jobs.append(("the same, with the state as a string", ["merge-vars", state_path], "/merge-vars", as_text, ""))
     for strategy in ("rotate", "balanced"):
         arguments = ["dist-sort", "--json", f"--ref-list=@{names}", f"--src-list={servers}", f"--strategy={strategy}"]
         body = json.dumps({"ref_list": hosts, "src_list": servers, "strategy": strategy}).encode()

@@ -50,7 +50,10 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(text: &'a str, budget: &'a Budget) -> Self {
-        Self { text, jiter: Jiter::new(text.as_bytes()), budget, counted: (1, 0) }
+        // Escaped strings are decoded into this. Untouched, it takes no memory, and it never has to be moved.
+        const WORTH_RESERVING: usize = 1 << 20;
+        let scratch = Vec::with_capacity(if text.len() < WORTH_RESERVING { 0 } else { text.len() });
+        Self { text, jiter: Jiter::with_tape(text.as_bytes(), scratch), budget, counted: (1, 0) }
     }
 
     /// Also takes `NaN` and `Infinity`, which Python reads and writes.
@@ -87,6 +90,13 @@ impl<'a> Reader<'a> {
     pub fn string(&mut self) -> Result<Cow<'a, str>> {
         let found = self.jiter.next_str().map_err(|error| syntax(self.text, error))?;
         borrow(self.text, found, self.budget)
+    }
+
+    /// Lends out a string, which spares the copy of a large one with escapes.
+    pub fn with_string<T>(&mut self, read: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+        let found = self.jiter.next_str().map_err(|error| syntax(self.text, error))?;
+        self.budget.hold(found.len())?;
+        read(found)
     }
 
     /// Steps over any value.

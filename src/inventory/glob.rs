@@ -4,7 +4,11 @@ use super::matcher::TASK;
 use crate::base::{Budget, Result};
 
 /// A compiled wildcard pattern.
-pub struct Glob(Vec<Token>);
+pub struct Glob {
+    tokens: Vec<Token>,
+    /// The plain letters that it ends in, which rule out most names at a glance.
+    suffix: String,
+}
 
 enum Token {
     Letter(char),
@@ -31,13 +35,14 @@ impl Glob {
                 _ => Token::Letter(letter),
             });
         }
-        Self(tokens)
+        let suffix = pattern.rsplit(['*', '?', '[', ']']).next().unwrap_or_default().to_owned();
+        Self { tokens, suffix }
     }
 
     /// Whether all of `name` matches.
     pub fn matches(&self, name: &str, budget: &Budget) -> Result<bool> {
         let mut steps = 0;
-        let matches = self.matches_within(name, &mut steps, budget.limits.steps);
+        let matches = name.ends_with(&self.suffix) && self.matches_within(name, &mut steps, budget.limits.steps);
         budget.work(1 + steps / 2, TASK)?;
         if steps > budget.limits.steps { Err(budget.too_many_steps(TASK)) } else { Ok(matches) }
     }
@@ -48,8 +53,8 @@ impl Glob {
         let mut last_star: Option<(usize, std::str::Chars)> = None;
         while *steps <= most_steps {
             *steps += 1;
-            let fits = match self.0.get(at) {
-                Some(Token::Star) if at + 1 == self.0.len() => return true,
+            let fits = match self.tokens.get(at) {
+                Some(Token::Star) if at + 1 == self.tokens.len() => return true,
                 Some(Token::Star) => {
                     last_star = Some((at, rest.clone()));
                     true

@@ -100,9 +100,9 @@ impl<'a> MergeVars<'a> {
                 }
                 self.states += 1;
                 match json.shape()? {
-                    Shape::Text => {
-                        terraform::read_text(&Text::decode(json.string()?.as_bytes()), path, &mut self.draft)
-                    }
+                    Shape::Text => json.with_string(|text| {
+                        terraform::read_text(&Text::decode(text.as_bytes()), path, &mut self.draft)
+                    }),
                     _ => terraform::read(json, path, &mut self.draft),
                 }
             })

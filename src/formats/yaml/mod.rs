@@ -23,7 +23,7 @@ pub fn read(text: &Text, top: Level, notes: &mut Notes, budget: &Budget) -> Resu
     let mut source = Cow::Borrowed(text.as_str());
     let mut read_again = 0;
     loop {
-        budget.work(2 * source.len(), "reading YAML")?;
+        budget.work(source.len() / 2, "reading YAML")?;
         let fault = match Loader::new(&source, text, notes, budget).document(top) {
             Ok(value) => return Ok(value),
             Err(Stop::Failed(error)) => return Err(error),
