@@ -35,8 +35,8 @@ pub const OPTIONS: Form =
     Form { name: "hosts", required: &[], optional: &[&PATTERN, &LIMIT, &ORDER, &SEED, &SERIAL, &STRICT] };
 pub const FORM: Form = Form { required: &[&SOURCES], ..OPTIONS };
 
-pub fn run(json: &mut Reader, reply: &mut Reply) -> Result<()> {
-    let (sources, request) = read_request(json, &FORM)?;
+pub fn run(json: &mut Reader, is_mended: bool, reply: &mut Reply) -> Result<()> {
+    let (sources, request) = read_request(json, &FORM, is_mended)?;
     let query = Query::new(request)?;
     query.answer(&sources::read(&sources, json.budget)?, json.budget)?.write(reply)
 }

@@ -24,8 +24,8 @@ pub const OPTIONS: Form = Form {
 };
 pub const FORM: Form = Form { required: &[&SOURCES], ..OPTIONS };
 
-pub fn run(json: &mut Reader, reply: &mut Reply) -> Result<()> {
-    let (sources, request) = read_request(json, &FORM)?;
+pub fn run(json: &mut Reader, is_mended: bool, reply: &mut Reply) -> Result<()> {
+    let (sources, request) = read_request(json, &FORM, is_mended)?;
     let query = Query::new(request)?;
     let inventory = sources::read_with_vars_files(&sources, json.budget)?;
     query.answer(&inventory, json.budget)?.write(reply)

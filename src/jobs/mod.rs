@@ -14,7 +14,7 @@ pub mod terraform_script;
 pub mod wire;
 
 use self::wire::{Form, Reply, Request};
-use crate::base::{Budget, Limits, Result};
+use crate::base::{Budget, Code, Limits, Result};
 
 /// One of the POST routes, without the server.
 ///
@@ -57,15 +57,23 @@ impl Job {
     }
 
     pub(crate) fn run_within(self, body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
-        let outcome = wire::with_body(body, budget, |json| {
-            Reply::object_of(budget, |reply| match self {
-                Self::DistSort => dist_sort::one(Request::from_body(json, self.form())?, budget, reply),
-                Self::DistSortBatch => dist_sort::batch(Request::from_body(json, self.form())?, budget, reply),
-                Self::MergeVars => merge_vars::run(json, reply),
-                Self::Inventory => inventory::run(json, reply),
-                Self::Hosts => hosts::run(json, reply),
+        let answer = |body: &[u8], is_mended| {
+            wire::with_body(body, budget, |json| {
+                Reply::object_of(budget, |reply| match self {
+                    Self::DistSort => dist_sort::one(Request::from_body(json, self.form())?, budget, reply),
+                    Self::DistSortBatch => dist_sort::batch(Request::from_body(json, self.form())?, budget, reply),
+                    Self::MergeVars => merge_vars::run(json, reply),
+                    Self::Inventory => inventory::run(json, is_mended, reply),
+                    Self::Hosts => hosts::run(json, is_mended, reply),
+                })
             })
-        });
-        outcome.map_err(|error| advice::advise(error, self, body, budget))
+        };
+        answer(body, false).or_else(|error| {
+            let takes_files = matches!(self, Self::Inventory | Self::Hosts);
+            match (takes_files && error.code() == Code::InvalidJson).then(|| sources::mend(body)).flatten() {
+                Some(mended) => budget.hold(mended.len()).and_then(|()| answer(&mended, true)),
+                None => Err(advice::advise(error, self, body, budget)),
+            }
+        })
     }
 }

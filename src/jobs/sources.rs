@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::wire::{Field, Form, Given, Kind, Mismatch, Request, each_item};
-use crate::base::{Code, Error, Result};
+use crate::base::{Budget, Code, Error, Result};
 use crate::formats::json::Reader;
-use crate::formats::sources::{Node, Source, check_path_length};
+use crate::formats::sources::{File, Node, Source, check_path_length};
 
 pub const SOURCES: Field = Field {
     name: "sources",
@@ -23,13 +23,54 @@ const FILES: Field = Field {
 };
 const SOURCE: Form = Form { name: "source", required: &[], optional: &[&NAME, &CONTENT, &FILES] };
 
-pub type Sources<'a> = Vec<Source<Cow<'a, str>>>;
+pub type Sources<'a> = Vec<Source<SentFile<'a>>>;
+
+/// A file that came in a request.
+pub struct SentFile<'a> {
+    text: Cow<'a, str>,
+    /// Whether its U+FFFD characters stand for bytes that were not UTF-8; see [`mend`].
+    is_mended: bool,
+}
+
+impl File for SentFile<'_> {
+    fn read(&self, budget: &Budget) -> Result<Cow<'_, [u8]>> {
+        if !self.is_mended {
+            return Ok(self.text.as_bytes().into());
+        }
+        budget.hold(2 * self.text.len())?;
+        let not_utf8: &[u8] = &[0xc0];
+        let pieces = self.text.split(char::REPLACEMENT_CHARACTER).flat_map(|piece| [not_utf8, piece.as_bytes()]);
+        Ok(pieces.skip(1).flatten().copied().collect())
+    }
+}
+
+/// Ansible sends each byte of a looked-up file that is not UTF-8 as half a surrogate pair, which no string can hold.
+/// This turns those into U+FFFD, so that the file can be judged as it would be on a disk. `None` if there are none.
+pub fn mend(body: &[u8]) -> Option<Vec<u8>> {
+    let (mut mended, mut at) = (None, 0);
+    while let Some(skipped) = body.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        at += skipped;
+        at += match body[at + 1..] {
+            [b'u', b'd' | b'D', b'8' | b'9' | b'a' | b'b' | b'A' | b'B', ..] => r"\ud800\udc00".len(),
+            [b'u', b'd' | b'D', b'c' | b'C', _, _, ..] => {
+                mended.get_or_insert_with(|| body.to_vec())[at + 2..at + 6].copy_from_slice(b"fffd");
+                r"\udc80".len()
+            }
+            _ => 2,
+        };
+    }
+    mended
+}
 
 /// Reads a body that has `sources`, and returns them and the other fields.
-pub fn read_request<'a>(json: &mut Reader<'a>, form: &'static Form) -> Result<(Sources<'a>, Request<'a>)> {
+pub fn read_request<'a>(
+    json: &mut Reader<'a>,
+    form: &'static Form,
+    is_mended: bool,
+) -> Result<(Sources<'a>, Request<'a>)> {
     let mut sources = Vec::new();
     let mut request = Request::from_streamed_body(json, form, |field, json| {
-        each_item(field, json, |json, path| read_source(json, path).map(|source| sources.push(source)))
+        each_item(field, json, |json, path| read_source(json, path, is_mended).map(|source| sources.push(source)))
     })?;
     request.streamed(&SOURCES)?;
     if sources.is_empty() {
@@ -38,13 +79,14 @@ pub fn read_request<'a>(json: &mut Reader<'a>, form: &'static Form) -> Result<(S
     Ok((sources, request))
 }
 
-fn read_source<'a>(json: &mut Reader<'a>, path: &str) -> Result<Source<Cow<'a, str>>> {
+fn read_source<'a>(json: &mut Reader<'a>, path: &str, is_mended: bool) -> Result<Source<SentFile<'a>>> {
     let budget = json.budget;
-    budget.hold_items::<Source<Cow<str>>>(1)?;
+    budget.hold_items::<Source<SentFile>>(1)?;
     let mut request = Request::from_object(json, &SOURCE)?;
     request.expect_one_of([&CONTENT, &FILES])?;
     let name = request.name(&NAME)?.map_or_else(|| path.to_owned(), Cow::into_owned);
     check_path_length(&name).map_err(|error| error.in_field(NAME.name))?;
+    let document = |given| text_of(given).map(|text| SentFile { text, is_mended });
     let mut node = request.get(&CONTENT, document)?.map_or_else(Node::empty_directory, Node::File);
     for (path, content) in request.map(&FILES, budget, document)? {
         node.insert(&path, content, budget).map_err(|error| error.in_field(FILES.name))?;
@@ -54,7 +96,7 @@ fn read_source<'a>(json: &mut Reader<'a>, path: &str) -> Result<Source<Cow<'a, s
 }
 
 /// Ansible turns a file that it looks up into an object if it holds JSON.
-fn document(given: Given<'_>) -> Result<Cow<'_, str>, Mismatch> {
+fn text_of(given: Given<'_>) -> Result<Cow<'_, str>, Mismatch> {
     match given {
         Given::Text(text) => Ok(text),
         Given::Raw(object) if object.starts_with('{') => Ok(object),

@@ -32,6 +32,17 @@ fn a_body_may_have_a_byte_order_mark_or_be_utf_16() {
 }
 
 #[test]
+fn a_latin_1_file_as_ansible_sends_it_is_judged_as_on_a_disk() {
+    let send = |content: &str| {
+        let body = format!(r#"{{"sources": [{{"name": "hosts.ini", "content": "{content}"}}]}}"#);
+        ask_bytes(Job::Inventory, body.as_bytes(), Limits::DEFAULT)
+    };
+    assert_eq!(send(r"# caf\udce9\nh k=\ud83d\udca9")["hostvars"], json!({"h": {"k": "\u{1f4a9}"}}));
+    let refusal = send(r"\nh k=caf\udce9");
+    assert_eq!((&refusal["stderr"], &refusal["line"]), (&json!("this line has bytes that are not UTF-8"), &json!(2)));
+}
+
+#[test]
 fn a_body_that_is_not_json_is_placed() {
     for (body, cause) in [
         (&b"{\n  \"ref_list\": 'a'}"[..], "not valid JSON: expected value at line 2, column 15"),

@@ -18,12 +18,6 @@ pub trait File {
     }
 }
 
-impl File for Cow<'_, str> {
-    fn read(&self, _: &Budget) -> Result<Cow<'_, [u8]>> {
-        Ok(self.as_bytes().into())
-    }
-}
-
 #[derive(PartialEq)]
 pub enum Node<F> {
     File(F),
