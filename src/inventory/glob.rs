@@ -7,7 +7,7 @@ use crate::base::{Budget, Result};
 pub struct Glob {
     tokens: Vec<Token>,
     /// The plain letters that it ends in, which rule out most names at a glance.
-    suffix: String,
+    suffix: Option<String>,
 }
 
 enum Token {
@@ -35,14 +35,15 @@ impl Glob {
                 _ => Token::Letter(letter),
             });
         }
-        let suffix = pattern.rsplit(['*', '?', '[', ']']).next().unwrap_or_default().to_owned();
+        let suffix = pattern.rsplit(['*', '?', '[', ']']).next().filter(|suffix| !suffix.is_empty()).map(str::to_owned);
         Self { tokens, suffix }
     }
 
     /// Whether all of `name` matches.
     pub fn matches(&self, name: &str, budget: &Budget) -> Result<bool> {
         let mut steps = 0;
-        let matches = name.ends_with(&self.suffix) && self.matches_within(name, &mut steps, budget.limits.steps);
+        let matches = self.suffix.as_ref().is_none_or(|suffix| name.ends_with(suffix))
+            && self.matches_within(name, &mut steps, budget.limits.steps);
         budget.work(1 + steps / 2, TASK)?;
         if steps > budget.limits.steps { Err(budget.too_many_steps(TASK)) } else { Ok(matches) }
     }
