@@ -1,22 +1,35 @@
 //! Names stored once, and known everywhere else by their position.
 
 use std::hash::BuildHasher;
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
-use super::{Budget, Result};
+use super::{Budget, Code, Error, Result};
 
 /// A set of names in first-mention order.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     text: String,
-    ends: Vec<usize>,
-    /// Each position with its hash, so that growing the table reads no name.
-    table: HashTable<(u32, u32)>,
+    ends: Vec<u32>,
+    table: HashTable<Slot>,
     hasher: RandomState,
+}
+
+/// Holds more than a position, so that a look-up misses the cache once less and growing the table reads no name.
+#[derive(Clone, Debug)]
+struct Slot {
+    id: u32,
+    hash: u32,
+    span: Range<u32>,
+}
+
+impl Slot {
+    fn holds(&self, name: &str, hash: u32, text: &str) -> bool {
+        self.hash == hash && &text.as_bytes()[self.span.start as usize..self.span.end as usize] == name.as_bytes()
+    }
 }
 
 impl Names {
@@ -24,14 +37,16 @@ impl Names {
     pub fn intern(&mut self, name: &str, budget: &Budget) -> Result<usize> {
         let hash = self.hash(name);
         let Self { text, ends, table, .. } = self;
-        let same = |&(id, other): &(u32, u32)| other == hash && slice(text, ends, id as usize) == name;
-        match table.entry(widen(hash), same, |&(_, hash)| widen(hash)) {
-            Entry::Occupied(known) => Ok(known.get().0 as usize),
+        match table.entry(widen(hash), |slot| slot.holds(name, hash, text), |slot| widen(slot.hash)) {
+            Entry::Occupied(known) => Ok(known.get().id as usize),
             Entry::Vacant(place) => {
-                budget.hold(2 * name.len() + 40)?;
-                place.insert((ends.len() as u32, hash));
+                budget.hold(2 * name.len() + 48)?;
+                let too_much =
+                    |_| Error::new(Code::LimitExceeded, "names take more than 4 GiB, which is a fixed limit");
+                let end = u32::try_from(text.len() + name.len()).map_err(too_much)?;
+                place.insert(Slot { id: ends.len() as u32, hash, span: text.len() as u32..end });
                 text.push_str(name);
-                ends.push(text.len());
+                ends.push(end);
                 Ok(ends.len() - 1)
             }
         }
@@ -39,8 +54,7 @@ impl Names {
 
     pub fn find(&self, name: &str) -> Option<usize> {
         let hash = self.hash(name);
-        let found = self.table.find(widen(hash), |&(id, other)| other == hash && &self[id as usize] == name);
-        found.map(|&(id, _)| id as usize)
+        self.table.find(widen(hash), |slot| slot.holds(name, hash, &self.text)).map(|slot| slot.id as usize)
     }
 
     pub fn len(&self) -> usize {
@@ -59,13 +73,11 @@ impl Names {
 impl Index<usize> for Names {
     type Output = str;
 
+    #[inline]
     fn index(&self, id: usize) -> &str {
-        slice(&self.text, &self.ends, id)
+        let start = id.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        &self.text[start as usize..self.ends[id] as usize]
     }
-}
-
-fn slice<'a>(text: &'a str, ends: &[usize], id: usize) -> &'a str {
-    &text[id.checked_sub(1).map_or(0, |previous| ends[previous])..ends[id]]
 }
 
 /// The table takes its bucket from a hash's low bits and its tag from the high ones.

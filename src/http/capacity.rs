@@ -39,14 +39,14 @@ struct Lane {
 
 impl Capacity {
     pub fn new(settings: &Settings, limits: Limits) -> Self {
-        let pool = |units: usize, what| Supply {
+        let supply = |units: usize, what| Supply {
             units: Arc::new(Semaphore::new(units.min(u32::MAX as usize))),
             patience: settings.queue_timeout,
             what,
         };
         let lane = |bytes| Lane {
-            body_memory: pool(kib(bytes), "memory for request bodies (--max-body-memory)"),
-            threads: pool(cores().max(2), "core for large jobs"),
+            body_memory: supply(kib(bytes), "memory for request bodies (--max-body-memory)"),
+            threads: supply(cores().max(2), "core for large jobs"),
         };
         let quick_limits = Limits {
             steps: limits.steps.min(100_000),
@@ -55,7 +55,7 @@ impl Capacity {
             memory: limits.memory.min(1 << 20),
             ..limits
         };
-        let job_memory = pool(kib(limits.memory), "memory for jobs (--max-job-memory)");
+        let job_memory = supply(kib(limits.memory), "memory for jobs (--max-job-memory)");
         Self {
             limits,
             quick_limits,
@@ -102,7 +102,7 @@ impl Capacity {
         // hyper drops this future when the client hangs up, and the job sees that at its next payment.
         let caller = Arc::new(());
         let loan = Loan {
-            pool: self.job_memory.clone(),
+            supply: self.job_memory.clone(),
             turn_to_wait: self.turn_to_wait.clone(),
             caller: Arc::downgrade(&caller),
             runtime: Handle::current(),
@@ -146,13 +146,13 @@ impl Supply {
     }
 }
 
-/// The memory that one running job has taken from the pool.
+/// The memory that one running job has taken from the supply.
 struct Loan {
-    pool: Supply,
+    supply: Supply,
     turn_to_wait: Arc<Semaphore>,
     caller: Weak<()>,
     runtime: Handle,
-    /// In bytes, and as the pool counts it.
+    /// In bytes, and as the supply counts it.
     held: RefCell<(usize, Option<OwnedSemaphorePermit>)>,
 }
 
@@ -163,13 +163,13 @@ impl Lender for Loan {
         }
         let (total, permit) = &mut *self.held.borrow_mut();
         let units = kib(*total + bytes) - kib(*total);
-        let more = match self.pool.units.clone().try_acquire_many_owned(units.try_into().unwrap_or(u32::MAX)) {
+        let more = match self.supply.units.clone().try_acquire_many_owned(units.try_into().unwrap_or(u32::MAX)) {
             Ok(more) => more,
             Err(_) => {
                 // Two large jobs that both waited would each sit on what the other needs. The second gives way.
                 let turn = (*total > LARGE).then(|| self.turn_to_wait.try_acquire());
-                let _turn = turn.transpose().map_err(|_| self.pool.exhausted())?;
-                self.runtime.block_on(self.pool.take(units))?
+                let _turn = turn.transpose().map_err(|_| self.supply.exhausted())?;
+                self.runtime.block_on(self.supply.take(units))?
             }
         };
         *total += bytes;

@@ -83,7 +83,7 @@ impl<'a> Selector<'a> {
     /// The hosts of `pattern`. Position does not count: all unions come first, then every `&`, then every `!`.
     pub fn select(&mut self, pattern: &Pattern) -> Result<Vec<usize>> {
         let slots = self.graph.host_names.len() + 1;
-        self.budget.hold(40 * slots)?;
+        self.budget.hold(40 * slots + 80 * pattern.terms.len())?;
         let terms_with = |sign| pattern.terms.iter().filter(move |term| term.starts_with(sign));
         let mut unions: Vec<_> =
             pattern.terms.iter().map(String::as_str).filter(|t| !t.starts_with(['&', '!'])).collect();
