@@ -10,6 +10,7 @@ mod pattern;
 mod play;
 mod precedence;
 mod range;
+mod regex;
 mod resource;
 mod walk;
 
