@@ -139,6 +139,9 @@ impl Answer<'_> {
 
     pub fn write(&self, reply: &mut Reply) -> Result<()> {
         let Merging { graph, behaviour, budget, .. } = self.merging;
+        // Enough for most fleets. Growing into it would leave as much again behind in the allocator.
+        const USUAL_BYTES_PER_HOST: usize = 320;
+        reply.prepare_for(self.hosts.len() * USUAL_BYTES_PER_HOST)?;
         write_groups(graph, budget, reply)?;
         let resolver = self.resolver()?.winners_only(behaviour == HashBehaviour::Replace);
         self.write_hostvars(resolver, reply, |merger, reply| {
