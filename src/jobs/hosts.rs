@@ -3,8 +3,7 @@
 use super::sources::{SOURCES, read_request};
 use super::strict::{STRICT, Strict};
 use super::wire::{Field, Form, Given, Kind, Mismatch, Reply, Request};
-use crate::base::Integer;
-use crate::base::{Budget, Code, Error, Result, Warning};
+use crate::base::{Budget, Code, Error, Integer, Result, Warning};
 use crate::formats::json::Reader;
 use crate::formats::sources;
 use crate::inventory::{Inventory, Order, Pattern, Selector, Serial, batch_sizes};
@@ -143,8 +142,8 @@ fn take_order(request: &mut Request) -> Result<Order> {
 fn serial_item(given: Given) -> Result<Serial, Mismatch> {
     let item = match &given {
         Given::Text(text) => match text.trim().strip_suffix('%') {
-            Some(percent) => Given::Text(percent.into()).integer().ok().map(Serial::Percent),
-            None => Given::Text(text.clone()).integer().ok().map(Serial::Count),
+            Some(percent) => Integer::parse_as(percent).map(Serial::Percent),
+            None => Integer::parse_as(text).map(Serial::Count),
         },
         Given::Raw(raw) => {
             given.flag().map(i64::from).ok().or(raw.parse().ok().map(|count: f64| count as i64)).map(Serial::Count)

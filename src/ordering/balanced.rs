@@ -10,8 +10,7 @@ use foldhash::{HashMap, HashMapExt};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::seats::Seats;
-use crate::base::Integer;
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Integer, Result};
 
 /// A host or a server.
 #[derive(Clone, Copy, Debug)]

@@ -33,7 +33,8 @@ impl<'a> Tabs<'a> {
         let ends_text = if self.is_after_plain_text { gap.len() - gap.trim_start().len() } else { 0 };
         for (at, _) in gap.match_indices('\n') {
             let line = &gap[at + 1..];
-            if if at < ends_text { line } else { line.trim_start_matches(' ') }.starts_with('\t') {
+            let checked_part = if at < ends_text { line } else { line.trim_start_matches(' ') };
+            if checked_part.starts_with('\t') {
                 let number = 2 + count_lines(&self.source.as_bytes()[..self.checked_to + at]);
                 return Err(invalid("this line starts with a tab")
                     .at_line(number)

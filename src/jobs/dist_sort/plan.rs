@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::{SORT_MODIFIER, SRC_LIST, STRATEGY, Servers, WEIGHTS, ZONES, python};
-use crate::base::Integer;
-use crate::base::{Budget, Code, Error, Names, Result};
+use crate::base::{Budget, Code, Error, Integer, Names, Result};
 use crate::jobs::wire::{Field, Given, Request};
 use crate::ordering::{Balanced, Member, Rotation};
 
@@ -94,11 +93,11 @@ impl<'a> Rules<'a> {
 
         check_distinct(self.weights.iter().map(|(name, _)| name), Code::InvalidWeights, &WEIGHTS, budget)?;
         for (at, (name, weight)) in self.weights.iter().enumerate() {
-            let unknown = || {
-                fault(Code::InvalidWeights, &WEIGHTS, format!("names {}, which is not in src_list", entry(name, at)))
+            let Some(server) = server_ids.find(name) else {
+                let complaint = format!("names {}, which is not in src_list", entry(name, at));
+                return Err(fault(Code::InvalidWeights, &WEIGHTS, complaint).with_hint(EXACTLY));
             };
-            server_members[server_ids.find(name).ok_or_else(|| unknown().with_hint(EXACTLY))?].weight =
-                weight.unwrap_or(1);
+            server_members[server].weight = weight.unwrap_or(1);
         }
         check_distinct(self.zones.iter().map(|(name, _)| name), Code::InvalidZones, &ZONES, budget)?;
         let mut zones = Names::default();

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use super::Mismatch;
-use crate::base::Integer;
-use crate::base::{Result, Value};
+use crate::base::{Integer, Result, Value};
 use crate::formats::json::{FlatList, Reader, Shape};
 
 #[derive(Clone, Debug)]
@@ -92,8 +91,7 @@ impl<'a> Given<'a> {
     /// An integer of any size.
     pub fn big_integer(&self) -> Option<Integer> {
         match self {
-            Self::Text(text) => Integer::parse(text),
-            Self::Raw(raw) => Integer::parse(raw),
+            Self::Text(text) | Self::Raw(text) => Integer::parse(text),
             _ => None,
         }
     }
