@@ -61,13 +61,19 @@ NAMES = [
     "inventory_dir",
     "inventory_file",
 ]
+# The wildcard gets a play of its own: the inventory_hostnames lookup follows `groups`, which Ansible leaves unordered.
 PLAY = """
+- hosts: "*1"
+  gather_facts: false
+  tasks:
+    - set_fact:
+        wild: "{{ ansible_play_hosts_all }}"
 - hosts: all
   gather_facts: false
   tasks:
     - copy:
         dest: "{{ out }}"
-        content: "{{ {'groups': groups, 'wild': query('inventory_hostnames', '*1'), 'seen': seen} | to_json }}"
+        content: "{{ {'groups': groups, 'wild': hostvars.oak1.wild, 'seen': seen} | to_json }}"
       run_once: true
       vars:
         seen: >-
@@ -117,7 +123,7 @@ def test_same_variables_in_declared_order(project):
         == json.loads(output_of([BINARY, "inventory", "-i", "prod", "--skip-encrypted"], project))["groups"]
     )
     assert list(ordered["groups"]) == list(direct["groups"])
-    assert ordered["wild"] == direct["wild"]
+    assert ordered["wild"] == direct["wild"] == ["oak1", "elm1", "cod1", "eel1", "ant1", "rock1"]
     assert ordered["seen"] == direct["seen"]
     wanted = {"cod1 secret": "inline secret", "elm1 locked": "whole file", "cod1 careful": "{{ x }}", "cod1 sum": "2"}
     assert wanted.items() <= ordered["seen"].items()
