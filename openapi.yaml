@@ -1979,6 +1979,8 @@ components:
       type: string
       enum:
       - priority_tie
+      - priority_overruled
+      - no_ansible_resources
       - undeclared_target
       - unknown_value
       - lossy_number
@@ -2006,6 +2008,8 @@ components:
       - stale_inventory
       description: |-
         - `priority_tie`: Two resources give different values at the winning priority; the later one wins.
+        - `priority_overruled`: A later state beats a higher priority in an earlier one, as it does in Ansible.
+        - `no_ansible_resources`: A state has resources, but none of the four Ansible types.
         - `undeclared_target`: A `*_var` resource names a host or group that nothing else mentions.
         - `unknown_value`: In a plan, the winning value is not known until apply; the key is left out.
         - `lossy_number`: A version, a code or a time is read as another number: `1.10`, `010`, `1:30`.
@@ -2027,7 +2031,7 @@ components:
         - `folded_hosts`: YAML lines without colons fold into one name.
         - `read_as_ini`: A file with the name of YAML or JSON is read as INI.
         - `stray_file`: Ansible reads a backup, a README, a script or a template in a directory as inventory.
-        - `empty_source`: A source file holds nothing.
+        - `empty_source`: A source file holds nothing, or a state has no resources.
         - `ungrouped_nested`: `ungrouped` is a child of a group, which drops its hosts from the inventory.
         - `no_match`: A term of a pattern matches no host or group.
         - `stale_inventory`: Only under `strict`: a mount's files are broken, and an older version is served.

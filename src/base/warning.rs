@@ -32,6 +32,8 @@ macro_rules! warning_codes {
 
 warning_codes! {
     PriorityTie "priority_tie" "Two resources give different values at the winning priority; the later one wins."
+    PriorityOverruled "priority_overruled" "A later state beats a higher priority in an earlier one, as it does in Ansible."
+    NoAnsibleResources "no_ansible_resources" "A state has resources, but none of the four Ansible types."
     UndeclaredTarget "undeclared_target" "A `*_var` resource names a host or group that nothing else mentions."
     UnknownValue "unknown_value" "In a plan, the winning value is not known until apply; the key is left out."
     LossyNumber "lossy_number" "A version, a code or a time is read as another number: `1.10`, `010`, `1:30`."
@@ -53,7 +55,7 @@ warning_codes! {
     FoldedHosts "folded_hosts" "YAML lines without colons fold into one name."
     ReadAsIni "read_as_ini" "A file with the name of YAML or JSON is read as INI."
     StrayFile "stray_file" "Ansible reads a backup, a README, a script or a template in a directory as inventory."
-    EmptySource "empty_source" "A source file holds nothing."
+    EmptySource "empty_source" "A source file holds nothing, or a state has no resources."
     UngroupedNested "ungrouped_nested" "`ungrouped` is a child of a group, which drops its hosts from the inventory."
     NoMatch "no_match" "A term of a pattern matches no host or group."
     StaleInventory "stale_inventory" "Only under `strict`: a mount's files are broken, and an older version is served."
@@ -79,6 +81,8 @@ impl WarningCode {
                 | UngroupedNested
                 | PortIgnored
                 | NoMatch
+                | EmptySource
+                | NoAnsibleResources
         )
     }
 }

@@ -19,7 +19,7 @@ pub fn run(link: &Path, host: Option<&str>) -> ExitCode {
     let budget = &Budget::new(LimitFlags::from_environment());
     let outcome = match env::var_os("HOSTORDER_SOURCES") {
         Some(paths) => serve_sources(&paths.to_string_lossy(), link, host, budget),
-        None => terraform::pull_state().and_then(|state| {
+        None => terraform::pull_state(budget).and_then(|state| {
             output::print_reply(budget, |reply| {
                 terraform_script::write(&state, "state pull", host, budget, reply).map(|warnings| warn(&warnings))
             })

@@ -4,12 +4,14 @@ use std::env;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use crate::base::{Code, Error, Result, did_you_mean};
+use crate::base::{Budget, Code, Error, Result, did_you_mean};
+use crate::formats::terraform::is_absent;
+use crate::formats::text::Text;
 
 const DEFAULT_WORKSPACE: &str = "default";
 
 /// The state of the workspace asked for. `TF_WORKSPACE` picks it without changing the one that the user has selected.
-pub fn pull_state() -> Result<Vec<u8>> {
+pub fn pull_state(budget: &Budget) -> Result<Vec<u8>> {
     let workspace =
         setting("ANSIBLE_TF_WS_NAME").or_else(|| setting("TF_WORKSPACE")).unwrap_or(DEFAULT_WORKSPACE.into());
     // Pulling from an unknown workspace would create it. The default one exists even on backends that have no others.
@@ -26,7 +28,7 @@ pub fn pull_state() -> Result<Vec<u8>> {
         }
     }
     let state = run(["state", "pull"], Some(&workspace))?;
-    if state.trim_ascii().is_empty() {
+    if is_absent(&Text::decode(&state), budget) {
         let directory = std::path::absolute(directory()).unwrap_or_default();
         let cause = format!("there is no state in {}, workspace '{workspace}'", directory.display());
         let hint = "set ANSIBLE_TF_DIR and ANSIBLE_TF_WS_NAME, or HOSTORDER_SOURCES to read inventory files instead";

@@ -1,4 +1,4 @@
-//! Warnings about how Terraform resources compete: ties, and values that a plan does not know.
+//! Warnings about how Terraform resources compete: ties, overruled priorities, and values that a plan does not know.
 
 use super::{Graph, Resolver};
 use crate::base::{Budget, Result, WarningCode, Warnings};
@@ -38,9 +38,20 @@ pub fn audit_resources(
                 loser.definition.knowledge != Knowledge::Known
                     || loser.definition.value != contest.winner.definition.value
             };
-            if !winner.address.is_empty()
-                && let Some(loser) = tied.find(differs).map(source)
-            {
+            if winner.address.is_empty() {
+                continue;
+            }
+            let outranks =
+                |loser: &&Candidate| !source(loser).address.is_empty() && source(loser).priority > winner.priority;
+            if let Some(loser) = contest.candidates.iter().rev().filter(outranks).find(differs).map(source) {
+                let msg = format_args!(
+                    "{} sets '{key}' of {name} at priority {}, and still beats {} at priority {} in {}, because a later \
+                     source wins; to let priorities decide, put both in one state, or use merge-vars",
+                    winner.address, winner.priority, loser.address, loser.priority, loser.file
+                );
+                warnings.add(WarningCode::PriorityOverruled, &winner.file, 0, msg);
+            }
+            if let Some(loser) = tied.find(differs).map(source) {
                 let msg = format_args!(
                     "{} and {} give '{key}' of {name} different values at priority {}; the later, {1}, wins",
                     loser.address, winner.address, winner.priority

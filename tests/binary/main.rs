@@ -4,6 +4,7 @@ mod command_line;
 mod drop_ins;
 mod manual;
 mod server;
+mod terraform;
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -83,6 +84,12 @@ impl Server {
             .find_map(|line| Some(serde_json::from_str::<Value>(&line).expect(&line)["address"].as_str()?.to_owned()));
         std::thread::spawn(move || log.count());
         Self { child, address: address.unwrap() }
+    }
+
+    /// Serves `path` of `folder` as `p`. Flags may follow the path.
+    fn mounting(folder: &Folder, path: &str) -> Self {
+        let directory = folder.0.path().display();
+        Self::start(&format!("cd {directory} && HOSTORDER_TOKEN=token exec hostorder serve --inventory p={path}"))
     }
 
     fn connect(&self, first_bytes: &str) -> TcpStream {

@@ -45,6 +45,7 @@ fn read_text(text: &Text, name: &str, is_top: bool, draft: &mut Draft) -> Result
             return Err(Error::new(Code::InvalidSource, "this source is empty").with_hint(hint));
         }
         draft.warnings.add(WarningCode::EmptySource, name, 0, format_args!("this source is empty"));
+        draft.blank_sources.push(name.to_owned());
     }
 
     let may_be_yaml = YAML_EXTENSIONS.contains(&extension);

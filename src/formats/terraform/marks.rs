@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use smol_str::SmolStr;
 
 use crate::base::Value;
-use crate::inventory::Variable;
+use crate::inventory::{Resource, Variable};
 
 #[derive(Default)]
 pub struct Marks {
@@ -69,7 +69,9 @@ impl Marks {
         self.map || self.value || self.keys.contains(&variable.key)
     }
 
-    pub fn mark_sensitive(&self, variables: &mut [Variable]) {
-        variables.iter_mut().for_each(|variable| variable.sensitive |= self.covers(variable));
+    pub fn mark_sensitive(&self, resource: &mut Resource) {
+        for variable in &mut resource.variables {
+            variable.sensitive |= self.covers(variable);
+        }
     }
 }

@@ -1,12 +1,16 @@
 //! Terraform and OpenTofu documents: raw state, `show -json` and plans.
 
 mod attributes;
+mod contents;
 mod marks;
+mod plan;
 mod show;
 mod state;
 
 use std::borrow::Cow;
 
+use self::contents::Contents;
+use self::plan::Plan;
 use self::show::Listing;
 use super::json::{Reader, Shape};
 use super::text::Text;
@@ -18,8 +22,14 @@ type Sink<'s> = dyn FnMut(Resource<'_>) -> Result<()> + 's;
 
 const SEND_INSTEAD: &str = "send the output of `terraform state pull` or `terraform show -json`";
 
+/// A saved plan is a zip archive.
+const BINARY_PLAN: &str = "PK\x03\x04";
+
 /// Whether `text` is a Terraform document of some kind.
 pub fn looks_like_state(text: &str, budget: &Budget) -> bool {
+    if text.starts_with(BINARY_PLAN) {
+        return true;
+    }
     let (mut has_version, mut has_content) = (false, false);
     _ = Reader::new(text, budget).object(|json, key| {
         match (key.as_ref(), json.shape()?) {
@@ -40,7 +50,7 @@ pub fn looks_like_state(text: &str, budget: &Budget) -> bool {
 pub fn read_text(text: &Text, file: &str, draft: &mut Draft) -> Result<()> {
     let budget = draft.budget;
     let mut attempt = || {
-        if text.as_str().starts_with("PK\x03\x04") {
+        if text.as_str().starts_with(BINARY_PLAN) {
             return Err(invalid("this is a binary plan").with_hint("send the output of `terraform show -json PLAN`"));
         }
         let text = text.whole(Code::InvalidState)?;
@@ -57,26 +67,71 @@ pub fn read_text(text: &Text, file: &str, draft: &mut Draft) -> Result<()> {
     })
 }
 
+/// Whether `state pull` printed this because there is no state: nothing at all, or a remote backend's stand-in.
+pub fn is_absent(pulled: &Text, budget: &Budget) -> bool {
+    // The stand-in is a few lines, so a real state is not read twice.
+    const LONGEST_STAND_IN: usize = 1024;
+    let text = pulled.as_str().trim();
+    if text.is_empty() {
+        return true;
+    }
+    text.len() <= LONGEST_STAND_IN
+        && read_document(&mut Reader::new(text, budget), &mut |_| Ok(())).is_ok_and(|summary| summary.is_stand_in())
+}
+
 /// Adds the resources of the document at `json`.
 pub fn read(json: &mut Reader, file: &str, draft: &mut Draft) -> Result<()> {
     let label = file.into();
-    read_document(json, &mut |resource| draft.add_resource(resource, &label))
-        .map_err(|error| if error.code() == Code::InvalidJson { error } else { error.in_source(file) })
+    let summary = read_document(json, &mut |resource| draft.add_resource(resource, &label))
+        .map_err(|error| if error.code() == Code::InvalidJson { error } else { error.in_source(file) })?;
+    if summary.is_stand_in() {
+        let error = invalid("there is no state: this is what a remote backend answers in place of one");
+        return Err(error.in_source(file).with_hint("check the backend's settings and the workspace"));
+    }
+    if !summary.has_ansible_resources {
+        summary.contents.explain_lack_of_hosts(file, &mut draft.warnings);
+    }
+    Ok(())
 }
 
-fn read_document(json: &mut Reader, sink: &mut Sink) -> Result<()> {
-    let (mut listing, mut is_state) = (Listing::default(), false);
+/// What there is to say about a document once its resources have been handed over.
+#[derive(Default)]
+struct Summary {
+    has_ansible_resources: bool,
+    contents: Contents,
+    has_serial_zero: bool,
+    has_empty_lineage: bool,
+}
+
+impl Summary {
+    /// Terraform gives a state its lineage when it first saves it.
+    fn is_stand_in(&self) -> bool {
+        self.has_serial_zero && self.has_empty_lineage && !self.has_ansible_resources && self.contents.is_empty()
+    }
+}
+
+fn read_document(json: &mut Reader, sink: &mut Sink) -> Result<Summary> {
+    let mut summary = Summary::default();
+    let mut plan = Plan::default();
+    let mut is_state = false;
+    let sink: &mut Sink = &mut |resource| {
+        summary.has_ansible_resources = true;
+        sink(resource)
+    };
     object(json, "a state", |json, key| {
         is_state |= matches!(key.as_ref(), "resources" | "modules" | "format_version" | "planned_values");
         match key.as_ref() {
-            "resources" => state::read_resources(json, sink),
-            "modules" => state::read_modules(json, sink),
-            "values" | "planned_values" => listing.read_values(json),
-            "resource_changes" => listing.read_changes(json),
-            "version" if json.shape()? == Shape::Number => match json.raw()? {
-                "1" | "2" | "3" | "4" => Ok(()),
-                _ => Err(invalid("this state's version is not one that hostorder knows; it reads versions 3 and 4")),
-            },
+            "resources" => state::read_resources(json, &mut summary.contents, sink),
+            "modules" => state::read_modules(json, &mut summary.contents, sink),
+            "values" | "planned_values" => Listing::read(json).map(|listing| plan.planned = listing),
+            "prior_state" => plan.read_prior_state(json),
+            "resource_changes" => plan.read_changes(json),
+            "deferred_changes" => plan::refuse_deferred_changes(json),
+            "serial" => json.raw().map(|serial| summary.has_serial_zero = serial == "0"),
+            "lineage" => json.raw().map(|lineage| summary.has_empty_lineage = lineage == "\"\""),
+            "version" if json.shape()? == Shape::Number => check_state_version(json.raw()?),
+            "format_version" => check_format_version(json.raw()?),
+            "errored" => check_not_errored(json.raw()?),
             "encrypted_data" => {
                 Err(invalid("this state is encrypted")
                     .with_hint("send the output of `tofu state pull`, run with the key"))
@@ -89,7 +144,33 @@ fn read_document(json: &mut Reader, sink: &mut Sink) -> Result<()> {
         return Err(invalid("this is not Terraform state: it has no resources, modules or format_version")
             .with_hint(SEND_INSTEAD));
     }
-    listing.drain(sink)
+    let shown = plan.drain(sink)?;
+    summary.contents.absorb(shown);
+    Ok(summary)
+}
+
+fn check_state_version(version: &str) -> Result<()> {
+    match version {
+        "1" | "2" | "3" | "4" => Ok(()),
+        _ => Err(invalid("this state's version is not one that hostorder knows; it reads versions 3 and 4")),
+    }
+}
+
+/// Terraform raises the major version for a change that an older reader would get wrong.
+fn check_format_version(json: &str) -> Result<()> {
+    match json.trim_matches('"').split('.').next() {
+        Some("0" | "1") => Ok(()),
+        _ => Err(invalid("this format_version is not one that hostorder knows; it reads 0.x and 1.x")
+            .with_hint("send the output of `terraform state pull`, or upgrade hostorder")),
+    }
+}
+
+fn check_not_errored(errored: &str) -> Result<()> {
+    if errored == "true" {
+        let error = invalid("this plan failed, so it holds only the resources that were planned before the failure");
+        return Err(error.with_hint("fix what `terraform plan` reported, and plan again"));
+    }
+    Ok(())
 }
 
 /// Whether the next value, which must have the shape `wanted` or be null, is there. Null is stepped over.

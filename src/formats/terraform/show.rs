@@ -4,151 +4,121 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use super::attributes::Attributes;
+use super::contents::Contents;
 use super::marks::Marks;
 use super::state::Header;
-use super::{Sink, list, object, text};
-use crate::base::{Code, Error, Result, Value};
+use super::{list, object, text};
+use crate::base::Result;
 use crate::formats::json::{Reader, Shape};
-use crate::inventory::{ResourceType, Variable};
-use crate::merge::Knowledge;
+use crate::inventory::{Resource, ResourceType};
 
+/// The resources of one `values` tree.
 #[derive(Default)]
 pub struct Listing<'a> {
-    instances: Vec<Instance<'a>>,
-    /// From a plan, by address.
-    changes: HashMap<Cow<'a, str>, Change>,
+    /// The current instances of the Ansible types.
+    pub instances: Vec<Instance<'a>>,
+    pub contents: Contents,
 }
 
-struct Instance<'a> {
+pub struct Instance<'a> {
+    pub address: Cow<'a, str>,
     module: SmolStr,
     kind: ResourceType,
     name: Option<Cow<'a, str>>,
-    body: Body<'a>,
-}
-
-#[derive(Default)]
-struct Body<'a> {
-    address: Option<Cow<'a, str>>,
     /// A `count` index, or a `for_each` key.
     index: (u64, Cow<'a, str>),
-    deposed: bool,
     attributes: Attributes<'a>,
     sensitive: Marks,
-    change: Change,
 }
 
-#[derive(Default)]
-struct Change {
-    unknown: Marks,
-    sensitive: Marks,
+impl<'a> Instance<'a> {
+    pub fn into_resource(self) -> Result<Resource<'a>> {
+        let mut resource = self.attributes.into_resource(self.kind, self.address.as_ref().into())?;
+        self.sensitive.mark_sensitive(&mut resource);
+        Ok(resource)
+    }
+
+    fn place_in_state(&self) -> impl Ord + use<'_> {
+        (self.module.as_str(), self.kind, self.name.as_deref(), self.index.0, &*self.index.1)
+    }
 }
 
 impl<'a> Listing<'a> {
-    pub fn read_values(&mut self, json: &mut Reader<'a>) -> Result<()> {
-        object(json, "`values`", |json, key| if key == "root_module" { self.read_module(json, 0) } else { json.skip() })
+    pub fn read(json: &mut Reader<'a>) -> Result<Self> {
+        let mut listing = Self::default();
+        object(json, "`values`", |json, key| match key.as_ref() {
+            "root_module" => listing.read_module(json, 0),
+            _ => json.skip(),
+        })?;
+        Ok(listing)
+    }
+
+    pub fn sort(&mut self) {
+        self.instances.sort_by(|a, b| a.place_in_state().cmp(&b.place_in_state()));
     }
 
     fn read_module(&mut self, json: &mut Reader<'a>, depth: usize) -> Result<()> {
         json.budget.check_depth(depth, "modules")?;
-        let (mut address, mut own) = (None, 0..0);
+        let mut address = None;
+        let mut own = 0..0;
         object(json, "a module", |json, key| match key.as_ref() {
             "address" => text(json, "a module's address").map(|text| address = text),
             "child_modules" => list(json, "`child_modules`", |json| self.read_module(json, depth + 1)),
             "resources" => {
                 own.start = self.instances.len();
-                list(json, "`resources`", |json| {
-                    let instance = read_instance(json)?;
-                    self.instances.extend(instance);
-                    own.end = self.instances.len();
-                    Ok(())
-                })
+                list(json, "`resources`", |json| self.read_instance(json))?;
+                own.end = self.instances.len();
+                Ok(())
             }
             _ => json.skip(),
         })?;
         // A module's address may come after its resources.
         let address = SmolStr::new(address.unwrap_or_default());
         json.budget.work(own.len().saturating_mul(address.len()) / 4, "sorting the resources")?;
-        self.instances.get_mut(own).into_iter().flatten().for_each(|instance| instance.module = address.clone());
-        Ok(())
-    }
-
-    pub fn read_changes(&mut self, json: &mut Reader<'a>) -> Result<()> {
-        list(json, "`resource_changes`", |json| {
-            if let Some(Instance { body: Body { address: Some(address), change, .. }, .. }) = read_instance(json)? {
-                self.changes.insert(address, change);
-            }
-            Ok(())
-        })
-    }
-
-    pub fn drain(mut self, sink: &mut Sink) -> Result<()> {
-        fn key<'k>(instance: &'k Instance) -> impl Ord + use<'k> {
-            (
-                instance.module.as_str(),
-                instance.kind,
-                instance.name.as_deref(),
-                instance.body.index.0,
-                &*instance.body.index.1,
-            )
-        }
-        self.instances.sort_by(|a, b| key(a).cmp(&key(b)));
-        for Instance { kind, body, .. } in self.instances {
-            let address = body.address.unwrap_or(kind.name().into());
-            let Change { unknown, sensitive } = self.changes.remove(&address).unwrap_or_default();
-            if let Some(attribute) = unknown.placement {
-                let error =
-                    Error::new(Code::UnknownUntilApply, format!("`{attribute}` of {address} is not known until apply"));
-                return Err(error.with_hint("apply first, and send the state"));
-            }
-            let mut resource = body.attributes.into_resource(kind, address.as_ref().into())?;
-            mark_unknown(&mut resource.variables, unknown);
-            body.sensitive.mark_sensitive(&mut resource.variables);
-            sensitive.mark_sensitive(&mut resource.variables);
-            sink(resource)?;
+        for instance in &mut self.instances[own] {
+            instance.module = address.clone();
         }
         Ok(())
     }
-}
 
-/// Reads one item of `resources` or of `resource_changes`, if it is a current instance of an Ansible type.
-fn read_instance<'a>(json: &mut Reader<'a>) -> Result<Option<Instance<'a>>> {
-    let mut body = Body::default();
-    let header = Header::read(json, |_, _, json, key| match key {
-        "address" => text(json, "a resource's address").map(|address| body.address = address),
-        "index" if json.shape()? == Shape::Text => json.string().map(|key| body.index.1 = key),
-        "index" => json.raw().map(|index| body.index.0 = index.parse().unwrap_or(0)),
-        "deposed" | "deposed_key" => {
-            text(json, "`deposed`").map(|key| body.deposed = key.is_some_and(|key| !key.is_empty()))
-        }
-        "values" => body.attributes.read(json),
-        "sensitive_values" => json.value().map(|mirror| body.sensitive.add_mirror(&mirror)),
-        "change" => object(json, "`change`", |json, key| match key.as_ref() {
-            "after_unknown" => json.value().map(|mirror| body.change.unknown.add_mirror(&mirror)),
-            "after_sensitive" => json.value().map(|mirror| body.change.sensitive.add_mirror(&mirror)),
+    fn read_instance(&mut self, json: &mut Reader<'a>) -> Result<()> {
+        let mut address = None;
+        let mut index = (0, Cow::Borrowed(""));
+        let mut is_deposed = false;
+        let mut attributes = Attributes::default();
+        let mut sensitive = Marks::default();
+        let header = Header::read(json, |_, _, json, key| match key {
+            "address" => text(json, "a resource's address").map(|text| address = text),
+            "index" if json.shape()? == Shape::Text => json.string().map(|key| index.1 = key),
+            "index" => json.raw().map(|number| index.0 = number.parse().unwrap_or(0)),
+            "deposed" | "deposed_key" => read_deposed(json).map(|flag| is_deposed = flag),
+            "values" => attributes.read(json),
+            "sensitive_values" => json.value().map(|mirror| sensitive.add_mirror(&mirror)),
             _ => json.skip(),
-        }),
-        _ => json.skip(),
-    })?;
-    let Some(kind) = header.kind().filter(|_| !body.deposed) else { return Ok(None) };
-    json.budget.hold_items::<Instance>(1)?;
-    Ok(Some(Instance { module: SmolStr::default(), kind, name: header.name, body }))
+        })?;
+        self.contents.note(&header);
+        if let Some(kind) = header.kind()
+            && !is_deposed
+        {
+            json.budget.hold_items::<Instance>(1)?;
+            self.instances.push(Instance {
+                address: address.unwrap_or(kind.name().into()),
+                module: SmolStr::default(),
+                kind,
+                name: header.name,
+                index,
+                attributes,
+                sensitive,
+            });
+        }
+        Ok(())
+    }
 }
 
-/// A plan leaves unknown values out, so they are put back as definitions that take part in the merge.
-fn mark_unknown(variables: &mut Vec<Variable>, mut unknown: Marks) {
-    for variable in variables.iter_mut() {
-        if unknown.keys.remove(&variable.key) || unknown.value {
-            *variable =
-                Variable { knowledge: Knowledge::UnknownValue, ..Variable::new(variable.key.clone(), Value::Null) };
-        }
-    }
-    let absent = unknown.keys.into_iter().map(|key| (key, Knowledge::UnknownValue));
-    let whole_map = unknown.map.then_some((SmolStr::default(), Knowledge::UnknownKeys));
-    variables.extend(
-        absent.chain(whole_map).map(|(key, knowledge)| Variable { knowledge, ..Variable::new(key, Value::Null) }),
-    );
+/// A deposed object is one that a replacement has left behind. It has a key, and the current one has none.
+pub fn read_deposed(json: &mut Reader) -> Result<bool> {
+    Ok(text(json, "`deposed`")?.is_some_and(|key| !key.is_empty()))
 }

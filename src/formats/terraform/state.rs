@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use smol_str::SmolStrBuilder;
 
 use super::attributes::Attributes;
+use super::contents::Contents;
 use super::marks::Marks;
 use super::{SEND_INSTEAD, Sink, invalid, list, object, text};
 use crate::base::Result;
@@ -60,7 +61,7 @@ impl<'a> Header<'a> {
 }
 
 /// Reads the `resources` of version 4.
-pub fn read_resources(json: &mut Reader, sink: &mut Sink) -> Result<()> {
+pub fn read_resources(json: &mut Reader, contents: &mut Contents, sink: &mut Sink) -> Result<()> {
     list(json, "`resources`", |json| {
         let mut has_instances = false;
         let header = Header::read(json, |header, kind, json, key| {
@@ -71,6 +72,7 @@ pub fn read_resources(json: &mut Reader, sink: &mut Sink) -> Result<()> {
                 json.skip()
             }
         })?;
+        contents.note(&header);
         if header.kind().is_some() && !has_instances {
             let hint = format!("{SEND_INSTEAD}; resources written by hand belong in the `resources` field");
             return Err(invalid("this is not Terraform state: a resource has no `instances`")
@@ -100,12 +102,12 @@ fn read_instance(json: &mut Reader, header: &Header, kind: ResourceType, sink: &
     let address =
         address(header.module.as_deref().unwrap_or_default(), kind, header.name.as_deref().unwrap_or_default(), index);
     let mut resource = attributes.into_resource(kind, address).map_err(|error| error.at_line(json.line()))?;
-    sensitive.mark_sensitive(&mut resource.variables);
+    sensitive.mark_sensitive(&mut resource);
     sink(resource)
 }
 
 /// Reads the `modules` of version 3, whose resources are keyed `type.name` or `type.name.index`.
-pub fn read_modules(json: &mut Reader, sink: &mut Sink) -> Result<()> {
+pub fn read_modules(json: &mut Reader, contents: &mut Contents, sink: &mut Sink) -> Result<()> {
     list(json, "`modules`", |json| {
         let (mut path, mut resources) = (Vec::new(), None);
         object(json, "a module", |json, key| match key.as_ref() {
@@ -122,7 +124,9 @@ pub fn read_modules(json: &mut Reader, sink: &mut Sink) -> Result<()> {
         let Some(mut json) = resources else { return Ok(()) };
         object(&mut json, "a module's resources", |json, key| {
             let mut parts = key.splitn(3, '.');
-            let Some(kind) = parts.next().and_then(ResourceType::named) else { return json.skip() };
+            let header = Header { type_name: parts.next().map(Cow::Borrowed), ..Header::default() };
+            contents.note(&header);
+            let Some(kind) = header.kind() else { return json.skip() };
             // A resource whose objects are all deposed has no primary.
             let mut primary = None;
             object(json, "a resource", |json, key| match key.as_ref() {

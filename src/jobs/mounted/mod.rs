@@ -55,7 +55,9 @@ impl Mounted {
         let read = if exposes_vars { sources::read_with_vars_files } else { sources::read };
         let mut inventory = read(std::slice::from_ref(source), budget)?;
         // A file is empty for a moment while an editor or a failed command rewrites it.
-        inventory.warnings.refuse(WarningCode::EmptySource)?;
+        if let Some(blank) = inventory.blank_sources.first() {
+            return Err(Error::new(Code::InvalidSource, "this source is empty").in_source(blank));
+        }
         if !exposes_vars {
             // As a host's name, the variable would be there for all to read.
             inventory.warnings.refuse(WarningCode::VariableAsHost)?;
