@@ -4,18 +4,31 @@ use std::borrow::Cow;
 
 use crate::base::{Code, Error, Result};
 
+/// Stands for bytes that are not UTF-8. Unicode sets it aside for such use, whereas a file may well hold a U+FFFD.
+pub const DAMAGE: char = '\u{fdd0}';
+
 /// A file's text, without any byte-order mark.
 pub struct Text<'a> {
     text: Cow<'a, str>,
-    /// Whether bytes that were not UTF-8 have become U+FFFD.
-    damaged: bool,
+    /// The character that stands for undecodable bytes, if there were any.
+    damage: Option<char>,
 }
 
 impl<'a> Text<'a> {
     /// Reads UTF-8, or UTF-16 where a byte-order mark says so.
     pub fn decode(bytes: &'a [u8]) -> Self {
-        let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
-        Self { text, damaged }
+        let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+        if !is_damaged || encoding != encoding_rs::UTF_8 {
+            return Self { text, damage: is_damaged.then_some(char::REPLACEMENT_CHARACTER) };
+        }
+        let mut marked = String::with_capacity(text.len());
+        for chunk in bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).utf8_chunks() {
+            marked.push_str(chunk.valid());
+            if !chunk.invalid().is_empty() {
+                marked.push(DAMAGE);
+            }
+        }
+        Self { text: marked.into(), damage: Some(DAMAGE) }
     }
 
     pub fn as_str(&self) -> &str {
@@ -24,16 +37,12 @@ impl<'a> Text<'a> {
 
     /// Refuses a name or value of this text that is damaged. Comments never come here, so they may be.
     pub fn check(&self, piece: &str) -> Result<()> {
-        if self.damaged && piece.contains(char::REPLACEMENT_CHARACTER) {
-            Err(not_utf8(Code::InvalidSource))
-        } else {
-            Ok(())
-        }
+        if self.damage.is_some_and(|mark| piece.contains(mark)) { Err(not_utf8(Code::InvalidSource)) } else { Ok(()) }
     }
 
     /// All of the text, for JSON, which has no comments.
     pub fn whole(&self, code: Code) -> Result<&str> {
-        match self.damaged.then(|| self.text.find(char::REPLACEMENT_CHARACTER)).flatten() {
+        match self.damage.and_then(|mark| self.text.find(mark)) {
             Some(at) => Err(not_utf8(code).at_line(line_of(&self.text, at))),
             None => Ok(&self.text),
         }
@@ -54,14 +63,12 @@ impl<'a> Text<'a> {
         let Some(at) = memchr::memchr(0, self.text.as_bytes()) else { return Ok(()) };
         let error =
             Error::new(Code::InvalidSource, "there is a NUL byte: this is binary, or UTF-16 without a byte-order mark");
-        Err(error.at_line(line_of(&self.text, at)).with_hint(SAVE_AS_UTF8))
+        Err(error.at_line(line_of(&self.text, at)).with_hint("if it is text, save it as UTF-8"))
     }
 }
 
-const SAVE_AS_UTF8: &str = "save it as UTF-8";
-
 fn not_utf8(code: Code) -> Error {
-    Error::new(code, "this line has bytes that are not UTF-8").with_hint(SAVE_AS_UTF8)
+    Error::new(code, "this line has bytes that are not UTF-8").with_hint("save it as UTF-8")
 }
 
 fn line_of(text: &str, at: usize) -> u32 {

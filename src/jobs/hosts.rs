@@ -109,6 +109,10 @@ pub(super) fn parse_pattern(texts: &[impl AsRef<str>], field: &Field) -> Result<
     if texts.iter().map(|text| text.as_ref().len() + 1).sum::<usize>() > MOST_BYTES {
         return Err(invalid(Code::LimitExceeded, "is longer than 8 MiB, which is a fixed limit"));
     }
+    if texts.iter().any(|text| text.as_ref().contains("{{") || text.as_ref().contains("{%")) {
+        return Err(invalid(Code::InvalidPattern, "holds a template, which only a play can fill in")
+            .with_hint("send the pattern that it stands for"));
+    }
     let mut pattern = Pattern::default();
     texts.iter().for_each(|text| pattern.extend(text.as_ref()));
     if pattern.terms.is_empty() {
@@ -127,7 +131,11 @@ fn take_order(request: &mut Request) -> Result<Order> {
     let plain = [Order::Inventory, Order::ReverseInventory, Order::Sorted, Order::ReverseSorted, Order::Natural];
     let order = plain.into_iter().nth(request.choice(&ORDER)?.unwrap_or(0));
     match (order, request.name(&SEED)?) {
-        (Some(order), _) => Ok(order),
+        (Some(order), None) => Ok(order),
+        (Some(_), Some(_)) => {
+            let error = Error::new(Code::InvalidField, "seed works only with the shuffle order").in_field(SEED.name);
+            Err(error.with_hint("set order to shuffle, or leave seed out"))
+        }
         (None, Some(seed)) => {
             Ok(Order::Shuffle { seed: Integer::parse(&seed).map_or(seed.into(), |integer| integer.to_string()) })
         }

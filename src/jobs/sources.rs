@@ -6,6 +6,7 @@ use super::wire::{Field, Form, Given, Kind, Mismatch, Request, each_item};
 use crate::base::{Budget, Code, Error, Result};
 use crate::formats::json::Reader;
 use crate::formats::sources::{File, Node, Source, check_path_length};
+use crate::formats::text::DAMAGE;
 
 pub const SOURCES: Field = Field {
     name: "sources",
@@ -28,7 +29,7 @@ pub type Sources<'a> = Vec<Source<SentFile<'a>>>;
 /// A file that came in a request.
 pub struct SentFile<'a> {
     text: Cow<'a, str>,
-    /// Whether its U+FFFD characters stand for bytes that were not UTF-8; see [`mend`].
+    /// Whether its [`DAMAGE`] characters stand for bytes that were not UTF-8; see [`mend`].
     is_mended: bool,
 }
 
@@ -39,13 +40,13 @@ impl File for SentFile<'_> {
         }
         budget.hold(2 * self.text.len())?;
         let not_utf8: &[u8] = &[0xc0];
-        let pieces = self.text.split(char::REPLACEMENT_CHARACTER).flat_map(|piece| [not_utf8, piece.as_bytes()]);
+        let pieces = self.text.split(DAMAGE).flat_map(|piece| [not_utf8, piece.as_bytes()]);
         Ok(pieces.skip(1).flatten().copied().collect())
     }
 }
 
 /// Ansible sends each byte of a looked-up file that is not UTF-8 as half a surrogate pair, which no string can hold.
-/// This turns those into U+FFFD, so that the file can be judged as it would be on a disk. `None` if there are none.
+/// This turns those into [`DAMAGE`], so that the file can be judged as it would be on a disk. `None` if there are none.
 pub fn mend(body: &[u8]) -> Option<Vec<u8>> {
     let (mut mended, mut at) = (None, 0);
     while let Some(skipped) = body.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
@@ -53,7 +54,7 @@ pub fn mend(body: &[u8]) -> Option<Vec<u8>> {
         at += match body[at + 1..] {
             [b'u', b'd' | b'D', b'8' | b'9' | b'a' | b'b' | b'A' | b'B', ..] => r"\ud800\udc00".len(),
             [b'u', b'd' | b'D', b'c' | b'C', _, _, ..] => {
-                mended.get_or_insert_with(|| body.to_vec())[at + 2..at + 6].copy_from_slice(b"fffd");
+                mended.get_or_insert_with(|| body.to_vec())[at + 2..at + 6].copy_from_slice(b"fdd0");
                 r"\udc80".len()
             }
             _ => 2,

@@ -3,6 +3,7 @@
 mod command_line;
 mod drop_ins;
 mod manual;
+mod misread;
 mod server;
 mod terraform;
 

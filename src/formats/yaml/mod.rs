@@ -1,13 +1,14 @@
 //! YAML as PyYAML and Ansible read it. The library gives the events; anchors, `<<` and tags are here.
 
 mod scalar;
+mod spacing;
 mod syntax;
 mod tabs;
 
 use std::borrow::Cow;
 
 use foldhash::HashSet;
-use granit_parser::{Event, Parser, ScalarStyle, ScanError, StrInput, StructureStyle, Tag};
+use granit_parser::{Event, Options, Parser, ScalarStyle, ScanError, StrInput, StructureStyle, Tag};
 
 use self::scalar::Type;
 use self::tabs::Tabs;
@@ -18,28 +19,48 @@ use crate::base::{Budget, Code, Entry, Error, Result, Value, Warnings};
 
 /// Reads the one document of `text`.
 pub fn read(text: &Text, top: Level, notes: &mut Notes, budget: &Budget) -> Result<Value> {
-    // Each repair means reading again, so a large file with many gets one pointed out instead.
-    const MOST_BYTES_READ_AGAIN: usize = 16 << 20;
-    let mut source = Cow::Borrowed(text.as_str());
-    let mut read_again = 0;
-    loop {
-        budget.work(source.len() / 2, "reading YAML")?;
-        let fault = match Loader::new(&source, text, notes, budget).document(top) {
-            Ok(value) => return Ok(value),
-            Err(Stop::Failed(error)) => return Err(error),
-            Err(Stop::Syntax(fault)) => fault,
-        };
-        let gap = syntax::missing_space(&source, &fault).filter(|_| read_again < MOST_BYTES_READ_AGAIN);
-        let gap = gap.ok_or_else(|| syntax::explain(&source, &fault))?;
-        source.to_mut().insert(gap, ' ');
-        read_again += source.len();
-        notes.warnings = Warnings::default();
+    let source = text.as_str();
+    let fault = match load(source, text, top, notes, budget) {
+        Err(Stop::Syntax(fault)) if spacing::may_lack_space(source, &fault) => fault,
+        loaded => return loaded.map_err(|stop| stop.into_error(source)),
+    };
+    budget.work(source.len(), "reading YAML")?;
+    budget.hold(2 * source.len())?;
+    let Some(mended) = spacing::with_missing_spaces(source, parser_options()) else {
+        return Err(syntax::explain(source, &fault));
+    };
+    notes.warnings = Warnings::default();
+    load(&mended, text, top, notes, budget).map_err(|stop| stop.into_error(&mended))
+}
+
+fn load(source: &str, text: &Text, top: Level, notes: &mut Notes, budget: &Budget) -> Loaded<Value> {
+    budget.work(source.len() / 2, "reading YAML")?;
+    Loader::new(source, text, notes, budget).document(top)
+}
+
+fn parser_options() -> Options {
+    granit_parser::options! {
+        bom_inside_document_as_content: true,
+        block_scalar_eof_without_line_feed: true,
+        block_scalar_indent_at_least_one: true,
+        emit_anchor_events: true,
+        flow_nesting_limit: MAX_DOCUMENT_DEPTH + 1,
+        block_nesting_limit: MAX_DOCUMENT_DEPTH + 1,
     }
 }
 
 enum Stop {
     Syntax(Box<ScanError>),
     Failed(Error),
+}
+
+impl Stop {
+    fn into_error(self, source: &str) -> Error {
+        match self {
+            Self::Syntax(fault) => syntax::explain(source, &fault),
+            Self::Failed(error) => error,
+        }
+    }
 }
 
 impl From<Error> for Stop {
@@ -85,15 +106,7 @@ struct Loader<'a, 'n> {
 
 impl<'a, 'n> Loader<'a, 'n> {
     fn new(source: &'a str, text: &'a Text, notes: &'a mut Notes<'n>, budget: &'a Budget) -> Self {
-        let options = granit_parser::options! {
-            bom_inside_document_as_content: true,
-            block_scalar_eof_without_line_feed: true,
-            block_scalar_indent_at_least_one: true,
-            emit_anchor_events: true,
-            flow_nesting_limit: MAX_DOCUMENT_DEPTH + 1,
-            block_nesting_limit: MAX_DOCUMENT_DEPTH + 1,
-        };
-        let parser = Parser::new_from_str_with_options(source, options);
+        let parser = Parser::new_from_str_with_options(source, parser_options());
         let (anchor_names, anchors, stack) = Default::default();
         Self {
             parser,

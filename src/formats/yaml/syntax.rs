@@ -1,22 +1,9 @@
-//! The parser's syntax errors: the two that PyYAML does not share, and advice for the common ones.
+//! The parser's syntax errors, with advice for the common ones.
 
 use granit_parser::{ErrorKind, ScanError};
 
 use super::invalid;
 use crate::base::{Budget, Error};
-
-/// Where a space would make YAML 1.2 read the text as PyYAML does: in `'x'#comment` and in `*alias: value`.
-pub fn missing_space(source: &str, fault: &ScanError) -> Option<usize> {
-    let at = fault.marker().byte_offset()?;
-    let (before, rest) = source.split_at_checked(at)?;
-    match fault.kind() {
-        ErrorKind::UnknownAnchor => {
-            let alias = rest.strip_prefix('*')?.split_whitespace().next()?;
-            Some(at + 1 + alias.strip_suffix(':').filter(|name| !name.is_empty())?.len())
-        }
-        _ => (rest.starts_with('#') && !before.ends_with(char::is_whitespace)).then_some(at),
-    }
-}
 
 pub fn explain(source: &str, fault: &ScanError) -> Error {
     let (line, column) = (fault.marker().line(), fault.marker().col() + 1);

@@ -224,7 +224,9 @@ impl<'a> Request<'a> {
         match self.take(field) {
             None => {}
             Some(Given::Raw(Cow::Borrowed(raw))) if raw.starts_with('{') => {
-                Reader::new(raw, budget).object(|json, key| add(key, Given::read_item(json)?))?;
+                let mut json = Reader::new(raw, budget);
+                json.object(|json, key| add(key, Given::read_item(json)?))?;
+                json.end()?;
             }
             Some(other) => return Err(field.mismatch(other.found())),
         }
