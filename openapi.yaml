@@ -1052,7 +1052,7 @@ paths:
               schema:
                 type: string
             X-Inventory-Stale:
-              description: Present while the mount's files are broken.
+              description: Present while an older version than the files is served.
               schema:
                 type: string
         "304":
@@ -1195,7 +1195,7 @@ paths:
               schema:
                 type: string
             X-Inventory-Stale:
-              description: Present while the mount's files are broken.
+              description: Present while an older version than the files is served.
               schema:
                 type: string
         "304":
@@ -1321,7 +1321,7 @@ paths:
               schema:
                 type: string
             X-Inventory-Stale:
-              description: Present while the mount's files are broken.
+              description: Present while an older version than the files is served.
               schema:
                 type: string
         "304":
@@ -1430,7 +1430,7 @@ paths:
               schema:
                 type: string
             X-Inventory-Stale:
-              description: Present while the mount's files are broken.
+              description: Present while an older version than the files is served.
               schema:
                 type: string
         "304":
@@ -1617,7 +1617,7 @@ paths:
               schema:
                 type: string
             X-Inventory-Stale:
-              description: Present while the mount's files are broken.
+              description: Present while an older version than the files is served.
               schema:
                 type: string
         "304":
@@ -2034,7 +2034,7 @@ components:
         - `empty_source`: A source file holds nothing, or a state has no resources.
         - `ungrouped_nested`: `ungrouped` is a child of a group, which drops its hosts from the inventory.
         - `no_match`: A term of a pattern matches no host or group.
-        - `stale_inventory`: Only under `strict`: a mount's files are broken, and an older version is served.
+        - `stale_inventory`: Only under `strict`: a mount's files are broken or keep changing, and an older version is served.
     Servers:
       type:
       - string

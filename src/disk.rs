@@ -1,199 +1,111 @@
-//! Sources on a disk, for the command line and for mounted inventories.
-//!
-//! A scan only lists files. Two scans are equal if nothing changed between them, which is how a mount sees an edit.
+//! The disk as a [`FileTree`], for the command line and for mounted inventories.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::fs::{self, Metadata};
 use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::base::{Budget, Code, Error, Result};
-use crate::formats::sources::{File, Node, PIPED, Source, VARS_DIRECTORIES, is_inventory_name, is_vars_name};
+use crate::project::{DirectoryEntry, FileContents, FileId, FileKind, FileTree};
 
-/// The path that stands for standard input.
-pub const STDIN: &str = "-";
-
-#[derive(PartialEq)]
-pub struct DiskFile {
-    path: PathBuf,
-    stamp: Stamp,
+#[derive(Clone, Copy, Default)]
+pub struct Disk {
+    /// A file that listings pass over: this program, when it lies among the sources that it serves.
+    pub hidden: Option<FileId>,
 }
 
-/// Changes whenever the file does, or a rename or a symlink puts another in its place.
-#[derive(Default, PartialEq)]
-struct Stamp {
+impl FileTree for Disk {
+    fn kind(&self, path: &Path) -> Result<FileKind> {
+        match fs::metadata(or_current(path)) {
+            Ok(metadata) if metadata.is_dir() => Ok(FileKind::Directory),
+            Ok(_) => Ok(FileKind::File),
+            Err(error) if is_missing(&error) => Ok(FileKind::Missing),
+            Err(error) => Err(unreadable(error)),
+        }
+    }
+
+    fn list(&self, directory: &Path, wanted: fn(&str) -> bool) -> Result<Vec<DirectoryEntry>> {
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(or_current(directory)).map_err(unreadable)? {
+            let entry = entry.map_err(unreadable)?;
+            let name = entry.file_name();
+            if wanted(&name.to_string_lossy())
+                && let Some(kind) = self.kind_of_entry(&entry)
+            {
+                entries.push(DirectoryEntry { name, kind });
+            }
+        }
+        entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        Ok(entries)
+    }
+
+    fn read(&self, path: &Path, budget: &Budget) -> Result<FileContents<'_>> {
+        let file = fs::File::open(path).map_err(unreadable)?;
+        let metadata = file.metadata().map_err(unreadable)?;
+        let bytes = read_to_end(file, metadata.len() as usize, budget)?;
+        Ok(FileContents { bytes: bytes.into(), is_executable: metadata.mode() & 0o111 != 0 })
+    }
+
+    fn identity(&self, directory: &Path) -> Option<FileId> {
+        fs::metadata(or_current(directory)).ok().as_ref().map(file_id)
+    }
+}
+
+impl Disk {
+    /// `None` for the hidden file, and for a pipe or a socket, which might never end.
+    fn kind_of_entry(&self, entry: &fs::DirEntry) -> Option<FileKind> {
+        // The listing itself knows the type of all but a symlink, which spares a system call for each file.
+        let file_type = match entry.file_type() {
+            Ok(file_type) if !file_type.is_symlink() && self.hidden.is_none() => file_type,
+            _ => match fs::metadata(entry.path()) {
+                Ok(metadata) if Some(file_id(&metadata)) == self.hidden => return None,
+                Ok(metadata) => metadata.file_type(),
+                Err(error) if is_missing(&error) => return Some(FileKind::Missing),
+                // Reading it will name the fault.
+                Err(_) => return Some(FileKind::File),
+            },
+        };
+        if file_type.is_dir() { Some(FileKind::Directory) } else { file_type.is_file().then_some(FileKind::File) }
+    }
+}
+
+/// Changes whenever a file does, or a rename or a symlink puts another in its place.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Stamp {
     id: FileId,
     size: u64,
     changed: (i64, i64),
-    is_executable: bool,
-}
-
-/// A device and an inode.
-pub type FileId = (u64, u64);
-
-/// What `path` leads to, through any symlinks.
-pub fn file_id(path: &Path) -> Option<FileId> {
-    fs::metadata(path).ok().map(|metadata| Stamp::of(&metadata).id)
 }
 
 impl Stamp {
-    fn of(metadata: &Metadata) -> Self {
-        let (id, changed) = ((metadata.dev(), metadata.ino()), (metadata.ctime(), metadata.ctime_nsec()));
-        Self { id, size: metadata.len(), changed, is_executable: metadata.mode() & 0o111 != 0 }
+    pub fn of(path: &Path) -> Option<Self> {
+        let metadata = fs::metadata(path).ok()?;
+        Some(Self { id: file_id(&metadata), size: metadata.len(), changed: (metadata.ctime(), metadata.ctime_nsec()) })
     }
 }
 
-impl File for DiskFile {
-    fn read(&self, budget: &Budget) -> Result<Cow<'_, [u8]>> {
-        read_unlabelled(&self.path, budget).map(Cow::Owned)
-    }
-
-    fn is_executable(&self) -> bool {
-        self.stamp.is_executable
-    }
+/// Reads all of `input`. A pipe has no `expected` size, and may have no end.
+pub fn read_to_end(input: impl Read, expected: usize, budget: &Budget) -> Result<Vec<u8>> {
+    budget.hold(expected)?;
+    let mut bytes = Vec::with_capacity(expected + 1);
+    input.take(budget.limits.memory as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    budget.hold(bytes.len().saturating_sub(expected))?;
+    Ok(bytes)
 }
 
-/// What messages call the file at `path`.
-pub fn label(path: &Path) -> String {
-    if path == STDIN { PIPED.into() } else { path.to_string_lossy().into() }
+fn file_id(metadata: &Metadata) -> FileId {
+    FileId(metadata.dev(), metadata.ino())
 }
 
-/// Reads a whole file, or standard input.
-pub fn read(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
-    read_unlabelled(path, budget).map_err(|error| error.in_source(&label(path)))
+/// The directory of `hosts` has an empty path.
+fn or_current(path: &Path) -> &Path {
+    if path.as_os_str().is_empty() { Path::new(".") } else { path }
 }
 
-fn read_unlabelled(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
-    let failed = |error| unreadable(&error);
-    let (input, size): (Box<dyn Read>, _) = if path == STDIN {
-        (Box::new(io::stdin()), 0)
-    } else {
-        let file = fs::File::open(path).map_err(failed)?;
-        let size = file.metadata().map_err(failed)?.len() as usize;
-        (Box::new(file), size)
-    };
-    budget.hold(size)?;
-    let mut bytes = Vec::with_capacity(size + 1);
-    // A pipe has no size, and may have no end.
-    input.take(budget.limits.memory as u64 + 1).read_to_end(&mut bytes).map_err(failed)?;
-    budget.hold(bytes.len().saturating_sub(size)).map(|()| bytes)
+fn is_missing(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
-fn unreadable(error: &io::Error) -> Error {
+fn unreadable(error: io::Error) -> Error {
     Error::new(Code::InvalidSource, format!("cannot read it: {error}"))
-}
-
-/// What a scan takes in.
-#[derive(Clone, Copy)]
-pub struct Scan {
-    pub vars_files: bool,
-    /// A file to pass over: this program, when it lies among the sources that it serves.
-    pub except: Option<FileId>,
-}
-
-impl Scan {
-    /// Lists the sources at `paths`, each under its path as given.
-    pub fn sources(self, paths: &[PathBuf]) -> Result<Vec<Source<DiskFile>>> {
-        let scan = |path: &PathBuf| self.source(path, label(path));
-        let mut sources = paths.iter().map(scan).collect::<Result<Vec<_>>>()?;
-        // Files in one directory share its vars files. Only the last reading counts, and `explain` should show one.
-        let directories: Vec<_> = paths.iter().map(|path| file_id(&vars_directory(path))).collect();
-        for (at, source) in sources.iter_mut().enumerate() {
-            if source.beside.is_some() && directories[at + 1..].contains(&directories[at]) {
-                source.beside = Some((String::new(), Node::empty_directory()));
-            }
-        }
-        Ok(sources)
-    }
-
-    /// Lists the source at `path`, under the label `name`.
-    pub fn source(self, path: &Path, name: String) -> Result<Source<DiskFile>> {
-        if path == STDIN {
-            let node = Node::File(DiskFile { path: path.into(), stamp: Stamp::default() });
-            return Ok(Source { name, node, beside: None });
-        }
-        let metadata = fs::metadata(path).map_err(|error| unreadable(&error).in_source(&label(path)))?;
-        let node = self.node(path.into(), &metadata, false, &mut Vec::new())?;
-        if metadata.is_dir() || !self.vars_files {
-            return Ok(Source { name, node, beside: None });
-        }
-        let directory = name.rfind('/').map_or("", |slash| &name[..=slash]).to_owned();
-        Ok(Source { name, node, beside: Some((directory, self.vars_in(&vars_directory(path))?)) })
-    }
-
-    /// Lists only the `group_vars` and `host_vars` in `directory`, as a source without hosts.
-    pub fn vars_source(self, directory: &Path) -> Result<Source<DiskFile>> {
-        let node = self.vars_in(directory)?;
-        if node.entries().next().is_none() {
-            return Err(Error::new(Code::InvalidSource, "there is no group_vars or host_vars here")
-                .in_source(&label(directory)));
-        }
-        Ok(Source { name: label(directory), node, beside: None })
-    }
-
-    fn vars_in(self, directory: &Path) -> Result<Node<DiskFile>> {
-        let mut entries = BTreeMap::new();
-        for entry in VARS_DIRECTORIES {
-            let path = directory.join(entry);
-            if let Some(metadata) = fs::metadata(&path).ok().filter(Metadata::is_dir) {
-                entries.insert(entry.to_owned(), self.node(path, &metadata, true, &mut Vec::new())?);
-            }
-        }
-        Ok(Node::Directory(entries))
-    }
-
-    fn node(
-        self,
-        path: PathBuf,
-        metadata: &Metadata,
-        in_vars: bool,
-        above: &mut Vec<FileId>,
-    ) -> Result<Node<DiskFile>> {
-        let stamp = Stamp::of(metadata);
-        if !metadata.is_dir() {
-            return Ok(Node::File(DiskFile { path, stamp }));
-        }
-        if in_vars && !self.vars_files {
-            return Ok(Node::empty_directory());
-        }
-        let failed = |error| unreadable(&error).in_source(&label(&path));
-        if above.contains(&stamp.id) {
-            return Err(failed(io::Error::other("a symlink leads back to a directory above it")));
-        }
-        above.push(stamp.id);
-        let mut entries = BTreeMap::new();
-        for entry in fs::read_dir(&path).map_err(failed)? {
-            let entry = entry.map_err(failed)?;
-            let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
-            let enters_vars = VARS_DIRECTORIES.contains(&name.as_str());
-            if !(if in_vars { is_vars_name(&name) } else { enters_vars || is_inventory_name(&name) }) {
-                continue;
-            }
-            let node = match fs::metadata(&path) {
-                Ok(metadata) if Some(Stamp::of(&metadata).id) == self.except => continue,
-                Ok(metadata) if metadata.is_dir() || metadata.is_file() => {
-                    self.node(path, &metadata, in_vars || enters_vars, above)?
-                }
-                // Reading a pipe or a socket might never end.
-                Ok(_) => continue,
-                // To Ansible a dangling link is no vars file, but it is a broken inventory.
-                Err(error) if in_vars && error.kind() == io::ErrorKind::NotFound => continue,
-                Err(_) => Node::File(DiskFile { path, stamp: Stamp::default() }),
-            };
-            entries.insert(name, node);
-        }
-        above.pop();
-        Ok(Node::Directory(entries))
-    }
-}
-
-/// Where Ansible looks for the `group_vars` and `host_vars` of the source at `path`.
-pub fn vars_directory(path: &Path) -> PathBuf {
-    match path.parent() {
-        _ if path.is_dir() || path == STDIN => path.into(),
-        Some(parent) if parent != "" => parent.into(),
-        _ => ".".into(),
-    }
 }

@@ -25,6 +25,8 @@ mod inventory;
 
 mod formats;
 
+mod project;
+
 mod jobs;
 
 mod disk;

@@ -89,11 +89,6 @@ impl Error {
         self.0.hint.as_deref()
     }
 
-    pub(crate) fn map_source(mut self, change: impl FnOnce(String) -> String) -> Self {
-        self.0.source = self.0.source.take().map(change);
-        self
-    }
-
     pub(crate) fn has_source(&self) -> bool {
         self.0.source.is_some()
     }

@@ -65,6 +65,13 @@ impl Names {
         (0..self.len()).map(|id| &self[id])
     }
 
+    /// What comes before the first `separator`, in each name that has one.
+    pub fn prefixes_before(&self, separator: char) -> impl Iterator<Item = &str> {
+        // One search of all the text spares the search of each name.
+        let names_to_search = if self.text.contains(separator) { self.len() } else { 0 };
+        self.iter().take(names_to_search).filter_map(move |name| Some(name.split_once(separator)?.0))
+    }
+
     fn hash(&self, name: &str) -> u32 {
         self.hasher.hash_one(name) as u32
     }

@@ -58,7 +58,7 @@ warning_codes! {
     EmptySource "empty_source" "A source file holds nothing, or a state has no resources."
     UngroupedNested "ungrouped_nested" "`ungrouped` is a child of a group, which drops its hosts from the inventory."
     NoMatch "no_match" "A term of a pattern matches no host or group."
-    StaleInventory "stale_inventory" "Only under `strict`: a mount's files are broken, and an older version is served."
+    StaleInventory "stale_inventory" "Only under `strict`: a mount's files are broken or keep changing, and an older version is served."
 }
 
 impl WarningCode {

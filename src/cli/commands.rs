@@ -10,16 +10,16 @@ use clap::{ArgMatches, FromArgMatches};
 use super::arguments::{Cli, Command, FORMS, SourcesWithVars, command};
 use super::options::Options;
 use super::output::{self, Plain};
-use super::{explain, health};
+use super::{explain, health, input};
 use crate::base::{Budget, Result};
-use crate::disk::{self, Scan};
-use crate::formats::sources;
+use crate::disk::Disk;
 use crate::formats::text::Text;
 use crate::http;
 use crate::jobs::dist_sort::{self, Answer, Fleet, Params};
 use crate::jobs::merge_vars::{self, MergeVars};
 use crate::jobs::wire::Reply;
 use crate::jobs::{hosts, inventory};
+use crate::project::{self, Source};
 
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
     let matches = command().get_matches_from(arguments);
@@ -111,7 +111,7 @@ fn sort_servers(options: &Options, json: bool, budget: &Budget) -> Result<()> {
 fn merge_vars(files: &[PathBuf], options: &Options, budget: &Budget) -> Result<()> {
     let mut job = MergeVars::new(budget)?;
     for path in files {
-        job.add_file(&Text::decode(&disk::read(path, budget)?), &disk::label(path))?;
+        job.add_file(&Text::decode(&input::read(path, budget)?), &input::label(path))?;
     }
     job.set_options(options.request(&merge_vars::OPTIONS)?)?;
     output::print_reply(budget, |reply: &mut Reply| job.write(reply).map(|warnings| output::warn(&warnings)))
@@ -124,10 +124,11 @@ fn with_inventory(
     print: impl FnOnce(inventory::Answer) -> Result<()>,
 ) -> Result<()> {
     let query = inventory::Query::new(options.request(&inventory::OPTIONS)?)?;
-    let scan = Scan { vars_files: true, except: None };
-    let mut sources = scan.sources(&given.sources.paths)?;
-    sources.extend(given.vars_dir.as_deref().map(|directory| scan.vars_source(directory)).transpose()?);
-    let inventory = sources::read_with_vars_files(&sources, budget)?;
+    let mut sources = input::sources(&given.sources.paths, budget)?;
+    if let Some(directory) = &given.vars_dir {
+        sources.push(Source::in_tree(Disk::default(), directory).vars_only());
+    }
+    let inventory = project::load(&sources, budget)?;
     let answer = query.answer(&inventory, budget)?;
     output::warn(&answer.merging.warnings);
     print(answer)?;
@@ -138,7 +139,7 @@ fn with_inventory(
 
 fn list_hosts(paths: &[PathBuf], options: &Options, json: bool, budget: &Budget) -> Result<()> {
     let query = hosts::Query::new(options.request(&hosts::OPTIONS)?)?;
-    let inventory = sources::read(&Scan { vars_files: false, except: None }.sources(paths)?, budget)?;
+    let inventory = project::load_without_vars_files(&input::sources(paths, budget)?, budget)?;
     let play = query.answer(&inventory, budget)?;
     output::warn(&play.warnings);
     if json {

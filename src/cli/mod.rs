@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod explain;
 mod health;
+mod input;
 mod module;
 mod options;
 mod output;

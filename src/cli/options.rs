@@ -5,8 +5,8 @@ use std::path::Path;
 use clap::{Arg, ArgAction, ArgMatches};
 use serde_json::json;
 
+use super::input::{self, STDIN};
 use crate::base::{Budget, Code, Error, Result};
-use crate::disk::{self, STDIN};
 use crate::formats::text::Text;
 use crate::jobs::dist_sort::{DELIMITER, REF_LIST, SRC_LIST};
 use crate::jobs::hosts::{LIMIT, PATTERN};
@@ -86,11 +86,11 @@ fn object(field: &Field, values: &[&String]) -> Result<String> {
 /// Fills in `@FILE` and `-`, which hold one name per line.
 fn names(field: &Field, value: &str, matches: &ArgMatches, budget: &Budget) -> Result<String> {
     let lines = |path: &str, separator: &str| {
-        let bytes = disk::read(Path::new(path), budget)?;
+        let bytes = input::read(Path::new(path), budget)?;
         let text = Text::decode(&bytes);
         let lines = text.whole(Code::InvalidSource).map_err(|error| error.in_source(path))?.split(['\n', '\r']);
         if text.as_str().trim().is_empty() {
-            return Err(Error::new(Code::InvalidSource, "this holds no names").in_source(&disk::label(path.as_ref())));
+            return Err(Error::new(Code::InvalidSource, "this holds no names").in_source(&input::label(path.as_ref())));
         }
         // The final separator keeps a pattern from being cut at its colons.
         Ok(lines.flat_map(|line| [line, separator]).collect::<String>())

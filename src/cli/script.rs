@@ -8,11 +8,11 @@ use std::process::ExitCode;
 use super::arguments::LimitFlags;
 use super::{output, terraform};
 use crate::base::{Budget, Code, Error, Result, Warning};
-use crate::disk::{Scan, file_id, vars_directory};
-use crate::formats::sources::{self, VARS_DIRECTORIES};
+use crate::disk::Disk;
 use crate::jobs::sources_script::Script;
 use crate::jobs::terraform_script;
 use crate::merge::HashBehaviour;
+use crate::project::{self, FileId, FileTree, Source, VARS_DIRECTORIES, normalize};
 
 /// `link` is the path that Ansible called, and `host` the argument of `--host`.
 pub fn run(link: &Path, host: Option<&str>) -> ExitCode {
@@ -30,14 +30,16 @@ pub fn run(link: &Path, host: Option<&str>) -> ExitCode {
 
 fn serve_sources(paths: &str, link: &Path, host: Option<&str>, budget: &Budget) -> Result<()> {
     let paths = paths.split(',').map(str::trim).filter(|path| !path.is_empty());
-    let paths: Vec<_> = paths.map(|path| std::path::absolute(path).unwrap_or_else(|_| path.into())).collect();
+    let paths: Vec<_> =
+        paths.map(|path| normalize(&std::path::absolute(path).unwrap_or_else(|_| path.into()))).collect();
     if paths.is_empty() {
         let error = Error::new(Code::InvalidSource, "HOSTORDER_SOURCES is set, but names no source");
         return Err(error.with_hint("list files or directories in it, or unset it to read Terraform's state"));
     }
-    let sources = Scan { vars_files: false, except: file_id(link) }.sources(&paths)?;
+    let disk = Disk { hidden: file_id(link) };
+    let sources: Vec<_> = paths.iter().map(|path| Source::in_tree(disk, path)).collect();
+    let inventory = project::load_without_vars_files(&sources, budget)?;
     VARS_DIRECTORIES.into_iter().try_for_each(|name| check_vars_are_beside_link(name, &paths, link))?;
-    let inventory = sources::read(&sources, budget)?;
     warn(&inventory.warnings.clone().into_list());
 
     let behaviour = env::var("ANSIBLE_HASH_BEHAVIOUR").ok();
@@ -82,4 +84,17 @@ fn check_vars_are_beside_link(name: &str, paths: &[PathBuf], link: &Path) -> Res
         return differ(cause, format!("put the link beside it, or link {} to it", beside_link.display()));
     }
     Ok(())
+}
+
+fn file_id(path: &Path) -> Option<FileId> {
+    Disk::default().identity(path)
+}
+
+/// Where Ansible looks for the `group_vars` and `host_vars` of the source at `path`.
+fn vars_directory(path: &Path) -> PathBuf {
+    match path.parent() {
+        _ if path.is_dir() => path.into(),
+        Some(parent) if parent != "" => parent.into(),
+        _ => ".".into(),
+    }
 }

@@ -1,12 +1,14 @@
 //! Readers for what users write and what their tools print. Each reports to a [`Draft`](crate::inventory::Draft).
 
+pub mod document;
 mod doubt;
 mod host_entry;
-mod ini;
+pub mod ini;
 pub mod json;
-mod script;
-pub mod sources;
+pub mod script;
 pub mod terraform;
 pub mod text;
-mod tree;
+pub mod tree;
 mod yaml;
+
+pub use doubt::Level;

@@ -27,7 +27,12 @@ pub async fn handle(app: Arc<App>, action: Action, request: Request) -> Response
             Err(Error::new(Code::Draining, "the server is shutting down"))
         }
         Action::Health | Action::Ready => Ok(typed("application/json", r#"{"status":"ok"}"#)),
-        Action::Metrics => Ok(app.metrics.response()),
+        Action::Metrics => {
+            for mount in &app.mounts {
+                mount.status.update_metrics();
+            }
+            Ok(app.metrics.response())
+        }
         Action::OpenApi => Ok(typed("application/yaml", openapi::yaml())),
         Action::Docs => Ok(docs::page()),
         Action::DocsAsset => docs::asset(segment(request.uri(), 2)).ok_or_else(|| no_route(&request)),
@@ -53,7 +58,7 @@ async fn run_mounted(app: &App, job: MountedJob, request: Request) -> Result<Res
     let (may_gzip, uri) = (accepts_gzip(request.headers()), request.uri().clone());
     let known = request.headers().get(IF_NONE_MATCH).cloned();
     let body = Payload::read(request, app).await?;
-    let (version, is_stale) = mounts::find(&app.mounts, segment(&uri, 2))?.current();
+    let (version, is_stale) = mounts::find(&app.mounts, segment(&uri, 2))?.status.current();
     check_place_of_fields(Action::Mounted(job), &uri, &body)?;
     let query = uri.query().unwrap_or_default().as_bytes();
     let etag = etag::of(&[&version.salt, &[job as u8, may_gzip.into()], query, body.as_sent()]);

@@ -77,7 +77,7 @@ impl Metrics {
         registry.register("inventory_hosts", "Hosts in the version of a mount that is served", metrics.hosts.clone());
         registry.register(
             "inventory_stale",
-            "1 while a mount's files are broken and an older version is served",
+            "1 while a mount serves an older version than its files",
             metrics.stale.clone(),
         );
         registry.register("inventory_reloads", "Readings of a mount, by result", metrics.reloads.clone());
@@ -136,12 +136,14 @@ pub struct MountMetrics {
 impl MountMetrics {
     pub fn loaded(&self, hosts: usize) {
         self.hosts.set(hosts as i64);
-        self.stale.set(0);
         self.successes.inc();
     }
 
     pub fn failed(&self) {
-        self.stale.set(1);
         self.failures.inc();
+    }
+
+    pub fn set_stale(&self, is_stale: bool) {
+        self.stale.set(is_stale.into());
     }
 }

@@ -13,6 +13,7 @@ mod logging;
 mod metrics;
 mod mounts;
 mod openapi;
+mod polling;
 mod response;
 mod routes;
 mod server;
@@ -36,7 +37,7 @@ struct App {
     token: Option<String>,
     capacity: Capacity,
     metrics: Metrics,
-    mounts: Vec<Arc<Mount>>,
+    mounts: Vec<Mount>,
     is_draining: AtomicBool,
 }
 
@@ -45,7 +46,7 @@ impl App {
     fn new(settings: Settings, token: Option<String>, limits: Limits) -> Result<Self> {
         settings.check_mounts(token.is_some())?;
         let metrics = Metrics::new();
-        let mount = |mount| Mount::new(mount, &settings, limits, &metrics).map(Arc::new);
+        let mount = |mount| Mount::new(mount, &settings, limits, &metrics);
         let mounts = settings.mounts.iter().map(mount).collect::<Result<_>>()?;
         Ok(Self {
             capacity: Capacity::new(&settings, limits),
@@ -63,7 +64,6 @@ pub fn serve(settings: Settings, limits: Limits) -> Result<()> {
     logging::start(settings.log_format);
     let token = settings.token()?;
     let app = Arc::new(App::new(settings, token, limits)?);
-    app.mounts.iter().cloned().for_each(Mount::watch);
 
     // With one core, handing tasks between threads would only cost time.
     let mut builder = match cores() {

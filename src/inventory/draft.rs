@@ -20,7 +20,6 @@ pub struct Draft<'a> {
     pub awaited_children: Vec<usize>,
     /// The targets of `ansible_group` and `ansible_group_var` resources, in order.
     pub resource_groups: Vec<usize>,
-    pub blank_sources: Vec<String>,
     /// Hosts and groups that only `*_var` resources have mentioned so far.
     pub(super) undeclared: HashMap<Target, Origin>,
     pub(super) document: u32,
@@ -35,7 +34,6 @@ impl<'a> Draft<'a> {
             warnings: Warnings::default(),
             awaited_children: Vec::new(),
             resource_groups: Vec::new(),
-            blank_sources: Vec::new(),
             undeclared: HashMap::default(),
             document: 0,
         };
@@ -197,7 +195,6 @@ impl<'a> Draft<'a> {
             variables: self.variables,
             warnings: self.warnings,
             encrypted_files: Vec::new(),
-            blank_sources: self.blank_sources,
         })
     }
 

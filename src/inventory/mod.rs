@@ -39,6 +39,4 @@ pub struct Inventory {
     pub warnings: Warnings,
     /// Vars files that only Ansible can read. Each request decides whether that is an error.
     pub encrypted_files: Vec<String>,
-    /// Files that the user named, and that hold nothing but white space.
-    pub blank_sources: Vec<String>,
 }

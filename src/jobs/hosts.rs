@@ -5,8 +5,8 @@ use super::strict::{STRICT, Strict};
 use super::wire::{Field, Form, Given, Kind, Mismatch, Reply, Request};
 use crate::base::{Budget, Code, Error, Integer, Result, Warning};
 use crate::formats::json::Reader;
-use crate::formats::sources;
 use crate::inventory::{Inventory, Order, Pattern, Selector, Serial, batch_sizes};
+use crate::project;
 
 pub const PATTERN: Field = Field {
     name: "pattern",
@@ -37,7 +37,7 @@ pub const FORM: Form = Form { required: &[&SOURCES], ..OPTIONS };
 pub fn run(json: &mut Reader, is_mended: bool, reply: &mut Reply) -> Result<()> {
     let (sources, request) = read_request(json, &FORM, is_mended)?;
     let query = Query::new(request)?;
-    query.answer(&sources::read(&sources, json.budget)?, json.budget)?.write(reply)
+    query.answer(&project::load_without_vars_files(&sources, json.budget)?, json.budget)?.write(reply)
 }
 
 /// A play's choice of hosts.

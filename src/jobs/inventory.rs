@@ -8,9 +8,9 @@ pub use super::strict::STRICT;
 use super::wire::{Field, Form, Kind, Reply, Request};
 use crate::base::{Budget, Code, Error, Result, WarningCode, Warnings, did_you_mean};
 use crate::formats::json::Reader;
-use crate::formats::sources;
 use crate::inventory::{Inventory, Pattern, Resolver, Selector};
 use crate::merge::{Candidate, Contest, HashBehaviour, Merger};
+use crate::project;
 
 pub const SKIP_ENCRYPTED: Field = Field {
     name: "skip_encrypted",
@@ -27,7 +27,7 @@ pub const FORM: Form = Form { required: &[&SOURCES], ..OPTIONS };
 pub fn run(json: &mut Reader, is_mended: bool, reply: &mut Reply) -> Result<()> {
     let (sources, request) = read_request(json, &FORM, is_mended)?;
     let query = Query::new(request)?;
-    let inventory = sources::read_with_vars_files(&sources, json.budget)?;
+    let inventory = project::load(&sources, json.budget)?;
     query.answer(&inventory, json.budget)?.write(reply)
 }
 

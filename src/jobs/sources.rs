@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use super::wire::{Field, Form, Given, Kind, Mismatch, Request, each_item};
-use crate::base::{Budget, Code, Error, Result};
+use crate::base::{Code, Error, Result};
 use crate::formats::json::Reader;
-use crate::formats::sources::{File, Node, Source, check_path_length};
 use crate::formats::text::DAMAGE;
+use crate::project::{MemoryTree, Source, check_path_length};
 
 pub const SOURCES: Field = Field {
     name: "sources",
@@ -24,24 +24,15 @@ const FILES: Field = Field {
 };
 const SOURCE: Form = Form { name: "source", required: &[], optional: &[&NAME, &CONTENT, &FILES] };
 
-pub type Sources<'a> = Vec<Source<SentFile<'a>>>;
+pub type Sources<'a> = Vec<Source<'a>>;
 
-/// A file that came in a request.
-pub struct SentFile<'a> {
-    text: Cow<'a, str>,
-    /// Whether its [`DAMAGE`] characters stand for bytes that were not UTF-8; see [`mend`].
-    is_mended: bool,
-}
-
-impl File for SentFile<'_> {
-    fn read(&self, budget: &Budget) -> Result<Cow<'_, [u8]>> {
-        if !self.is_mended {
-            return Ok(self.text.as_bytes().into());
-        }
-        budget.hold(2 * self.text.len())?;
-        let not_utf8: &[u8] = &[0xc0];
-        let pieces = self.text.split(DAMAGE).flat_map(|piece| [not_utf8, piece.as_bytes()]);
-        Ok(pieces.skip(1).flatten().copied().collect())
+/// The bytes of a file that was sent as text. In a mended request, [`DAMAGE`] stands for a byte that was not UTF-8.
+fn bytes_of(text: Cow<'_, str>, is_mended: bool) -> Cow<'_, [u8]> {
+    const NOT_UTF8: &[u8] = &[0xc0];
+    match text {
+        _ if is_mended => text.split(DAMAGE).map(str::as_bytes).collect::<Vec<_>>().join(NOT_UTF8).into(),
+        Cow::Borrowed(text) => text.as_bytes().into(),
+        Cow::Owned(text) => text.into_bytes().into(),
     }
 }
 
@@ -80,20 +71,20 @@ pub fn read_request<'a>(
     Ok((sources, request))
 }
 
-fn read_source<'a>(json: &mut Reader<'a>, path: &str, is_mended: bool) -> Result<Source<SentFile<'a>>> {
+fn read_source<'a>(json: &mut Reader<'a>, path: &str, is_mended: bool) -> Result<Source<'a>> {
     let budget = json.budget;
-    budget.hold_items::<Source<SentFile>>(1)?;
+    budget.hold_items::<Source>(1)?;
     let mut request = Request::from_object(json, &SOURCE)?;
     request.expect_one_of([&CONTENT, &FILES])?;
     let name = request.name(&NAME)?.map_or_else(|| path.to_owned(), Cow::into_owned);
     check_path_length(&name).map_err(|error| error.in_field(NAME.name))?;
-    let document = |given| text_of(given).map(|text| SentFile { text, is_mended });
-    let mut node = request.get(&CONTENT, document)?.map_or_else(Node::empty_directory, Node::File);
+    let document = |given| text_of(given).map(|text| bytes_of(text, is_mended));
+    let mut files = request.get(&CONTENT, document)?.map(MemoryTree::file).unwrap_or_default();
     for (path, content) in request.map(&FILES, budget, document)? {
-        node.insert(&path, content, budget).map_err(|error| error.in_field(FILES.name))?;
+        files.insert(&path, content, budget).map_err(|error| error.in_field(FILES.name))?;
     }
     request.finish()?;
-    Ok(Source { name, node, beside: None })
+    Ok(Source::directory(&name, files))
 }
 
 /// Ansible turns a file that it looks up into an object if it holds JSON.

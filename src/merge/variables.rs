@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 use crate::base::{Budget, Names, Result, Value};
 
 /// What a variable is set on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Target {
     Host(usize),
     Group(usize),

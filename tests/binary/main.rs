@@ -4,14 +4,16 @@ mod command_line;
 mod drop_ins;
 mod manual;
 mod misread;
+mod mounts;
 mod server;
 mod terraform;
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::process::{Child, ChildStderr, Command, Stdio};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -74,17 +76,38 @@ fn shell(script: &str) -> Command {
 struct Server {
     child: Child,
     address: String,
+    log: Arc<Mutex<String>>,
 }
 
 impl Server {
     /// `script` ends in `exec hostorder serve`, with any flags.
     fn start(script: &str) -> Self {
+        let (server, rest_of_log) = Self::start_with_unread_log(script);
+        let log = server.log.clone();
+        std::thread::spawn(move || {
+            for line in rest_of_log.lines().map_while(Result::ok) {
+                log.lock().unwrap().extend([&line, "\n"]);
+            }
+        });
+        server
+    }
+
+    fn start_with_unread_log(script: &str) -> (Self, BufReader<ChildStderr>) {
         let mut child = shell(script).env("HOSTORDER_LISTEN", "127.0.0.1:0").stderr(Stdio::piped()).spawn().unwrap();
-        let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
-        let address = log
-            .find_map(|line| Some(serde_json::from_str::<Value>(&line).expect(&line)["address"].as_str()?.to_owned()));
-        std::thread::spawn(move || log.count());
-        Self { child, address: address.unwrap() }
+        let mut stderr = BufReader::new(child.stderr.take().unwrap());
+        let mut log = String::new();
+        let address = loop {
+            let start = log.len();
+            stderr.read_line(&mut log).unwrap();
+            if let Some(address) = serde_json::from_str::<Value>(&log[start..]).expect(&log)["address"].as_str() {
+                break address.to_owned();
+            }
+        };
+        (Self { child, address, log: Arc::new(Mutex::new(log)) }, stderr)
+    }
+
+    fn log(&self) -> String {
+        self.log.lock().unwrap().clone()
     }
 
     /// Serves `path` of `folder` as `p`. Flags may follow the path.
@@ -124,4 +147,17 @@ fn rest_of(mut stream: TcpStream) -> String {
     let mut text = String::new();
     stream.read_to_string(&mut text).unwrap();
     text
+}
+
+#[track_caller]
+fn eventually(condition: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed() < Duration::from_secs(30), "still not true");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+fn post_head(path: &str, length: usize) -> String {
+    format!("POST {path} HTTP/1.1\r\nContent-Length: {length}\r\n\r\n")
 }

@@ -51,3 +51,45 @@ fn a_latin_1_comment_does_not_spoil_a_replacement_character() {
     let response = Server::start("exec hostorder serve").call("/inventory", sources);
     assert!(response.contains("\"i\":{\"k\":\"\u{fffd}\"}"), "{response}");
 }
+
+#[test]
+fn only_the_live_state_of_a_directory_is_read() {
+    let state = |host: &str| {
+        let resource = json!({"type": "ansible_host", "instances": [{"attributes": {"name": host}}]});
+        json!({"version": 4, "resources": [resource]}).to_string()
+    };
+    let folder = Folder::with(&[
+        ("tf/terraform.tfstate", &state("live")),
+        ("tf/terraform.tfstate.1798894064.backup", &state("removed")),
+    ]);
+    assert_eq!(folder.output("hostorder hosts -i tf --strict"), "live\n");
+    folder.write("tf/terraform.tfstate.d/stage/terraform.tfstate", state("staging").as_bytes());
+    folder.assert_fails("hostorder hosts -i tf", 1, "states of other workspaces");
+}
+
+#[test]
+fn dots_in_a_path_are_resolved_by_its_letters_as_in_ansible() {
+    let folder = Folder::with(&[
+        ("prod/hosts", "live"),
+        ("prod/group_vars/all", "site: prod"),
+        ("stage/hosts", "staging"),
+        ("stage/deep/hosts", ""),
+    ]);
+    folder.output("ln -s ../stage/deep prod/link && ln -s $(command -v hostorder) prod/.ordered");
+    for path in ["prod/link/../hosts", "prod/link/..", "prod/absent/../hosts", "prod/group_vars/../hosts"] {
+        let reply = folder.json(&format!("hostorder inventory -i {path} --json"));
+        assert_eq!(reply["hostvars"], json!({"live": {"site": "prod"}}), "{path}");
+    }
+    let script = folder.json("HOSTORDER_SOURCES=prod/link/../hosts prod/.ordered --host live");
+    assert!(script["inventory_dir"].as_str().unwrap().ends_with("/prod"), "{script}");
+    assert!(Server::mounting(&folder, "prod/link/..").call("/inventories/p/hosts", "").contains(r#"["live"]"#));
+}
+
+#[test]
+fn a_name_with_a_slash_has_its_vars_in_a_subdirectory_and_never_outside() {
+    let folder = Folder::with(&[("inv/hosts", "eu/w1\n../../up"), ("inv/host_vars/eu/w1.yml", "k: 1"), ("up", "k: 2")]);
+    assert_eq!(
+        folder.json("hostorder inventory -i inv --json")["hostvars"],
+        json!({"eu/w1": {"k": 1}, "../../up": {}})
+    );
+}

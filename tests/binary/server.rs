@@ -1,23 +1,10 @@
 //! What only a real socket or a real signal can show.
 
 use std::io::{Read, Write};
-use std::time::{Duration, Instant};
 
-use crate::{Folder, Server, rest_of};
+use crate::{Folder, Server, eventually, post_head, rest_of};
 
 const BATCH: &str = r#"{"ref_list": "a", "src_list": "x"}"#;
-
-fn eventually(condition: impl Fn() -> bool) {
-    let started = Instant::now();
-    while !condition() {
-        assert!(started.elapsed() < Duration::from_secs(30), "still not true");
-        std::thread::sleep(Duration::from_millis(20));
-    }
-}
-
-fn post_head(path: &str, length: usize) -> String {
-    format!("POST {path} HTTP/1.1\r\nContent-Length: {length}\r\n\r\n")
-}
 
 #[test]
 fn sigterm_fails_readiness_and_a_second_signal_lets_running_requests_finish() {

@@ -71,7 +71,7 @@ fn operation(action: Action, operation: Operation) -> Value {
     let mut responses = json!({"200": {"description": "The answer.", "content": {reply_type: content}}});
     if matches!(action, Action::Mounted(_) | Action::ListMounts) {
         let etag = json!({"description": "The same on every replica.", "schema": {"type": "string"}});
-        let stale = json!({"description": "Present while the mount's files are broken.", "schema": {"type": "string"}});
+        let stale = json!({"description": "Present while an older version than the files is served.", "schema": {"type": "string"}});
         responses["200"]["headers"] = json!({"ETag": etag, "X-Inventory-Stale": stale});
         responses["304"] = json!({"description": "`If-None-Match` holds the current ETag."});
     }

@@ -10,8 +10,8 @@ use super::strict::{STRICT, Strict};
 use super::wire::{Form, Reply, Request, with_body};
 use super::{hosts, inventory};
 use crate::base::{Budget, Code, Error, Result, WarningCode, Warnings};
-use crate::formats::sources::{self, File, Source};
 use crate::inventory::Inventory;
+use crate::project::{self, Source};
 
 /// One of the routes below `/inventories/{name}`.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,13 +51,9 @@ pub struct Question<'a, Q> {
 
 impl Mounted {
     /// Unless variables are exposed, no vars file is opened and no warning may name a variable.
-    pub fn read<F: File>(source: &Source<F>, exposes_vars: bool, budget: &Budget) -> Result<Self> {
-        let read = if exposes_vars { sources::read_with_vars_files } else { sources::read };
-        let mut inventory = read(std::slice::from_ref(source), budget)?;
-        // A file is empty for a moment while an editor or a failed command rewrites it.
-        if let Some(blank) = inventory.blank_sources.first() {
-            return Err(Error::new(Code::InvalidSource, "this source is empty").in_source(blank));
-        }
+    pub fn read(source: Source, exposes_vars: bool, budget: &Budget) -> Result<Self> {
+        let load = if exposes_vars { project::load } else { project::load_without_vars_files };
+        let mut inventory = load(&[source], budget)?;
         if !exposes_vars {
             // As a host's name, the variable would be there for all to read.
             inventory.warnings.refuse(WarningCode::VariableAsHost)?;
@@ -110,8 +106,9 @@ impl Mounted {
 /// Other callers get the last good version's reply unchanged, as do those of a replica that has not yet noticed.
 fn refuse_if_strict(request: &Request) -> Result<()> {
     let mut warnings = Warnings::default();
-    let msg =
-        format_args!("the files have changed and are broken, so this is an older version; GET /inventories says why");
+    let msg = format_args!(
+        "the files have changed and could not be read, so this is an older version; GET /inventories says why"
+    );
     warnings.add(WarningCode::StaleInventory, "", 0, msg);
     request.peek(&STRICT).map(Strict::read).transpose()?.unwrap_or_default().check(warnings).map(drop)
 }

@@ -1,51 +1,51 @@
 //! Picks the reader for one inventory file.
 
-use super::document::{Document, is_encrypted};
-use super::node::{VARS_DIRECTORIES, YAML_EXTENSIONS, extension, file_name};
-use super::{File, PIPED};
+use super::file_names::{VARS_DIRECTORIES, YAML_EXTENSIONS, extension, is_stray};
+use super::location::Location;
 use crate::base::{Code, Error, Result, WarningCode};
-use crate::formats::doubt::Level;
+use crate::formats::document::{Document, is_encrypted};
 use crate::formats::text::Text;
-use crate::formats::{ini, script, terraform, tree};
+use crate::formats::{Level, ini, script, terraform, tree};
 use crate::inventory::Draft;
 
-/// `is_top` tells a file that the user named from one that was found in a directory.
-pub fn read(file: &impl File, name: &str, is_top: bool, draft: &mut Draft) -> Result<()> {
-    let bytes = file.read(draft.budget)?;
-    if file.is_executable() && (bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF")) {
-        let error = Error::new(Code::InvalidSource, "this is an inventory script, and hostorder runs nothing");
-        return Err(
-            error.with_hint("pass its output for --list instead; for terraform.py, that of `terraform state pull`")
-        );
+/// How the loader came by a file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Found {
+    ByName,
+    InDirectory,
+    Piped,
+}
+
+pub fn read(file: &Location, found: Found, draft: &mut Draft) -> Result<()> {
+    let name = file.name.as_str();
+    let contents = file.read(draft.budget)?;
+    if contents.is_executable && (contents.bytes.starts_with(b"#!") || contents.bytes.starts_with(b"\x7fELF")) {
+        let error = Error::new(Code::InvalidSource, "this is an inventory script, and hostorder runs nothing")
+            .with_hint("pass its output for --list instead; for terraform.py, that of `terraform state pull`");
+        return Err(file.blame(error));
     }
-    let text = Text::decode(&bytes);
-    if !is_top && is_stray(name) && ini::lines(text.as_str()).next().is_some() {
+    let text = Text::decode(&contents.bytes);
+    if found == Found::InDirectory && is_stray(name) && ini::lines(text.as_str()).next().is_some() {
         let msg = format_args!("Ansible reads this file as inventory; move it, or give it the ending .bak or .txt");
         draft.warnings.add(WarningCode::StrayFile, name, 0, msg);
     }
-    read_text(&text, name, is_top, draft).map_err(|error| text.blame_merge_conflict(error))
+    read_text(&text, name, found, draft).map_err(|error| file.blame(text.blame_merge_conflict(error)))
 }
 
-fn is_stray(name: &str) -> bool {
-    const ENDINGS: [&str; 9] = [".old", ".backup", ".save", ".copy", ".tmp", ".rej", ".sh", ".py", ".j2"];
-    file_name(name).starts_with("README") || ENDINGS.contains(&extension(name))
-}
-
-fn read_text(text: &Text, name: &str, is_top: bool, draft: &mut Draft) -> Result<()> {
+fn read_text(text: &Text, name: &str, found: Found, draft: &mut Draft) -> Result<()> {
     let (budget, extension) = (draft.budget, extension(name));
     if extension == ".tfstate" || terraform::looks_like_state(text.as_str(), budget) {
         draft.begin_file(name)?;
         return terraform::read_text(text, name, draft);
     }
     check_readable(text, name)?;
-    if is_top && text.as_str().trim().is_empty() {
+    if text.as_str().trim().is_empty() && !(found == Found::InDirectory && is_stray(name)) {
         // Where a program's output is expected, nothing means that the program failed.
-        if extension == ".json" || name == PIPED {
+        if found == Found::Piped || (found == Found::ByName && extension == ".json") {
             let hint = "check the command that wrote it; `terraform state pull` prints nothing in the wrong directory or workspace";
             return Err(Error::new(Code::InvalidSource, "this source is empty").with_hint(hint));
         }
         draft.warnings.add(WarningCode::EmptySource, name, 0, format_args!("this source is empty"));
-        draft.blank_sources.push(name.to_owned());
     }
 
     let may_be_yaml = YAML_EXTENSIONS.contains(&extension);
@@ -66,8 +66,8 @@ fn read_text(text: &Text, name: &str, is_top: bool, draft: &mut Draft) -> Result
         _ if is_json && script::matches(groups) => script::read,
         [_, ..] if may_be_yaml => tree::read,
         _ => {
-            let found = if value.is_falsy() { "an empty document" } else { value.kind() };
-            let cause = format!("a YAML or JSON inventory must be a mapping of groups, not {found}");
+            let kind = if value.is_falsy() { "an empty document" } else { value.kind() };
+            let cause = format!("a YAML or JSON inventory must be a mapping of groups, not {kind}");
             let not_yaml = may_be_yaml.then(|| Error::new(Code::InvalidSource, cause).at_line(1));
             return read_as_ini(text, name, not_yaml, draft);
         }

@@ -1,0 +1,39 @@
+//! The files that a command names. Any of them may be `-`, for standard input.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::base::{Budget, Code, Error, Result};
+use crate::disk::{self, Disk};
+use crate::project::{FileTree, Source};
+
+pub const STDIN: &str = "-";
+
+/// What messages call the file at `path`.
+pub fn label(path: &Path) -> String {
+    if path == STDIN { "<stdin>".into() } else { path.to_string_lossy().into() }
+}
+
+pub fn read(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
+    let bytes = if path == STDIN {
+        disk::read_to_end(io::stdin(), 0, budget)
+    } else {
+        Disk::default().read(path, budget).map(|contents| contents.bytes.into_owned())
+    };
+    bytes.map_err(|error| error.in_source(&label(path)))
+}
+
+pub fn sources(paths: &[PathBuf], budget: &Budget) -> Result<Vec<Source<'static>>> {
+    let mut sources = Vec::new();
+    for path in paths {
+        if path.as_os_str().is_empty() {
+            return Err(Error::new(Code::InvalidSource, "a source's path is empty").with_hint("is a variable unset?"));
+        }
+        sources.push(if path == STDIN {
+            Source::piped(&label(path), read(path, budget)?)
+        } else {
+            Source::in_tree(Disk::default(), path)
+        });
+    }
+    Ok(sources)
+}
