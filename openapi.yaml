@@ -135,6 +135,8 @@ paths:
           $ref: "#/components/responses/Error408"
         "413":
           $ref: "#/components/responses/Error413"
+        "415":
+          $ref: "#/components/responses/Error415"
         "422":
           $ref: "#/components/responses/Error422"
         "500":
@@ -268,6 +270,8 @@ paths:
           $ref: "#/components/responses/Error408"
         "413":
           $ref: "#/components/responses/Error413"
+        "415":
+          $ref: "#/components/responses/Error415"
         "422":
           $ref: "#/components/responses/Error422"
         "500":
@@ -614,6 +618,8 @@ paths:
           $ref: "#/components/responses/Error408"
         "413":
           $ref: "#/components/responses/Error413"
+        "415":
+          $ref: "#/components/responses/Error415"
         "422":
           $ref: "#/components/responses/Error422"
         "500":
@@ -820,6 +826,8 @@ paths:
           $ref: "#/components/responses/Error408"
         "413":
           $ref: "#/components/responses/Error413"
+        "415":
+          $ref: "#/components/responses/Error415"
         "422":
           $ref: "#/components/responses/Error422"
         "500":
@@ -996,6 +1004,8 @@ paths:
           $ref: "#/components/responses/Error408"
         "413":
           $ref: "#/components/responses/Error413"
+        "415":
+          $ref: "#/components/responses/Error415"
         "422":
           $ref: "#/components/responses/Error422"
         "500":
@@ -1214,6 +1224,8 @@ paths:
           $ref: "#/components/responses/Error408"
         "413":
           $ref: "#/components/responses/Error413"
+        "415":
+          $ref: "#/components/responses/Error415"
         "422":
           $ref: "#/components/responses/Error422"
         "500":
@@ -1338,6 +1350,8 @@ paths:
           $ref: "#/components/responses/Error408"
         "413":
           $ref: "#/components/responses/Error413"
+        "415":
+          $ref: "#/components/responses/Error415"
         "422":
           $ref: "#/components/responses/Error422"
         "500":
@@ -1447,6 +1461,8 @@ paths:
           $ref: "#/components/responses/Error408"
         "413":
           $ref: "#/components/responses/Error413"
+        "415":
+          $ref: "#/components/responses/Error415"
         "422":
           $ref: "#/components/responses/Error422"
         "500":
@@ -1634,6 +1650,8 @@ paths:
           $ref: "#/components/responses/Error408"
         "413":
           $ref: "#/components/responses/Error413"
+        "415":
+          $ref: "#/components/responses/Error415"
         "422":
           $ref: "#/components/responses/Error422"
         "500":
@@ -1741,7 +1759,7 @@ components:
     Error400:
       description: |-
         - `invalid_json`: The body is not a JSON object.
-        - `invalid_body`: The body broke off, or its `Content-Encoding` is not valid gzip.
+        - `invalid_body`: The body broke off, or claims to be gzip and is not.
         - `missing_field`: A required field is absent or null.
         - `invalid_field`: A field has the wrong type, or a value outside its choices.
         - `unknown_field`: The request has a field that this route does not know.
@@ -1801,7 +1819,7 @@ components:
             stderr: the cause
             code: method_not_allowed
     Error408:
-      description: "- `body_timeout`: The body did not arrive within `--body-timeout`."
+      description: "- `body_timeout`: The body did not arrive within `--body-timeout`, or stalled while others needed its memory."
       content:
         application/json:
           schema:
@@ -1822,6 +1840,17 @@ components:
             msg: the cause
             stderr: the cause
             code: body_too_large
+    Error415:
+      description: "- `unsupported_encoding`: The body has a `Content-Encoding` other than gzip."
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Error"
+          example:
+            failed: true
+            msg: the cause
+            stderr: the cause
+            code: unsupported_encoding
     Error422:
       description: |-
         - `invalid_modifier`: `sort_modifier` is not an integer.
@@ -1913,6 +1942,7 @@ components:
           - method_not_allowed
           - body_timeout
           - body_too_large
+          - unsupported_encoding
           - invalid_modifier
           - value_not_found
           - empty_delimiter

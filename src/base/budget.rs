@@ -41,16 +41,23 @@ impl Limits {
     };
 }
 
-/// Where a job's memory comes from when several jobs share it.
-pub trait Lender {
-    /// Sets `bytes` more aside for the job. An error ends the job; 0 bytes only asks whether to go on.
-    fn lend(&self, bytes: usize) -> Result<()>;
+/// What a job has taken, or is about to.
+#[derive(Clone, Copy, Debug)]
+pub struct Usage {
+    pub memory: usize,
+    pub steps: usize,
+}
+
+/// Decides whether a job may go on, where several share a machine.
+pub trait Supervisor {
+    /// Called as the job grows, and now and then as it works. It may wait, and an error ends the job.
+    fn allow(&self, usage: Usage) -> Result<()>;
 }
 
 /// What one job has spent so far.
 pub struct Budget<'a> {
     pub limits: Limits,
-    lender: Option<&'a dyn Lender>,
+    supervisor: Option<&'a dyn Supervisor>,
     memory: Cell<usize>,
     borrowed: Cell<usize>,
     steps: Cell<usize>,
@@ -63,11 +70,16 @@ impl<'a> Budget<'a> {
 
     pub fn new(limits: Limits) -> Self {
         let zero = || Cell::new(0);
-        Self { limits, lender: None, memory: zero(), borrowed: zero(), steps: zero(), next_checkpoint: zero() }
+        Self { limits, supervisor: None, memory: zero(), borrowed: zero(), steps: zero(), next_checkpoint: zero() }
     }
 
-    pub fn borrowing_from(limits: Limits, lender: &'a dyn Lender) -> Self {
-        Self { lender: Some(lender), ..Self::new(limits) }
+    pub fn supervised(limits: Limits, supervisor: &'a dyn Supervisor) -> Self {
+        Self { supervisor: Some(supervisor), ..Self::new(limits) }
+    }
+
+    fn ask_supervisor(&self) -> Result<()> {
+        let usage = Usage { memory: self.borrowed.get(), steps: self.steps.get() };
+        self.supervisor.map_or(Ok(()), |supervisor| supervisor.allow(usage))
     }
 
     /// Pays for `bytes` that are about to be allocated.
@@ -87,9 +99,8 @@ impl<'a> Budget<'a> {
     fn borrow(&self) -> Result<()> {
         self.check_memory(self.memory.get())?;
         let total = self.memory.get().saturating_add(Self::LOAN_BYTES).min(self.limits.memory);
-        self.lender.map_or(Ok(()), |lender| lender.lend(total - self.borrowed.get()))?;
         self.borrowed.set(total);
-        Ok(())
+        self.ask_supervisor()
     }
 
     /// Pays for work. `task` completes the sentence "... takes more than N steps".
@@ -105,7 +116,7 @@ impl<'a> Budget<'a> {
             return Err(self.too_many_steps(task));
         }
         self.next_checkpoint.set(self.steps.get().saturating_add(Self::CHECKPOINT_STEPS).min(self.limits.steps));
-        self.lender.map_or(Ok(()), |lender| lender.lend(0))
+        self.ask_supervisor()
     }
 
     pub fn too_many_steps(&self, task: &str) -> Error {

@@ -39,7 +39,7 @@ impl Code {
 
 codes! {
     InvalidJson "invalid_json" 400 "The body is not a JSON object."
-    InvalidBody "invalid_body" 400 "The body broke off, or its `Content-Encoding` is not valid gzip."
+    InvalidBody "invalid_body" 400 "The body broke off, or claims to be gzip and is not."
     MissingField "missing_field" 400 "A required field is absent or null."
     InvalidField "invalid_field" 400 "A field has the wrong type, or a value outside its choices."
     UnknownField "unknown_field" 400 "The request has a field that this route does not know."
@@ -48,8 +48,9 @@ codes! {
     NotFound "not_found" 404 "No route has this path."
     UnknownInventory "unknown_inventory" 404 "No inventory is mounted under this name."
     MethodNotAllowed "method_not_allowed" 405 "The route exists, but not for this method."
-    BodyTimeout "body_timeout" 408 "The body did not arrive within `--body-timeout`."
+    BodyTimeout "body_timeout" 408 "The body did not arrive within `--body-timeout`, or stalled while others needed its memory."
     BodyTooLarge "body_too_large" 413 "The body, after gzip decoding, is past `--max-body`."
+    UnsupportedEncoding "unsupported_encoding" 415 "The body has a `Content-Encoding` other than gzip."
     InvalidModifier "invalid_modifier" 422 "`sort_modifier` is not an integer."
     ValueNotFound "value_not_found" 422 "The host or variable asked about is not there."
     EmptyDelimiter "empty_delimiter" 422 "`delimiter` is the empty string."

@@ -34,6 +34,12 @@ impl Error {
         Self(Box::new(Details { code, cause, field: None, source: None, line: None, hint: None, extras: Vec::new() }))
     }
 
+    /// A fault of our own.
+    pub(crate) fn internal() -> Self {
+        Self::new(Code::Internal, "hostorder failed on this request")
+            .with_hint("please report it, with the x-request-id")
+    }
+
     /// The kind of failure.
     pub fn code(&self) -> Code {
         self.0.code

@@ -2,6 +2,7 @@
 
 mod budget;
 mod code;
+mod controls;
 mod entry;
 mod error;
 mod integer;
@@ -9,8 +10,9 @@ mod names;
 mod value;
 mod warning;
 
-pub use budget::{Budget, Lender, Limits, MAX_DEPTH, size};
+pub use budget::{Budget, Limits, MAX_DEPTH, Supervisor, Usage, size};
 pub use code::Code;
+pub use controls::escape_controls;
 pub use entry::Entry;
 pub use error::{Error, Result, did_you_mean, quoted};
 pub use integer::Integer;

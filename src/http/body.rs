@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::Read;
+use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
 use axum::extract::Request;
@@ -11,10 +12,9 @@ use axum::response::Response;
 use bytes::Bytes;
 use flate2::bufread::MultiGzDecoder;
 use http_body_util::BodyExt;
-use tokio::sync::OwnedSemaphorePermit;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 
-use super::capacity::SMALL;
+use super::capacity::{SMALL, Share};
 use super::{App, response};
 use crate::base::{Budget, Code, Error, Result, size};
 
@@ -26,7 +26,7 @@ pub struct Payload {
     bytes: Bytes,
     /// For a gzipped body, the most that it may decode to.
     decodes_to_at_most: Option<usize>,
-    _room: Option<OwnedSemaphorePermit>,
+    _share: Option<Share>,
 }
 
 impl Payload {
@@ -34,31 +34,23 @@ impl Payload {
         let (head, mut body) = request.into_parts();
         let most = app.settings.max_body();
         let declared = body.size_hint().exact().map(|length| length as usize);
-        let admitted = async {
-            let is_gzipped = is_gzipped(&head.headers)?;
-            check_size(declared.unwrap_or(0), most)?;
-            Ok((is_gzipped, app.capacity.room_for_body(declared.unwrap_or(0)).await?))
-        };
-        let (is_gzipped, mut room) = match admitted.await {
-            Ok(admitted) => admitted,
+        let is_gzipped = match check_size(declared.unwrap_or(0), most).and_then(|()| is_gzipped(&head.headers)) {
+            Ok(is_gzipped) => is_gzipped,
             Err(error) => {
                 drain_unread(&head.headers, body, app).await;
                 return Err(error);
             }
         };
-        match timeout(app.settings.body_timeout, collect(&mut body, declared, &mut room, app)).await {
-            Ok(Ok(bytes)) => Ok(Self { bytes, decodes_to_at_most: is_gzipped.then_some(most), _room: room }),
+        match timeout(app.settings.body_timeout, collect(&mut body, declared, app)).await {
+            Ok(Ok((bytes, share))) => Ok(Self { bytes, decodes_to_at_most: is_gzipped.then_some(most), _share: share }),
             Ok(Err(error)) => {
-                drop(room);
                 drain(body, app).await;
                 Err(error)
             }
             Err(_) => {
                 let seconds = app.settings.body_timeout.as_secs_f64();
-                Err(Error::new(
-                    Code::BodyTimeout,
-                    format!("the body took more than {seconds} s to arrive, the limit set by --body-timeout"),
-                ))
+                let cause = format!("the body took more than {seconds} s to arrive, the limit set by --body-timeout");
+                Err(Error::new(Code::BodyTimeout, cause))
             }
         }
     }
@@ -86,39 +78,83 @@ impl Payload {
     }
 }
 
-async fn collect(
-    body: &mut Body,
-    declared: Option<usize>,
-    room: &mut Option<OwnedSemaphorePermit>,
-    app: &App,
-) -> Result<Bytes> {
-    let (most, mut bytes) = (app.settings.max_body(), Vec::new());
-    while let Some(frame) = body.frame().await {
-        let frame = frame.map_err(|_| Error::new(Code::InvalidBody, "the body broke off before its end"))?;
-        let Ok(data) = frame.into_data() else { continue };
-        if Some(data.len()) == declared {
-            return Ok(data);
+async fn collect(body: &mut Body, declared: Option<usize>, app: &App) -> Result<(Bytes, Option<Share>)> {
+    let most = declared.unwrap_or(app.settings.max_body());
+    let mut bytes = Vec::new();
+    while bytes.len() <= SMALL {
+        let Some(data) = next_data(body).await? else { return Ok((bytes.into(), None)) };
+        if Some(data.len()) == declared && data.len() <= SMALL {
+            return Ok((data, None));
         }
-        let length = bytes.len() + data.len();
-        check_size(length, most)?;
-        // A body of unknown length takes room for the largest. Taking it bit by bit, many could block each other.
-        if length > SMALL && room.is_none() {
-            *room = app.capacity.room_for_body(most).await?;
-        }
-        if length > bytes.capacity() {
-            bytes.reserve_exact(declared.unwrap_or((2 * length).min(most)).max(length) - bytes.len());
-        }
-        bytes.extend_from_slice(&data);
+        append(&mut bytes, &data, most)?;
     }
-    Ok(bytes.into())
+    // Boxed, so that the many small requests do not carry its state.
+    Box::pin(collect_large(body, bytes, most, app)).await
+}
+
+/// Goes on with a body that must pay for its memory, and gives up on one that dawdles while others wait for that.
+async fn collect_large(body: &mut Body, mut bytes: Vec<u8>, most: usize, app: &App) -> Result<(Bytes, Option<Share>)> {
+    const PACE_PERIOD: Duration = Duration::from_secs(1);
+    const LEAST_BYTES_PER_PERIOD: usize = 256 << 10;
+    let mut share = app.capacity.body_memory(most).share(most);
+    let mut period_end = Instant::now() + PACE_PERIOD;
+    let mut length_before_period = 0;
+    loop {
+        let wait_began = Instant::now();
+        share.grow_to(bytes.len()).await?;
+        period_end += wait_began.elapsed();
+        match timeout_at(period_end, next_data(body)).await {
+            Ok(data) => match data? {
+                Some(data) => append(&mut bytes, &data, most)?,
+                None => return Ok((bytes.into(), Some(share))),
+            },
+            Err(_) if share.is_in_the_way() && bytes.len() - length_before_period < LEAST_BYTES_PER_PERIOD => {
+                let cause = "the body came too slowly, while other requests were waiting for its memory";
+                return Err(Error::new(Code::BodyTimeout, cause).with_hint("retry"));
+            }
+            Err(_) => {
+                period_end = Instant::now() + PACE_PERIOD;
+                length_before_period = bytes.len();
+            }
+        }
+    }
+}
+
+async fn next_data(body: &mut Body) -> Result<Option<Bytes>> {
+    match body.frame().await {
+        Some(Ok(frame)) => Ok(Some(frame.into_data().unwrap_or_default())),
+        Some(Err(_)) => Err(Error::new(Code::InvalidBody, "the body broke off before its end")),
+        None => Ok(None),
+    }
+}
+
+/// Room for the whole body spares copying, but is made only once a fair part of it has come.
+fn append(bytes: &mut Vec<u8>, data: &[u8], most: usize) -> Result<()> {
+    let length = bytes.len() + data.len();
+    check_size(length, most)?;
+    if length > bytes.capacity() {
+        let capacity = if length >= most / 16 { most } else { 2 * length };
+        bytes.reserve_exact(capacity - bytes.len());
+    }
+    bytes.extend_from_slice(data);
+    Ok(())
 }
 
 fn is_gzipped(headers: &HeaderMap) -> Result<bool> {
-    match headers.get(CONTENT_ENCODING).map(|coding| coding.as_bytes().to_ascii_lowercase()).as_deref() {
-        None | Some(b"identity" | b"") => Ok(false),
-        Some(b"gzip" | b"x-gzip") => Ok(true),
-        Some(_) => Err(Error::new(Code::InvalidBody, "the only Content-Encoding that this server reads is gzip")),
+    let mut is_gzipped = false;
+    for header in headers.get_all(CONTENT_ENCODING) {
+        for coding in header.as_bytes().split(|&byte| byte == b',') {
+            match &coding.trim_ascii().to_ascii_lowercase()[..] {
+                b"identity" | b"" => {}
+                b"gzip" | b"x-gzip" if !is_gzipped => is_gzipped = true,
+                _ => {
+                    let cause = "the only Content-Encoding that this server reads is gzip";
+                    return Err(Error::new(Code::UnsupportedEncoding, cause));
+                }
+            }
+        }
     }
+    Ok(is_gzipped)
 }
 
 fn check_size(length: usize, most: usize) -> Result<()> {
@@ -144,7 +180,7 @@ async fn drain_unread(headers: &HeaderMap, body: Body, app: &App) {
 
 /// Gives up on a client that has stopped sending: it is waiting for the reply already.
 async fn drain(mut body: Body, app: &App) {
-    const PATIENCE: std::time::Duration = std::time::Duration::from_secs(1);
+    const PATIENCE: Duration = Duration::from_secs(1);
     let all = async {
         let mut drained = 0;
         while drained < MOST_DRAINED

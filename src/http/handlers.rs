@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use axum::extract::Request;
-use axum::http::header::{ETAG, IF_NONE_MATCH};
+use axum::http::header::{CACHE_CONTROL, ETAG, IF_NONE_MATCH, VARY};
 use axum::http::{HeaderValue, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 
 use super::body::{Payload, refuse};
 use super::etag::{self, holds, not_modified};
-use super::response::{accepts_gzip, failure, typed};
-use super::routes::{Action, ROUTES};
+use super::response::{self, accepts_gzip, failure, typed};
+use super::routes::{Action, ROUTES, method_name};
 use super::{App, docs, mounts, openapi};
 use crate::base::{Code, Error, Result, did_you_mean};
 use crate::jobs::Job;
@@ -48,35 +48,51 @@ async fn run_job(app: &App, job: Job, request: Request) -> Result<Response> {
     let (may_gzip, uri) = (accepts_gzip(request.headers()), request.uri().clone());
     let body = Payload::read(request, app).await?;
     check_place_of_fields(Action::Job(job), &uri, &body)?;
-    let outcome = app.capacity.run(body.as_sent().len(), may_gzip, move |budget| {
-        job.run_within(&body.decoded(budget)?, budget).map_err(|error| advise(error, Action::Job(job)))
+    let running = app.capacity.run(body.as_sent().len(), move |budget| {
+        let reply = body.decoded(budget).and_then(|body| job.run_within(&body, budget));
+        response::outcome(reply.map_err(|error| advise(error, Action::Job(job))), may_gzip, budget)
     });
-    Ok(outcome.await.into_response())
+    let (outcome, memory) = running.await?;
+    let mut response = response::of_outcome(outcome, memory);
+    if matches!(job, Job::Inventory | Job::MergeVars) {
+        response::set(&mut response, CACHE_CONTROL, "no-store");
+    }
+    Ok(response)
 }
 
 async fn run_mounted(app: &App, job: MountedJob, request: Request) -> Result<Response> {
     let (may_gzip, uri) = (accepts_gzip(request.headers()), request.uri().clone());
     let known = request.headers().get(IF_NONE_MATCH).cloned();
     let body = Payload::read(request, app).await?;
-    let (version, is_stale) = mounts::find(&app.mounts, segment(&uri, 2))?.status.current();
+    let mount = mounts::find(&app.mounts, segment(&uri, 2))?;
+    let (version, is_stale) = mount.status.current();
     check_place_of_fields(Action::Mounted(job), &uri, &body)?;
     let query = uri.query().unwrap_or_default().as_bytes();
     let etag = etag::of(&[&version.salt, &[job as u8, may_gzip.into()], query, body.as_sent()]);
     // A stale mount must still run the job, for `strict` to refuse it.
-    if !is_stale && holds(known.as_ref(), &etag) {
-        return Ok(not_modified(etag));
-    }
-    let outcome = app.capacity.run(body.as_sent().len(), may_gzip, move |budget| {
-        let query = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
-        let question = Question { job, query, body: &body.decoded(budget)?, is_stale };
-        version.mounted.run(question, budget).map_err(|error| advise(error, Action::Mounted(job)))
-    });
-    let mut response = outcome.await.into_response();
+    let mut response = if !is_stale && holds(known.as_ref(), &etag) {
+        not_modified(etag.clone())
+    } else {
+        let running = app.capacity.run(body.as_sent().len(), move |budget| {
+            let reply = body.decoded(budget).and_then(|body| {
+                let query = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
+                version.mounted.run(Question { job, query, body: &body, is_stale }, budget)
+            });
+            response::outcome(reply.map_err(|error| advise(error, Action::Mounted(job))), may_gzip, budget)
+        });
+        let (outcome, memory) = running.await?;
+        response::of_outcome(outcome, memory)
+    };
     if response.status().is_success() {
         if holds(known.as_ref(), &etag) || known.is_some_and(|known| known == "*") {
             response = not_modified(etag.clone());
         }
         response.headers_mut().insert(ETAG, etag);
+    }
+    // The ETag depends on it even where the reply is too small to be compressed.
+    response::set(&mut response, VARY, "accept-encoding");
+    if job == MountedJob::Inventory && mount.exposes_vars {
+        response::set(&mut response, CACHE_CONTROL, "no-store");
     }
     if is_stale {
         response.headers_mut().insert("x-inventory-stale", HeaderValue::from_static("true"));
@@ -120,7 +136,8 @@ fn segment(uri: &Uri, position: usize) -> &str {
 
 pub async fn wrong_method(app: Arc<App>, action: Action, request: Request) -> Response {
     let (method, place) = if action.is_post() { ("POST", "a JSON body") } else { ("GET", "the query") };
-    let error = Error::new(Code::MethodNotAllowed, format!("this route takes {method}, not {}", request.method()));
+    let error =
+        Error::new(Code::MethodNotAllowed, format!("this route takes {method}, not {}", method_name(request.method())));
     let hint = format!("with the uri module, set `method: {method}`, and put any fields in {place}");
     refuse(request, error.with_hint(hint), &app).await
 }

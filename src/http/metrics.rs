@@ -3,11 +3,14 @@
 use std::sync::OnceLock;
 
 use axum::response::Response;
-use prometheus_client::metrics::counter::Counter;
+use prometheus_client::encoding::{EncodeMetric, MetricEncoder};
+use prometheus_client::metrics::MetricType;
+use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
+use tracing_appender::non_blocking::ErrorCounter;
 
 use super::response::typed;
 use super::routes::ROUTES;
@@ -22,6 +25,7 @@ pub struct Metrics {
     requests: Family<Labels, Counter>,
     durations: Family<Labels, Histogram, fn() -> Histogram>,
     in_flight: Gauge,
+    pub token_file_stale: Gauge,
     /// In the order of [`Code::ALL`].
     errors: Vec<Counter>,
     hosts: Family<Labels, Gauge>,
@@ -54,6 +58,7 @@ impl Metrics {
             requests: Family::default(),
             durations: Family::new_with_constructor(|| Histogram::new(BUCKETS)),
             in_flight: Gauge::default(),
+            token_file_stale: Gauge::default(),
             // They start at 0, so that an alert sees the very first error as an increase.
             errors: Code::ALL
                 .iter()
@@ -81,7 +86,16 @@ impl Metrics {
             metrics.stale.clone(),
         );
         registry.register("inventory_reloads", "Readings of a mount, by result", metrics.reloads.clone());
+        registry.register(
+            "token_file_stale",
+            "1 while the token file is broken and its last good tokens are accepted",
+            metrics.token_file_stale.clone(),
+        );
         metrics
+    }
+
+    pub fn count_dropped_log_lines(&mut self, dropped: ErrorCounter) {
+        self.registry.register("log_lines_dropped", "Log lines lost because nobody read them", DroppedLines(dropped));
     }
 
     pub fn route(&self, row: Option<usize>) -> &Route {
@@ -115,6 +129,20 @@ impl Metrics {
         let mut text = String::new();
         _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
         typed("application/openmetrics-text; version=1.0.0; charset=utf-8", text)
+    }
+}
+
+/// The log keeps this count itself, so it is read as it is scraped.
+#[derive(Debug)]
+struct DroppedLines(ErrorCounter);
+
+impl EncodeMetric for DroppedLines {
+    fn encode(&self, encoder: MetricEncoder) -> std::fmt::Result {
+        ConstCounter::new(self.0.dropped_lines() as u64).encode(encoder)
+    }
+
+    fn metric_type(&self) -> MetricType {
+        MetricType::Counter
     }
 }
 

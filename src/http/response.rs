@@ -4,67 +4,68 @@ use std::io::Write;
 
 use axum::body::Body;
 use axum::http::header::{ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, RETRY_AFTER, VARY, WWW_AUTHENTICATE};
-use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::response::Response;
 use bytes::Bytes;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use tokio::sync::OwnedSemaphorePermit;
 
-use super::capacity::SMALL;
+use super::capacity::{Outcome, ReplyMemory, SMALL};
 use crate::base::{Budget, Code, Error, Result};
 
-/// What a job came to, ready to send.
-pub struct Outcome {
-    pub bytes: Vec<u8>,
-    pub code: Option<Code>,
-    pub is_gzipped: bool,
-    /// The memory of `bytes`, given back once the client has taken them or gone.
-    pub loan: Option<OwnedSemaphorePermit>,
+/// Only large replies are worth compressing, and errors never are: `uri` could not show them.
+pub fn outcome(result: Result<Vec<u8>>, may_gzip: bool, budget: &Budget) -> Outcome {
+    let encoded = result.and_then(|bytes| {
+        let is_gzipped = may_gzip && bytes.len() > SMALL;
+        let bytes = if is_gzipped { gzip(&bytes, budget)? } else { bytes };
+        Ok(Outcome { bytes, code: None, is_gzipped })
+    });
+    encoded.unwrap_or_else(|error| failed(&error))
 }
 
-impl Outcome {
-    /// Only large replies are worth compressing, and errors never are: `uri` could not show them.
-    pub fn of(result: Result<Vec<u8>>, may_gzip: bool, budget: &Budget) -> Self {
-        let compressed = |bytes: Vec<u8>| {
-            if may_gzip && bytes.len() > SMALL { Ok((gzip(&bytes, budget)?, true)) } else { Ok((bytes, false)) }
-        };
-        match result.and_then(compressed) {
-            Ok((bytes, is_gzipped)) => Self { bytes, code: None, is_gzipped, loan: None },
-            Err(error) => Self::failed(&error),
-        }
-    }
-
-    pub fn failed(error: &Error) -> Self {
-        Self { bytes: error.to_json(), code: Some(error.code()), is_gzipped: false, loan: None }
-    }
-
-    pub fn into_response(self) -> Response {
-        let (code, is_gzipped, is_large) = (self.code, self.is_gzipped, self.bytes.len() > SMALL);
-        let mut response =
-            typed("application/json", if self.loan.is_some() { Bytes::from_owner(self) } else { self.bytes.into() });
-        let mut set = |name, value| _ = response.headers_mut().insert(name, HeaderValue::from_static(value));
-        match code.map(Code::status) {
-            Some(401) => set(WWW_AUTHENTICATE, "Bearer"),
-            Some(503) => set(RETRY_AFTER, "1"),
-            None if is_gzipped || is_large => set(VARY, "accept-encoding"),
-            _ => {}
-        }
-        if is_gzipped {
-            set(CONTENT_ENCODING, "gzip");
-        }
-        if let Some(code) = code {
-            *response.status_mut() = StatusCode::from_u16(code.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-            response.extensions_mut().insert(code);
-        }
-        response
-    }
+fn failed(error: &Error) -> Outcome {
+    Outcome { bytes: error.to_json(), code: Some(error.code()), is_gzipped: false }
 }
 
-impl AsRef<[u8]> for Outcome {
+pub fn of_outcome(Outcome { bytes, code, is_gzipped }: Outcome, memory: ReplyMemory) -> Response {
+    let is_large = bytes.len() > SMALL;
+    let body = match memory {
+        Some(memory) => Bytes::from_owner(PaidBytes { bytes, _memory: memory }),
+        None => bytes.into(),
+    };
+    let mut response = typed("application/json", body);
+    match code {
+        Some(Code::Unauthorized) => set(&mut response, WWW_AUTHENTICATE, "Bearer"),
+        Some(Code::UnsupportedEncoding) => set(&mut response, ACCEPT_ENCODING, "gzip"),
+        Some(Code::Overloaded | Code::Draining) => set(&mut response, RETRY_AFTER, "1"),
+        None if is_gzipped || is_large => set(&mut response, VARY, "accept-encoding"),
+        _ => {}
+    }
+    if is_gzipped {
+        set(&mut response, CONTENT_ENCODING, "gzip");
+    }
+    if let Some(code) = code {
+        *response.status_mut() = StatusCode::from_u16(code.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        response.extensions_mut().insert(code);
+    }
+    response
+}
+
+/// A reply that gives its memory back when hyper drops it.
+struct PaidBytes {
+    bytes: Vec<u8>,
+    _memory: OwnedSemaphorePermit,
+}
+
+impl AsRef<[u8]> for PaidBytes {
     fn as_ref(&self) -> &[u8] {
         &self.bytes
     }
+}
+
+pub fn set(response: &mut Response, name: HeaderName, value: &'static str) {
+    response.headers_mut().insert(name, HeaderValue::from_static(value));
 }
 
 pub fn typed(content_type: &'static str, body: impl Into<Body>) -> Response {
@@ -74,11 +75,7 @@ pub fn typed(content_type: &'static str, body: impl Into<Body>) -> Response {
 }
 
 pub fn failure(error: &Error) -> Response {
-    Outcome::failed(error).into_response()
-}
-
-pub fn internal() -> Error {
-    Error::new(Code::Internal, "hostorder failed on this request").with_hint("please report it, with the x-request-id")
+    of_outcome(failed(error), None)
 }
 
 pub fn accepts_gzip(headers: &HeaderMap) -> bool {
@@ -97,5 +94,5 @@ pub fn accepts_gzip(headers: &HeaderMap) -> bool {
 fn gzip(bytes: &[u8], budget: &Budget) -> Result<Vec<u8>> {
     budget.hold(bytes.len() / 2)?;
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-    encoder.write_all(bytes).and_then(|()| encoder.finish()).map_err(|_| internal())
+    encoder.write_all(bytes).and_then(|()| encoder.finish()).map_err(|_| Error::internal())
 }

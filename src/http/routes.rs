@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::Request;
+use axum::http::Method;
 use axum::routing::{MethodFilter, on};
 
 use super::{App, handlers};
@@ -82,4 +83,10 @@ pub fn router(app: &Arc<App>) -> Router {
     let app = app.clone();
     // Without `with_state`, axum would build each handler's service anew for every request.
     routes.fallback(move |request: Request| handlers::not_found(app, request)).with_state(())
+}
+
+/// A client may make up a method of any length, and that must reach neither a log nor a reply.
+pub fn method_name(method: &Method) -> &'static str {
+    const KNOWN: [&str; 9] = ["GET", "POST", "HEAD", "PUT", "DELETE", "PATCH", "OPTIONS", "CONNECT", "TRACE"];
+    KNOWN.into_iter().find(|known| method.as_str() == *known).unwrap_or("another method")
 }

@@ -1,22 +1,33 @@
-//! Accepts connections, and drains them when told to stop.
+//! The server's life: it loads, listens, and drains when told to stop.
 
+use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpSocket, lookup_host};
 use tokio::signal::unix::{Signal, SignalKind, signal};
-use tokio::sync::Semaphore;
 use tokio::time::sleep;
 use tracing::{info, warn};
 
+use super::connections::{Connections, affordable_connections};
 use super::service::Service;
 use super::{App, cannot_serve, connection};
-use crate::base::Result;
+use crate::base::{Error, Result};
 
-pub async fn run(app: Arc<App>) -> Result<()> {
+pub async fn run(load: impl FnOnce() -> Result<App> + Send + 'static) -> Result<()> {
+    // First of all, since a container's first process ignores any signal that it has no handler for.
+    let cannot_watch = |error| cannot_serve(format!("cannot watch for signals: {error}"));
+    let mut stop_signals = StopSignals::new().map_err(cannot_watch)?;
+    let hangup = signal(SignalKind::hangup()).map_err(cannot_watch)?;
+    let app = tokio::select! {
+        loaded = tokio::task::spawn_blocking(load) => Arc::new(loaded.map_err(|_| Error::internal())??),
+        _ = stop_signals.next() => return Ok(()),
+    };
+    tokio::spawn(reread_on_hangup(hangup, app.clone()));
+
     let settings = &app.settings;
-    let mut signals = Signals::new().map_err(|error| cannot_serve(format!("cannot watch for signals: {error}")))?;
+    let connections = Connections::new(affordable_connections(settings.max_connections));
     let listen = &settings.address.listen;
     let listener = bind(listen).await.map_err(|error| {
         cannot_serve(format!("cannot listen on {listen}: {error}"))
@@ -24,31 +35,36 @@ pub async fn run(app: Arc<App>) -> Result<()> {
     })?;
     let address = listener.local_addr().map_or(listen.clone(), |address| address.to_string());
     info!(address, docs = format!("http://{address}/docs"), version = env!("CARGO_PKG_VERSION"), "listening");
+    let accepting = tokio::spawn(accept(listener, Arc::new(Service::new(app.clone())), connections.clone()));
 
-    let places = Arc::new(Semaphore::new(settings.max_connections as usize));
-    let is_closing = Arc::new(AtomicBool::new(false));
-    let accepting =
-        tokio::spawn(accept(listener, Arc::new(Service::new(app.clone())), places.clone(), is_closing.clone()));
-
-    let is_urgent = signals.next().await;
+    let stop = stop_signals.next().await;
     app.is_draining.store(true, Ordering::Relaxed);
-    if !is_urgent {
+    if stop == Stop::AfterDraining {
         info!(seconds = settings.drain.as_secs_f64(), "draining");
-        tokio::select! { () = sleep(settings.drain) => {}, _ = signals.next() => {} }
+        tokio::select! {
+            () = sleep(settings.drain) => {}
+            _ = stop_signals.next() => {}
+        }
     }
     accepting.abort();
-    is_closing.store(true, Ordering::Relaxed);
     tokio::select! {
-        _ = places.acquire_many(settings.max_connections) => info!("stopped"),
+        () = connections.close_all() => info!("stopped"),
         () = sleep(settings.shutdown) => warn!("stopped with requests still running, after --shutdown-seconds"),
-        _ = signals.next() => warn!("stopped with requests still running"),
+        _ = stop_signals.next() => warn!("stopped with requests still running"),
     }
     Ok(())
 }
 
+async fn reread_on_hangup(mut hangup: Signal, app: Arc<App>) {
+    while hangup.recv().await.is_some() {
+        info!("rereading the token file and the mounts");
+        app.reread_files();
+    }
+}
+
 /// As `TcpListener::bind`, but with a queue long enough for a play whose forks all connect at once.
-async fn bind(address: &str) -> std::io::Result<TcpListener> {
-    let address = lookup_host(address).await?.next().ok_or(std::io::ErrorKind::NotFound)?;
+async fn bind(address: &str) -> io::Result<TcpListener> {
+    let address = lookup_host(address).await?.next().ok_or(io::ErrorKind::NotFound)?;
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
     socket.set_reuseaddr(true)?;
     // Accepted sockets inherit this.
@@ -57,15 +73,13 @@ async fn bind(address: &str) -> std::io::Result<TcpListener> {
     socket.listen(4096)
 }
 
-async fn accept(listener: TcpListener, service: Arc<Service>, places: Arc<Semaphore>, is_closing: Arc<AtomicBool>) {
-    while let Ok(place) = places.clone().acquire_owned().await {
+async fn accept(listener: TcpListener, service: Arc<Service>, connections: Arc<Connections>) {
+    loop {
         match listener.accept().await {
             Ok((stream, _)) => {
-                let (service, is_closing) = (service.clone(), is_closing.clone());
-                tokio::spawn(async move {
-                    connection::serve(stream, &service, &is_closing).await;
-                    drop(place);
-                });
+                let place = connections.admit().await;
+                let service = service.clone();
+                place.spawn(|place| async move { connection::serve(stream, &service, &place).await });
             }
             // Usually the process is out of file descriptors, and trying again at once would spin.
             Err(error) => {
@@ -76,18 +90,26 @@ async fn accept(listener: TcpListener, service: Arc<Service>, places: Arc<Semaph
     }
 }
 
-struct Signals {
+#[derive(PartialEq)]
+enum Stop {
+    AfterDraining,
+    Now,
+}
+
+struct StopSignals {
     terminate: Signal,
     interrupt: Signal,
 }
 
-impl Signals {
-    fn new() -> std::io::Result<Self> {
+impl StopSignals {
+    fn new() -> io::Result<Self> {
         Ok(Self { terminate: signal(SignalKind::terminate())?, interrupt: signal(SignalKind::interrupt())? })
     }
 
-    /// Waits for a signal to stop, and says whether it is Ctrl-C.
-    async fn next(&mut self) -> bool {
-        tokio::select! { _ = self.terminate.recv() => false, _ = self.interrupt.recv() => true }
+    async fn next(&mut self) -> Stop {
+        tokio::select! {
+            _ = self.terminate.recv() => Stop::AfterDraining,
+            _ = self.interrupt.recv() => Stop::Now,
+        }
     }
 }

@@ -11,17 +11,16 @@ use std::time::Instant;
 use axum::Router;
 use axum::body::Body;
 use axum::extract::Request;
-use axum::http::header::{AUTHORIZATION, CONNECTION};
+use axum::http::header::CONNECTION;
 use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use axum::response::Response;
-use subtle::ConstantTimeEq;
 use tower::ServiceExt;
 use tower_http::catch_panic::CatchPanic;
 use tracing::{error, info, warn};
 
-use super::routes::{Lookup, ROUTES};
+use super::routes::{Lookup, ROUTES, method_name};
 use super::{App, body, response, routes};
-use crate::base::{Code, Error, Result};
+use crate::base::{Code, Error};
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -45,12 +44,17 @@ impl Service {
 
     pub async fn handle(&self, request: Request) -> Response {
         let (app, started) = (&*self.app, Instant::now());
-        let (id, method) = (self.request_id(request.headers()), request.method().clone());
+        let (id, method) = (self.request_id(request.headers()), method_name(request.method()));
         let row = self.lookup.row(request.uri().path());
         let (route, is_public) = (app.metrics.route(row), row.is_some_and(|row| ROUTES[row].1.is_public()));
         let _in_flight = app.metrics.in_flight();
 
-        let mut response = match if is_public { Ok(()) } else { self.authorize(request.headers()) } {
+        let mut response = match app
+            .tokens
+            .as_ref()
+            .filter(|_| !is_public)
+            .map_or(Ok(()), |tokens| tokens.authorize(request.headers()))
+        {
             Ok(()) => {
                 let Ok(response) = CatchPanic::custom(self.router.clone(), on_panic).oneshot(request).await;
                 response.map(Body::new)
@@ -64,7 +68,15 @@ impl Service {
         // Never the path, the query or the error's text: the caller chose those, and they may hold secrets.
         macro_rules! log {
             ($level:ident) => {
-                $level!(request_id = id.to_str().ok(), %method, route = route.template, status, code = code.map(Code::name), seconds, "request")
+                $level!(
+                    request_id = id.to_str().ok(),
+                    method,
+                    route = route.template,
+                    status,
+                    code = code.map(Code::name),
+                    seconds,
+                    "request"
+                )
             };
         }
         match code {
@@ -86,24 +98,8 @@ impl Service {
             |id: &&HeaderValue| (1..=200).contains(&id.len()) && id.as_bytes().iter().all(u8::is_ascii_graphic);
         headers.get(REQUEST_ID).filter(is_fit).cloned().unwrap_or_else(|| self.next_id.fetch_add(1, Relaxed).into())
     }
-
-    fn authorize(&self, headers: &HeaderMap) -> Result<()> {
-        let Some(token) = &self.app.token else { return Ok(()) };
-        let header = headers.get(AUTHORIZATION).and_then(|header| header.to_str().ok()?.split_once(' '));
-        match header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-            Some((_, given)) if given.trim().as_bytes().ct_eq(token.as_bytes()).into() => Ok(()),
-            Some(_) => Err(Error::new(Code::Unauthorized, "the bearer token is wrong")),
-            None => {
-                let cause = match headers.contains_key(AUTHORIZATION) {
-                    true => "the Authorization header is not the word Bearer and a token",
-                    false => "this server needs a token",
-                };
-                Err(Error::new(Code::Unauthorized, cause).with_hint("send `Authorization: Bearer TOKEN`"))
-            }
-        }
-    }
 }
 
 fn on_panic(_: Box<dyn Any + Send>) -> Response {
-    response::failure(&response::internal())
+    response::failure(&Error::internal())
 }

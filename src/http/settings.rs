@@ -8,8 +8,9 @@ use clap::builder::BoolishValueParser;
 
 use super::cannot_serve;
 use super::logging::LogFormat;
+use super::metrics::Metrics;
+use super::tokens::Tokens;
 use crate::base::{Result, did_you_mean};
-use crate::formats::text::Text;
 
 const TOKEN_VARIABLE: &str = "HOSTORDER_TOKEN";
 
@@ -34,7 +35,7 @@ pub struct Settings {
     #[arg(long, env = "HOSTORDER_EXPOSE_VARS", value_name = "NAME", value_delimiter = ',')]
     pub expose_vars: Vec<String>,
 
-    /// A file that holds the bearer token; HOSTORDER_TOKEN may hold the token itself instead
+    /// A file of bearer tokens, one a line, which is followed as it changes; HOSTORDER_TOKEN may hold one token instead
     #[arg(long, env = "HOSTORDER_TOKEN_FILE", value_name = "PATH")]
     token_file: Option<PathBuf>,
 
@@ -68,7 +69,7 @@ pub struct Settings {
     )]
     max_body_memory: ByteSize,
 
-    /// Open connections; more wait to be accepted
+    /// Open connections; at the limit, an idle one is closed to make room
     #[arg(long, env = "HOSTORDER_MAX_CONNECTIONS", value_name = "N", default_value = "4096", help_heading = "Limits", value_parser = clap::value_parser!(u32).range(1..))]
     pub max_connections: u32,
 
@@ -105,23 +106,15 @@ impl Settings {
     }
 
     /// The token has no flag of its own, since every user of a machine can read a command line.
-    pub(super) fn token(&self) -> Result<Option<String>> {
-        let bytes = match (&self.token_file, std::env::var_os(TOKEN_VARIABLE)) {
-            (None, None) => return Ok(None),
+    pub(super) fn tokens(&self, metrics: &Metrics) -> Result<Option<Tokens>> {
+        match (&self.token_file, std::env::var_os(TOKEN_VARIABLE)) {
+            (None, None) => Ok(None),
             (Some(_), Some(_)) => {
-                return Err(cannot_serve(format!("both --token-file and {TOKEN_VARIABLE} are set; keep one")));
+                Err(cannot_serve(format!("both --token-file and {TOKEN_VARIABLE} are set; keep one")))
             }
-            (None, Some(token)) => token.into_encoded_bytes(),
-            (Some(path), None) => std::fs::read(path).map_err(|error| {
-                cannot_serve(format!("cannot read the token: {error}")).in_source(&path.to_string_lossy())
-            })?,
-        };
-        let token = Text::decode(&bytes).as_str().trim().to_owned();
-        if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
-            let error = cannot_serve("the token must be one word of printable ASCII, and not empty");
-            return Err(error.with_hint("make one with `openssl rand -hex 32`"));
+            (None, Some(token)) => Tokens::fixed(token.as_encoded_bytes()).map(Some),
+            (Some(path), None) => Tokens::follow(path, metrics.token_file_stale.clone()).map(Some),
         }
-        Ok(Some(token))
     }
 
     pub(super) fn check_mounts(&self, has_token: bool) -> Result<()> {

@@ -18,7 +18,7 @@ use tempfile::TempDir;
 use super::openapi::{self, EXAMPLE_INVENTORY, describe};
 use super::routes::ROUTES;
 use super::service::Service;
-use super::{App, Settings};
+use super::{App, Metrics, Settings, Tokens};
 use crate::base::{Code, Limits, WarningCode};
 
 const TOKEN: (&str, &str) = ("authorization", "Bearer MARKER-token");
@@ -60,7 +60,7 @@ impl Server {
             &Settings::augment_args(clap::Command::new("serve")).get_matches_from(arguments),
         )
         .unwrap();
-        let app = App::new(settings, Some("MARKER-token".into()), Limits::DEFAULT).unwrap();
+        let app = App::new(settings, Tokens::fixed(b"MARKER-token").ok(), Limits::DEFAULT, Metrics::new()).unwrap();
         Self { service: Service::new(Arc::new(app)), _directory: directory }
     }
 
@@ -131,6 +131,7 @@ async fn provoke_every_error() -> (Server, Vec<Reply>) {
         server.get("/dist-sort?src_list=MARKER").await,
         server.send("POST /dist-sort", &[TOKEN], Body::new(Stalled)).await,
         server.send("POST /dist-sort", &[TOKEN], "MARKER".repeat(200_000)).await,
+        server.send("POST /dist-sort", &[TOKEN, ("content-encoding", "MARKER")], "MARKER").await,
         server.post("/dist-sort", one("sort_modifier", json!("x"))).await,
         server.post("/dist-sort", one("value_to_lookup", json!("db9"))).await,
         server.post("/dist-sort", one("delimiter", json!(""))).await,
@@ -151,10 +152,8 @@ async fn provoke_every_error() -> (Server, Vec<Reply>) {
         server.post("/inventory", source("h k=MARKER#MARKER", "strict", json!(true))).await,
         server.get("/panic").await,
     ];
-    let mut all_room = Vec::new();
-    while let Ok(room) = server.service.app.capacity.room_for_body(1 << 20).await {
-        all_room.push(room);
-    }
+    let mut all_memory = server.service.app.capacity.body_memory(1 << 20).share(0);
+    all_memory.grow_to(64 << 20).await.unwrap();
     replies.push(server.send("POST /dist-sort", &[TOKEN], "MARKER".repeat(100_000)).await);
     server.service.app.is_draining.store(true, Relaxed);
     replies.push(server.get("/ready").await);
@@ -370,5 +369,32 @@ async fn metrics_are_labelled_by_route_template() {
         r#"hostorder_inventory_hosts{inventory="prod"} 1"#,
     ] {
         assert!(metrics.text().lines().any(|found| found == line), "{line}");
+    }
+}
+
+#[tokio::test]
+async fn caches_are_told_what_varies_and_what_not_to_keep() {
+    let server = Server::new("h k=1", &[]);
+    for (uri, cache_control) in [("/inventories/open", Some("no-store")), ("/inventories/prod", None)] {
+        let fresh = server.get(uri).await;
+        let known = [TOKEN, ("if-none-match", fresh.header("etag").unwrap())];
+        let unchanged = server.send(&format!("GET {uri}"), &known, ()).await;
+        assert_eq!([fresh.status, unchanged.status], [200, 304]);
+        for reply in [&fresh, &unchanged] {
+            assert_eq!((reply.header("vary"), reply.header("cache-control")), (Some("accept-encoding"), cache_control));
+        }
+    }
+    for (uri, body) in [("/inventory", json!({"sources": [{"content": "h"}]})), ("/merge-vars", json!({"states": []}))]
+    {
+        assert_eq!(server.post(uri, body).await.header("cache-control"), Some("no-store"));
+    }
+}
+
+#[tokio::test]
+async fn an_unknown_content_encoding_is_told_which_one_is_read() {
+    let server = Server::new("h", &[]);
+    for coding in ["br", "gzip, br", "gzip, gzip"] {
+        let reply = server.send("POST /hosts", &[TOKEN, ("content-encoding", coding)], "{}").await;
+        assert_eq!((reply.status, reply.header("accept-encoding")), (415, Some("gzip")));
     }
 }

@@ -2,11 +2,13 @@
 
 mod command_line;
 mod drop_ins;
+mod fairness;
 mod manual;
 mod misread;
 mod mounts;
 mod server;
 mod terraform;
+mod tokens;
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};

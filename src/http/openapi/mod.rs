@@ -60,7 +60,7 @@ fn operation(action: Action, operation: Operation) -> Value {
         _ => ("Operations", None, Vec::from_iter((action == Action::Ready).then_some(503))),
     };
     statuses.push(405);
-    statuses.extend(if form.is_some() { &[408, 413][..] } else { &[] });
+    statuses.extend(if form.is_some() { &[408, 413, 415][..] } else { &[] });
     statuses.extend((action == Action::Mounted(MountedJob::Inventory)).then_some(403));
     statuses.sort_unstable();
 
