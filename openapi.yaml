@@ -1979,9 +1979,7 @@ components:
           type: string
           description: This and the next four are echoed by a 422 from /dist-sort
         ref_list:
-          type: array
-          items:
-            type: string
+          $ref: "#/components/schemas/Servers"
         src_list:
           $ref: "#/components/schemas/Servers"
         delimiter:
@@ -2054,7 +2052,7 @@ components:
         - `encrypted_skipped`: `skip_encrypted` left out a vault-encrypted file.
         - `duplicate_key`: A mapping repeats a key; the earlier value is lost.
         - `name_clash`: A host and a group share a name, so variables or a pattern go to the wrong one.
-        - `variable_as_host`: A host's name holds `=`: a variable has slipped onto a line of its own.
+        - `variable_as_host`: A host's name holds `=`, or a `:` that is no part of an address: a variable has slipped onto a line of its own.
         - `empty_range`: A host range yields no hosts.
         - `children_order`: INI children attach in another order than listed, which changes the host order.
         - `ignored_key`: Ansible skips a YAML group or key.

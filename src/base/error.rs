@@ -1,11 +1,18 @@
 //! The one error type, and the `fail_json` body that every door reports it in.
 
-use std::fmt;
+use std::{fmt, io};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
 
-use super::Code;
+use super::{Code, escape_controls};
+
+/// Stands for a parameter that an error does not repeat.
+pub const HIDDEN: &str = "********";
+
+/// JSON may take six bytes for one, and a body has the cause twice, a field, a source and a hint.
+const MOST_TEXT_BYTES: usize = 8 << 10;
+const MOST_EXTRA_BYTES: usize = 700 << 10;
 
 /// The result of anything that can refuse its input.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -13,6 +20,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why a job failed, and where.
 ///
 /// The text never repeats a variable's value, a server list or a file's text, since those hold passwords.
+/// Each part is cut to a length, so that the body stays under 1 MiB however large the request was.
 #[derive(Clone, Debug)]
 pub struct Error(Box<Details>);
 
@@ -30,7 +38,7 @@ struct Details {
 impl Error {
     #[cold]
     pub(crate) fn new(code: Code, cause: impl Into<String>) -> Self {
-        let cause = cause.into();
+        let cause = shortened(cause.into());
         Self(Box::new(Details { code, cause, field: None, source: None, line: None, hint: None, extras: Vec::new() }))
     }
 
@@ -47,7 +55,7 @@ impl Error {
 
     /// Names the request field at fault. Here and below the first call wins: it was nearest to the fault.
     pub(crate) fn in_field(mut self, field: impl Into<String>) -> Self {
-        self.0.field.get_or_insert_with(|| field.into());
+        self.0.field.get_or_insert_with(|| shortened(field.into()));
         self
     }
 
@@ -58,7 +66,7 @@ impl Error {
     }
 
     pub(crate) fn in_source(mut self, source: &str) -> Self {
-        self.0.source.get_or_insert_with(|| source.to_owned());
+        self.0.source.get_or_insert_with(|| shortened(source.to_owned()));
         self
     }
 
@@ -73,13 +81,26 @@ impl Error {
     }
 
     pub(crate) fn or_hint(mut self, hint: Option<String>) -> Self {
-        self.0.hint = self.0.hint.or(hint);
+        self.0.hint = self.0.hint.or(hint.map(shortened));
         self
     }
 
-    /// Adds a key to the error body.
+    /// Adds a key to the error body, with [`HIDDEN`] in place of a value that there is no room for.
     pub(crate) fn with_extra(mut self, key: &'static str, value: &impl Serialize) -> Self {
-        self.0.extras.extend(serde_json::value::to_raw_value(value).map(|json| (key, json)));
+        let used: usize = self.0.extras.iter().map(|(_, json)| json.get().len()).sum();
+        let json = json_within(value, MOST_EXTRA_BYTES.saturating_sub(used)).or_else(|| json_within(&HIDDEN, 100));
+        self.0.extras.extend(json.map(|json| (key, json)));
+        self
+    }
+
+    /// Adds the warnings that failed the job, or as many of the first as there is room for.
+    pub(crate) fn with_warnings(mut self, mut warnings: &[impl Serialize]) -> Self {
+        loop {
+            match json_within(&warnings, MOST_EXTRA_BYTES) {
+                Some(json) => break self.0.extras.push(("warnings", json)),
+                None => warnings = &warnings[..warnings.len() / 2],
+            }
+        }
         self
     }
 
@@ -105,8 +126,38 @@ impl Error {
 
     /// The `fail_json` body.
     pub fn to_json(&self) -> Vec<u8> {
-        serde_json::to_vec(self).unwrap_or_default()
+        escape_controls(&serde_json::to_vec(self).unwrap_or_default()).into_owned()
     }
+}
+
+fn shortened(mut text: String) -> String {
+    if text.len() > MOST_TEXT_BYTES {
+        text = format!("{}...", &text[..text.floor_char_boundary(MOST_TEXT_BYTES)]);
+    }
+    text
+}
+
+/// The JSON of `value`, unless it takes more than `room` bytes. A larger one is not written to its end.
+fn json_within(value: &impl Serialize, room: usize) -> Option<Box<RawValue>> {
+    struct Capped(Vec<u8>, usize);
+
+    impl io::Write for Capped {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            if self.0.len() + bytes.len() > self.1 {
+                return Err(io::ErrorKind::StorageFull.into());
+            }
+            self.0.write(bytes)
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let mut capped = Capped(Vec::new(), room);
+    serde_json::to_writer(&mut capped, value).ok()?;
+    let json = String::from_utf8(escape_controls(&capped.0).into_owned()).ok()?;
+    RawValue::from_string(json).ok().filter(|json| json.get().len() <= room)
 }
 
 impl Serialize for Error {
@@ -158,6 +209,9 @@ pub fn did_you_mean<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -
     // Edit distance is quadratic in the length, and a fleet may have a million names.
     const MOST_LETTER_PAIRS: usize = 500_000;
     let mut pairs = 0;
+    if given.len() > MOST_LETTER_PAIRS {
+        return None;
+    }
     let given = given.trim().to_lowercase();
     let allowed = (given.chars().count() / 3).clamp(1, 4);
     let (_, nearest) = known

@@ -14,7 +14,7 @@ pub use budget::{Budget, Limits, MAX_DEPTH, Supervisor, Usage, size};
 pub use code::Code;
 pub use controls::escape_controls;
 pub use entry::Entry;
-pub use error::{Error, Result, did_you_mean, quoted};
+pub use error::{Error, HIDDEN, Result, did_you_mean, quoted};
 pub use integer::Integer;
 pub use names::Names;
 pub use value::Value;

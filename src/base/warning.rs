@@ -48,7 +48,7 @@ warning_codes! {
     EncryptedSkipped "encrypted_skipped" "`skip_encrypted` left out a vault-encrypted file."
     DuplicateKey "duplicate_key" "A mapping repeats a key; the earlier value is lost."
     NameClash "name_clash" "A host and a group share a name, so variables or a pattern go to the wrong one."
-    VariableAsHost "variable_as_host" "A host's name holds `=`: a variable has slipped onto a line of its own."
+    VariableAsHost "variable_as_host" "A host's name holds `=`, or a `:` that is no part of an address: a variable has slipped onto a line of its own."
     EmptyRange "empty_range" "A host range yields no hosts."
     ChildrenOrder "children_order" "INI children attach in another order than listed, which changes the host order."
     IgnoredKey "ignored_key" "Ansible skips a YAML group or key."

@@ -8,7 +8,7 @@ use super::output::{self, FAINT, Plain, column_width};
 use crate::base::{Result, Value};
 use crate::inventory::why_it_wins;
 use crate::jobs::inventory::Answer;
-use crate::merge::{Candidate, Contest, Knowledge};
+use crate::merge::{Candidate, Contest, Knowledge, Target};
 
 const KEY: Style = Style::new().bold();
 const WINNER: Style = AnsiColor::Green.on_default();
@@ -75,7 +75,7 @@ fn row(candidate: &Candidate, answer: &Answer) -> [String; 3] {
     };
     let owner = candidate
         .group
-        .map_or("host".to_owned(), |group| format!("group {}", &answer.merging.graph.group_names[group]));
+        .map_or("host".to_owned(), |group| format!("group {}", answer.merging.graph.shown_name(Target::Group(group))));
     let value = match definition {
         _ if definition.knowledge != Knowledge::Known => UNKNOWN.to_owned(),
         _ if definition.sensitive => SENSITIVE.to_owned(),

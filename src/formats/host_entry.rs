@@ -1,7 +1,7 @@
 //! One INI host line or YAML host key: ranges, a port, and variables for all the hosts that it names.
 
 use crate::base::{Result, Value, WarningCode};
-use crate::inventory::{Draft, expand_ranges, split_port};
+use crate::inventory::{Draft, assignment_sign, expand_ranges, split_port};
 use crate::merge::{Definition, Origin};
 
 pub fn add_hosts<'v>(
@@ -16,8 +16,8 @@ pub fn add_hosts<'v>(
     let count = expand_ranges(names, variables.len() * size_of::<Definition>(), draft.budget, |name| {
         draft.mention_host(name, port.as_ref(), group, variables.clone(), origin)
     })?;
-    if written.contains('=') {
-        let msg = format_args!("this host's name holds '='; a variable goes on its host's line, or under :vars");
+    if let Some(sign) = assignment_sign(names) {
+        let msg = format_args!("this host's name holds '{sign}'; a variable goes on its host's line, or under :vars");
         draft.warn(WarningCode::VariableAsHost, origin, msg);
     }
     if count == 0 {

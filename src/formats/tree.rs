@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::host_entry::add_hosts;
 use crate::base::{Entry, Result, Value, WarningCode, did_you_mean, quoted};
-use crate::inventory::Draft;
+use crate::inventory::{Draft, assignment_sign};
 use crate::merge::{Origin, Target};
 
 const SECTIONS: [&str; 3] = ["hosts", "children", "vars"];
@@ -70,6 +70,11 @@ fn members<'v>(section: &'v Entry, origin: Origin, draft: &mut Draft) -> Result<
             if text.contains(char::is_whitespace) {
                 let msg = format_args!("the lines under '{key}' fold into one name; end each of them with ':'");
                 draft.warn(WarningCode::FoldedHosts, origin, msg);
+            }
+            if let Some(sign) = assignment_sign(text).filter(|_| key == "children") {
+                let msg =
+                    format_args!("this group's name holds '{sign}'; a variable goes under 'vars', as `key: value`");
+                draft.warn(WarningCode::VariableAsHost, origin, msg);
             }
             Ok(Vec::from_iter(Entry::new(Value::text(text), section.line, Value::Null)).into())
         }

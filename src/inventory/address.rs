@@ -7,6 +7,33 @@ pub fn split_port(text: &str) -> (&str, Option<&str>) {
     if text.contains(':') { parse(text).unwrap_or((text, None)) } else { (text, None) }
 }
 
+/// Whether `text` is a name or an address, perhaps with a port: too plain to hold a password.
+pub fn is_plain_address(text: &str) -> bool {
+    let is_port = |port: &str| is_digits(port) && port.parse::<u16>().is_ok();
+    let is_name = |name: &str| name.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
+    let is_host = |host: &str| match host.strip_prefix('[').and_then(|host| host.strip_suffix(']')) {
+        Some(bracketed) => bracketed.parse::<Ipv6Addr>().is_ok(),
+        None => is_name(host),
+    };
+    is_host(text)
+        || text.parse::<Ipv6Addr>().is_ok()
+        || text.rsplit_once(':').is_some_and(|(host, port)| is_host(host) && is_port(port))
+}
+
+/// The sign by which a host entry, without its port, looks like `key=value` or `key:value`.
+pub fn assignment_sign(entry: &str) -> Option<char> {
+    if entry.contains('=') {
+        return Some('=');
+    }
+    if !entry.contains(':') {
+        return None;
+    }
+    // The colons of a range are not part of any name, and those of an IPv6 address are no sign.
+    let name = without_ranges(entry, |_, _| true).unwrap_or_else(|| entry.to_owned());
+    let without_zone = name.split('%').next().unwrap_or_default();
+    (name.contains(':') && without_zone.parse::<Ipv6Addr>().is_err()).then_some(':')
+}
+
 pub(super) fn is_address(text: &str) -> bool {
     parse(text).is_some()
 }

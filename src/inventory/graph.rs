@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::OnceLock;
 
+use foldhash::HashSet;
+
 use crate::base::{Budget, Code, Error, Names, Result, quoted};
 use crate::merge::{Origin, Target, Variables};
 
@@ -17,6 +19,8 @@ pub struct Graph {
     pub groups: Vec<Group>,
     /// Where each host was first mentioned.
     pub host_origins: Vec<Origin>,
+    /// The hosts and groups whose names a state marks sensitive. A play needs those names, and a message does not.
+    pub sensitive_names: HashSet<Target>,
     /// The groups that hold each host directly, end to end, and where each host's begin.
     memberships: Vec<usize>,
     membership_starts: Vec<usize>,
@@ -58,7 +62,17 @@ impl Graph {
     /// Such as `host 'web1'`, for a message.
     pub fn describe(&self, target: Target) -> impl fmt::Display {
         let kind = if let Target::Host(_) = target { "host" } else { "group" };
-        fmt::from_fn(move |f| write!(f, "{kind} '{}'", self.name(target)))
+        fmt::from_fn(move |f| write!(f, "{kind} '{}'", self.shown_name(target)))
+    }
+
+    /// The name for a message or an explanation.
+    pub fn shown_name(&self, target: Target) -> &str {
+        if self.sensitive_names.contains(&target) { "(sensitive)" } else { self.name(target) }
+    }
+
+    /// The names that a hint may suggest.
+    pub fn public_names(&self, targets: impl Iterator<Item = Target>) -> impl Iterator<Item = &str> {
+        targets.filter(|target| !self.sensitive_names.contains(target)).map(|target| self.name(target))
     }
 
     pub fn name(&self, target: Target) -> &str {
@@ -124,7 +138,7 @@ impl Graph {
         cycle.reverse();
 
         let mut names: Vec<_> =
-            cycle.iter().take(MOST_NAMES).map(|&id| quoted(&self.group_names[id]).to_string()).collect();
+            cycle.iter().take(MOST_NAMES).map(|&id| quoted(self.shown_name(Target::Group(id))).to_string()).collect();
         names.extend((cycle.len() > MOST_NAMES).then(|| "...".into()));
         let error = Error::new(Code::GroupCycle, format!("groups contain each other: {}", names.join(" > ")));
         let links = cycle.windows(2).flat_map(|pair| self.groups[pair[0]].children.iter().find(|l| l.child == pair[1]));

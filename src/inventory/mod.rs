@@ -14,7 +14,7 @@ mod regex;
 mod resource;
 mod walk;
 
-pub use address::split_port;
+pub use address::{assignment_sign, is_plain_address, split_port};
 pub use audit::audit_resources;
 pub use draft::Draft;
 pub use graph::{ALL, Graph, UNGROUPED};

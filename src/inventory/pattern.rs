@@ -6,6 +6,7 @@ use super::address::{is_address, is_digits};
 use super::matcher::{Matcher, TASK};
 use super::{Graph, Walker};
 use crate::base::{Budget, Code, Error, Result, WarningCode, Warnings, did_you_mean};
+use crate::merge::Target;
 
 const LOCALHOST_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
 
@@ -131,7 +132,9 @@ impl<'a> Selector<'a> {
     }
 
     fn nearest(&self, term: &str) -> Option<String> {
-        did_you_mean(term, self.graph.group_names.iter().chain(self.graph.host_names.iter()))
+        let groups = (0..self.graph.groups.len()).map(Target::Group);
+        let hosts = (0..self.graph.host_names.len()).map(Target::Host);
+        did_you_mean(term, self.graph.public_names(groups.chain(hosts)))
     }
 
     /// An Ansible quirk: a plain term is the host of that name, even if a group has it too.

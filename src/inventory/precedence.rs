@@ -40,8 +40,12 @@ pub fn why_it_wins(winner: &Candidate, loser: &Candidate, graph: &Graph, variabl
     }
     match winner.group.zip(loser.group).filter(|(a, b)| a != b) {
         Some((a, b)) => {
-            let (name, other, a, b) =
-                (&graph.group_names[a], &graph.group_names[b], &graph.groups[a], &graph.groups[b]);
+            let (name, other, a, b) = (
+                graph.shown_name(Target::Group(a)),
+                graph.shown_name(Target::Group(b)),
+                &graph.groups[a],
+                &graph.groups[b],
+            );
             if a.depth != b.depth {
                 format!("{name} is nested deeper than {other} ({} against {})", a.depth, b.depth)
             } else if a.priority != b.priority {

@@ -47,16 +47,29 @@ pub struct Resource<'a> {
     pub kind: ResourceType,
     pub address: SmolStr,
     /// The name of its host or group.
-    pub target: Cow<'a, str>,
+    pub target: ResourceName<'a>,
     /// A host's groups, or a group's children.
-    pub links: Vec<Cow<'a, str>>,
+    pub links: Vec<ResourceName<'a>>,
     pub priority: Option<i64>,
     pub variables: Vec<Variable>,
 }
 
+/// The name of a host or a group.
+#[derive(Debug)]
+pub struct ResourceName<'a> {
+    pub text: Cow<'a, str>,
+    pub is_sensitive: bool,
+}
+
+impl<'a> From<Cow<'a, str>> for ResourceName<'a> {
+    fn from(text: Cow<'a, str>) -> Self {
+        Self { text, is_sensitive: false }
+    }
+}
+
 impl Resource<'_> {
     pub fn into_owned(self) -> Resource<'static> {
-        let own = |name: Cow<str>| Cow::Owned(name.into_owned());
+        let own = |name: ResourceName| ResourceName { text: name.text.into_owned().into(), ..name };
         let Self { kind, address, target, links, priority, variables } = self;
         Resource {
             kind,
@@ -88,11 +101,11 @@ impl Draft<'_> {
     pub fn add_resource(&mut self, resource: Resource, file: &SmolStr) -> Result<()> {
         let Resource { kind, address, target: name, links, priority, variables } = resource;
         let group_name = (!kind.is_about_host()).then_some(&name);
-        if links.iter().chain(group_name).any(|group| group == "_meta") {
+        if links.iter().chain(group_name).any(|group| group.text == "_meta") {
             let cause = format!("{address} names a group '_meta', which inventory JSON keeps for host variables");
             return Err(Error::new(Code::ReservedGroup, cause).with_hint("rename the group"));
         }
-        if name.is_empty() || links.iter().any(|link| link.is_empty()) {
+        if name.text.is_empty() || links.iter().any(|link| link.text.is_empty()) {
             return Err(Error::new(Code::InvalidState, format!("{address} has an empty host or group name")));
         }
         let priority = priority.unwrap_or(if kind.is_single_variable() { 60 } else { 50 });
@@ -100,23 +113,29 @@ impl Draft<'_> {
         let origin = self.variables.add_source(source, self.budget)?;
 
         let known = match kind {
-            ResourceType::HostVar => self.graph.host_names.find(&name).map(Target::Host),
-            ResourceType::GroupVar => self.graph.group_names.find(&name).map(Target::Group),
+            ResourceType::HostVar => self.graph.host_names.find(&name.text).map(Target::Host),
+            ResourceType::GroupVar => self.graph.group_names.find(&name.text).map(Target::Group),
             ResourceType::Host | ResourceType::Group => None,
         };
         let target = match known {
             Some(target) => target,
-            None if kind.is_about_host() => Target::Host(self.host(&name, origin)?),
-            None => Target::Group(self.group(&name)?),
+            None if kind.is_about_host() => Target::Host(self.host(&name.text, origin)?),
+            None => Target::Group(self.group(&name.text)?),
         };
         if known.is_none() && kind.is_single_variable() {
             self.undeclared.insert(target, origin);
+        }
+        if name.is_sensitive {
+            self.graph.sensitive_names.insert(target);
         }
         if let Target::Group(group) = target {
             self.resource_groups.push(group);
         }
         for link in links {
-            let group = self.group(&link)?;
+            let group = self.group(&link.text)?;
+            if link.is_sensitive {
+                self.graph.sensitive_names.insert(Target::Group(group));
+            }
             match target {
                 Target::Host(host) => self.add_member(group, host)?,
                 Target::Group(parent) => self.add_child(parent, group, origin)?,

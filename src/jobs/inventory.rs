@@ -8,8 +8,8 @@ pub use super::strict::STRICT;
 use super::wire::{Field, Form, Kind, Reply, Request};
 use crate::base::{Budget, Code, Error, Result, WarningCode, Warnings, did_you_mean};
 use crate::formats::json::Reader;
-use crate::inventory::{Inventory, Pattern, Resolver, Selector};
-use crate::merge::{Candidate, Contest, HashBehaviour, Merger};
+use crate::inventory::{Inventory, Pattern, Resolver, Selector, Walker};
+use crate::merge::{Candidate, Contest, HashBehaviour, Merger, Target};
 use crate::project;
 
 pub const SKIP_ENCRYPTED: Field = Field {
@@ -115,7 +115,11 @@ impl Answer<'_> {
             let is_group =
                 self.merging.graph.group_names.find(name).map(|_| "that is a group; name one of its hosts".to_owned());
             let error = Error::new(Code::ValueNotFound, format!("the inventory has no host '{name}'"));
-            error.or_hint(is_group.or_else(|| did_you_mean(name, names.iter())))
+            error.or_hint(
+                is_group.or_else(|| {
+                    did_you_mean(name, self.merging.graph.public_names((0..names.len()).map(Target::Host)))
+                }),
+            )
         })?;
         if let Some(key) = key {
             let mut resolver = self.resolver()?;
@@ -142,7 +146,11 @@ impl Answer<'_> {
         // Enough for most fleets. Growing into it would leave as much again behind in the allocator.
         const USUAL_BYTES_PER_HOST: usize = 320;
         reply.prepare_for(self.hosts.len() * USUAL_BYTES_PER_HOST)?;
-        write_groups(graph, budget, reply)?;
+        if self.focus.is_some() {
+            self.write_shown_groups(reply)?
+        } else {
+            write_groups(graph, budget, reply)?
+        };
         let resolver = self.resolver()?.winners_only(behaviour == HashBehaviour::Replace);
         self.write_hostvars(resolver, reply, |merger, reply| {
             let is_hidden = |contest: &Contest| !self.shows(contest.key) || contest.is_sensitive(behaviour);
@@ -168,6 +176,22 @@ impl Answer<'_> {
         })
     }
 
+    fn write_shown_groups(&self, reply: &mut Reply) -> Result<()> {
+        let graph = self.merging.graph;
+        let mut walker = Walker::new(graph, self.merging.budget)?;
+        let name =
+            |host| if self.hosts == [host] { &graph.host_names[host] } else { graph.shown_name(Target::Host(host)) };
+        reply.key("groups")?.object(|reply| {
+            for group in (0..graph.groups.len()).filter(|&group| !graph.sensitive_names.contains(&Target::Group(group)))
+            {
+                reply
+                    .key(&graph.group_names[group])?
+                    .strings(walker.hosts_of(group)?.iter().map(|&host| name(host)))?;
+            }
+            Ok(())
+        })
+    }
+
     fn write_hostvars(
         &self,
         mut resolver: Resolver,
@@ -187,7 +211,7 @@ impl Answer<'_> {
         let source = self.merging.variables.source(origin);
         reply.key("source")?.string(&source.file)?;
         reply.key("line")?.json(&Some(origin.line).filter(|&line| line > 0))?;
-        reply.key("group")?.json(&candidate.group.map(|group| &self.merging.graph.group_names[group]))?;
+        reply.key("group")?.json(&candidate.group.map(|group| self.merging.graph.shown_name(Target::Group(group))))?;
         if !source.address.is_empty() {
             reply.key("resource")?.string(&source.address)?;
             reply.key("priority")?.json(&source.priority)?;

@@ -202,7 +202,8 @@ fn read_resource<'a>(json: &mut Reader<'a>, path: &str) -> Result<Resource<'a>> 
     let priority = request.get(&PRIORITY, Given::integer)?;
     let address = request.name(&NAME)?.map_or_else(|| path.into(), |name| format_smolstr!("{}.{name}", kind.name()));
     request.finish()?;
-    Ok(Resource { kind, address, target, links, priority, variables })
+    let links = links.into_iter().map(Into::into).collect();
+    Ok(Resource { kind, address, target: target.into(), links, priority, variables })
 }
 
 /// A stray space would quietly make another host, group or variable.

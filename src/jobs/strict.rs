@@ -36,7 +36,7 @@ impl Strict {
         let Some(first) = fatal.first() else { return Ok(others) };
         let more = if fatal.len() > 1 { format!(" (and {} more)", fatal.len() - 1) } else { String::new() };
         let error = Error::new(Code::StrictWarning, format!("{}: {}{more}", first.code.name(), first.msg));
-        let error = error.at_line(first.line.unwrap_or(0)).with_extra("warnings", &fatal);
+        let error = error.at_line(first.line.unwrap_or(0)).with_warnings(&fatal);
         Err(first.source.iter().fold(error, |error, source| error.in_source(source)))
     }
 }

@@ -3,6 +3,7 @@
 mod command_line;
 mod drop_ins;
 mod fairness;
+mod leaks;
 mod manual;
 mod misread;
 mod mounts;

@@ -69,7 +69,7 @@ impl<'a> Attributes<'a> {
             }
         };
         self.links.sort_by_key(|&(index, _)| index);
-        let links = self.links.into_iter().map(|(_, name)| name).collect();
-        Ok(Resource { kind, address, target, links, priority, variables: self.variables })
+        let links = self.links.into_iter().map(|(_, name)| name.into()).collect();
+        Ok(Resource { kind, address, target: target.into(), links, priority, variables: self.variables })
     }
 }

@@ -1,11 +1,14 @@
-//! Which variables of a resource a document marks, as sensitive or as unknown.
+//! Which parts of a resource a document marks, as sensitive or as unknown.
 
 use std::collections::BTreeSet;
 
 use smol_str::SmolStr;
 
-use crate::base::Value;
+use crate::base::{Entry, Value};
 use crate::inventory::{Resource, Variable};
+
+const PLACING_ATTRIBUTES: [&str; 7] =
+    ["inventory_hostname", "inventory_group_name", "name", "key", "variable_priority", "groups", "children"];
 
 #[derive(Default)]
 pub struct Marks {
@@ -14,6 +17,12 @@ pub struct Marks {
     /// The `value` of a `*_var`.
     pub value: bool,
     pub keys: BTreeSet<SmolStr>,
+    /// The name of the host or group.
+    name: bool,
+    /// The whole list of groups or children.
+    all_links: bool,
+    /// Positions in that list.
+    links: BTreeSet<usize>,
     /// The first marked attribute that decides where variables go.
     pub placement: Option<SmolStr>,
 }
@@ -23,10 +32,15 @@ impl Marks {
     pub fn add_path(&mut self, path: &Value) {
         let Value::List(steps) = path else { return self.add_mirror(&Value::Bool(true)) };
         let mut names = steps.iter().filter_map(|step| step.get("value")).map(|name| name.get("value").unwrap_or(name));
-        match (names.next().and_then(Value::as_str), names.next().and_then(Value::as_str)) {
-            (Some("vars" | "variables"), Some(key)) => _ = self.keys.insert(key.into()),
-            (Some("vars" | "variables"), None) => self.map = true,
+        match (names.next().and_then(Value::as_str), names.next()) {
+            (Some("vars" | "variables"), step) => match step.and_then(Value::as_str) {
+                Some(key) => _ = self.keys.insert(key.into()),
+                None => self.map = true,
+            },
             (Some("value"), _) => self.value = true,
+            (Some("inventory_hostname" | "inventory_group_name" | "name"), _) => self.name = true,
+            (Some("groups" | "children"), Some(&Value::Int(position))) => _ = self.links.insert(position as usize),
+            (Some("groups" | "children"), _) => self.all_links = true,
             (Some(_), _) => {}
             (None, _) => self.add_mirror(&Value::Bool(true)),
         }
@@ -36,31 +50,28 @@ impl Marks {
     pub fn add_mirror(&mut self, mirror: &Value) {
         let is_marked = |value: &Value| value.any(&|part| matches!(part, Value::Bool(true)));
         let Some(attributes) = mirror.as_map() else {
-            self.map |= is_marked(mirror);
-            self.value |= is_marked(mirror);
+            if is_marked(mirror) {
+                (self.map, self.value, self.name, self.all_links) = (true, true, true, true);
+            }
             return;
         };
-        for attribute in attributes.iter().filter(|attribute| is_marked(&attribute.value)) {
-            match (attribute.key.as_str(), attribute.value.as_map()) {
-                ("vars" | "variables", Some(keys)) => {
-                    self.keys
-                        .extend(keys.iter().filter(|entry| is_marked(&entry.value)).map(|entry| entry.key.clone()));
+        for Entry { key, value, .. } in attributes.iter().filter(|attribute| is_marked(&attribute.value)) {
+            match (key.as_str(), value) {
+                ("vars" | "variables", Value::Map(keys)) => {
+                    let marked = keys.iter().filter(|entry| is_marked(&entry.value));
+                    self.keys.extend(marked.map(|entry| entry.key.clone()));
                 }
-                ("vars" | "variables", None) => self.map = true,
+                ("vars" | "variables", _) => self.map = true,
                 ("value", _) => self.value = true,
-                (
-                    "inventory_hostname"
-                    | "inventory_group_name"
-                    | "name"
-                    | "key"
-                    | "variable_priority"
-                    | "groups"
-                    | "children",
-                    _,
-                ) => {
-                    self.placement.get_or_insert_with(|| attribute.key.clone());
+                ("inventory_hostname" | "inventory_group_name" | "name", _) => self.name = true,
+                ("groups" | "children", Value::List(links)) => {
+                    self.links.extend((0..links.len()).filter(|&position| is_marked(&links[position])));
                 }
+                ("groups" | "children", _) => self.all_links = true,
                 _ => {}
+            }
+            if PLACING_ATTRIBUTES.contains(&key.as_str()) {
+                self.placement.get_or_insert_with(|| key.clone());
             }
         }
     }
@@ -72,6 +83,10 @@ impl Marks {
     pub fn mark_sensitive(&self, resource: &mut Resource) {
         for variable in &mut resource.variables {
             variable.sensitive |= self.covers(variable);
+        }
+        resource.target.is_sensitive |= self.name;
+        for (position, link) in resource.links.iter_mut().enumerate() {
+            link.is_sensitive |= self.all_links || self.links.contains(&position);
         }
     }
 }

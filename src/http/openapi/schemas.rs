@@ -99,7 +99,7 @@ pub fn shared() -> Value {
         "source": text, "line": integer, "hint": text,
         "warnings": reference("Warnings"),
         "value_to_lookup": described("This and the next four are echoed by a 422 from /dist-sort"),
-        "ref_list": list_of(text.clone()), "src_list": reference("Servers"), "delimiter": text, "sort_modifier": {},
+        "ref_list": reference("Servers"), "src_list": reference("Servers"), "delimiter": text, "sort_modifier": {},
     });
     let optional = [
         "field",

@@ -12,7 +12,8 @@ use self::fleet::Roster;
 pub use self::plan::{Plan, Rules};
 pub use self::servers::Servers;
 use super::wire::{Field, Form, Kind, Listed, Reply, Request};
-use crate::base::{Budget, Code, Error, Names, Result, did_you_mean};
+use crate::base::{Budget, Code, Error, HIDDEN, Names, Result, did_you_mean};
+use crate::inventory::is_plain_address;
 
 pub const VALUE_TO_LOOKUP: Field = Field { name: "value_to_lookup", kind: Kind::Name, help: "The host that asks" };
 pub const REF_LIST: Field =
@@ -75,14 +76,22 @@ impl<'a> Params<'a> {
 
     /// Adds the five parameters to a failure, as the module does.
     fn echo(&self, error: Error, host: &str, hosts: &[&str]) -> Error {
-        let error = error.with_extra(VALUE_TO_LOOKUP.name, &host).with_extra(REF_LIST.name, &hosts);
-        // An '@' follows a password.
-        let error = match &self.servers {
-            Listed::Text(text) if !text.contains('@') => error.with_extra(SRC_LIST.name, text),
-            Listed::Items(items) if !items.iter().any(|item| item.contains('@')) => {
+        let mut error = error.with_extra(VALUE_TO_LOOKUP.name, &host);
+        // A password can stand anywhere in a URL, so only what cannot hold one is repeated.
+        error = if hosts.iter().all(|host| is_plain_address(host)) {
+            error.with_extra(REF_LIST.name, &hosts)
+        } else {
+            error.with_extra(REF_LIST.name, &HIDDEN)
+        };
+        let delimiter = if self.delimiter.is_empty() { "," } else { &self.delimiter };
+        error = match &self.servers {
+            Listed::Text(text) if text.split(delimiter).all(|item| is_plain_address(item.trim())) => {
+                error.with_extra(SRC_LIST.name, text)
+            }
+            Listed::Items(items) if items.iter().all(|item| is_plain_address(item)) => {
                 error.with_extra(SRC_LIST.name, items)
             }
-            _ => error.with_extra(SRC_LIST.name, &"********"),
+            _ => error.with_extra(SRC_LIST.name, &HIDDEN),
         };
         error.with_extra(DELIMITER.name, &self.delimiter).with_extra(SORT_MODIFIER.name, &self.rules.modifier_as_json())
     }
@@ -152,8 +161,12 @@ pub fn with_one<'a>(
 }
 
 pub fn not_in_list<'a>(host: &str, hosts: impl Iterator<Item = &'a str>, hint: Option<String>) -> Error {
-    let error = Error::new(Code::ValueNotFound, format!("{} is not in list", python::repr(host)));
-    error.in_field(VALUE_TO_LOOKUP.name).or_hint(hint.or_else(|| did_you_mean(host, hosts)))
+    const MOST_NAME_BYTES: usize = 1024;
+    let name = python::repr(&host[..host.floor_char_boundary(MOST_NAME_BYTES)]);
+    let error = Error::new(Code::ValueNotFound, format!("{name} is not in list"));
+    error
+        .in_field(VALUE_TO_LOOKUP.name)
+        .or_hint(hint.or_else(|| did_you_mean(host, hosts.filter(|host| is_plain_address(host)))))
 }
 
 pub fn batch<'a>(mut request: Request<'a>, budget: &'a Budget, reply: &mut Reply) -> Result<()> {

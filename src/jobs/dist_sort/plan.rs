@@ -6,6 +6,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::{SORT_MODIFIER, SRC_LIST, STRATEGY, Servers, WEIGHTS, ZONES, python};
 use crate::base::{Budget, Code, Error, Integer, Names, Result};
+use crate::inventory::is_plain_address;
 use crate::jobs::wire::{Field, Given, Request};
 use crate::ordering::{Balanced, Member, Rotation};
 
@@ -47,7 +48,7 @@ impl<'a> Rules<'a> {
     pub fn modifier(&self) -> Result<&Integer> {
         self.modifier.as_ref().map_err(|given| {
             let mut written = match given {
-                Given::Text(text) => python::repr(text),
+                Given::Text(text) => python::repr(&text[..text.floor_char_boundary(1024)]),
                 Given::Raw(raw) if raw == "true" => python::repr("True"),
                 Given::Raw(raw) if raw == "false" => python::repr("False"),
                 _ => python::repr(as_json(given).as_deref().map_or("", RawValue::get)),
@@ -142,13 +143,7 @@ fn check_distinct(
 
 /// A key for a message: by its position, unless it is too plain a name to hold a password.
 fn entry(name: &str, at: usize) -> String {
-    let (host, port) = name.split_once(':').unwrap_or((name, ""));
-    let is_plain = host.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
-    if is_plain && port.bytes().all(|byte| byte.is_ascii_digit()) {
-        format!("'{name}'")
-    } else {
-        format!("something at item {at}")
-    }
+    if is_plain_address(name) { format!("'{name}'") } else { format!("something at item {at}") }
 }
 
 fn fault(code: Code, field: &Field, complaint: String) -> Error {

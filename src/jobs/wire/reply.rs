@@ -1,10 +1,11 @@
 //! Writes JSON straight from the model, and stops at the reply limit.
 
+use std::borrow::Cow;
 use std::io;
 
 use serde::Serialize;
 
-use crate::base::{Budget, Code, Error, Result, Value};
+use crate::base::{Budget, Code, Error, Result, Value, escape_controls};
 
 /// A reply in the making. Commas take care of themselves.
 pub struct Reply<'a> {
@@ -16,7 +17,11 @@ impl<'a> Reply<'a> {
     /// The bytes of the object whose fields `write` writes.
     pub fn object_of(budget: &'a Budget, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<u8>> {
         let mut reply = Self { bytes: Vec::new(), budget };
-        reply.object(write).map(|()| reply.bytes)
+        reply.object(write)?;
+        match escape_controls(&reply.bytes) {
+            Cow::Borrowed(_) => Ok(reply.bytes),
+            Cow::Owned(escaped) => budget.check_reply_bytes(escaped.len()).map(|()| escaped),
+        }
     }
 
     pub fn object(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
