@@ -13,8 +13,8 @@
         body_format: json
         body:
           sources:
-            - name: hosts.ini
-              content: "{{ lookup('file', 'inventory/hosts.ini') }}"
+            - name: hosts
+              content: "{{ lookup('file', 'inventory/hosts', rstrip=false) }}"
           pattern: "prod:!db[0]"
           serial: [1, 50%]
       check_mode: false

@@ -17,9 +17,10 @@
           sources:
             - name: inventory
               files:
-                hosts.ini: "{{ lookup('file', 'inventory/hosts.ini') }}"
-                group_vars/web.yml: "{{ lookup('file', 'inventory/group_vars/web.yml') }}"
-                host_vars/web1.yml: "{{ lookup('file', 'inventory/host_vars/web1.yml') }}"
+                # Without rstrip=false, a file's last value could lose its final newline.
+                hosts: "{{ lookup('file', 'inventory/hosts', rstrip=false) }}"
+                group_vars/web.yml: "{{ lookup('file', 'inventory/group_vars/web.yml', rstrip=false) }}"
+                host_vars/web1.yml: "{{ lookup('file', 'inventory/host_vars/web1.yml', rstrip=false) }}"
       check_mode: false
       register: meaning
 

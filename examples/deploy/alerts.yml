@@ -3,19 +3,27 @@ groups:
   - name: hostorder
     rules:
       - alert: HostorderDown
-        expr: up{job="hostorder"} == 0
+        # Service discovery drops a replica that is gone, and then there is no `up` to be 0.
+        expr: up{job="hostorder"} == 0 or absent(up{job="hostorder"})
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.instance }} does not answer."
+          summary: '{{ if $labels.instance }}{{ $labels.instance }} does not answer.{{ else }}There is no replica.{{ end }}'
 
       - alert: HostorderInventoryStale
         expr: hostorder_inventory_stale == 1
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: "The files of {{ $labels.inventory }} are broken, and an older version is being served."
-          description: "GET /inventories has the file and the line. A replica that restarts now will not come back."
+          summary: "The files of {{ $labels.inventory }} cannot be read, and an older version is being served."
+          description: "GET /inventories says why. A replica that restarts now may not come back."
+
+      - alert: HostorderTokenFileStale
+        expr: hostorder_token_file_stale == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "The token file of {{ $labels.instance }} is broken, and its last good tokens are being accepted."
 
       - alert: HostorderOverloaded
         expr: rate(hostorder_errors_total{code="overloaded"}[5m]) > 0

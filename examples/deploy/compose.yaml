@@ -5,7 +5,7 @@ x-replica: &replica
   build: ../..
   read_only: true
   cap_drop: [ALL]
-  mem_limit: 2g
+  mem_limit: 3g
   stop_grace_period: 30s  # Above --drain-seconds plus --shutdown-seconds.
   restart: unless-stopped
   environment:

@@ -17,9 +17,9 @@ BATCH = {"ref_pattern": "web", "src_pattern": "db", "strategy": "balanced"}
 
 
 @contextmanager
-def load(url, *flags):
+def load(url, *flags, token=TOKEN):
     """Keeps wrk going during the block, and then checks that no request failed."""
-    command = ["wrk", "-t1", "-c16", "-d120s", "--timeout=10s", "-H", f"Authorization: Bearer {TOKEN}", *flags, url]
+    command = ["wrk", "-t1", "-c16", "-d120s", "--timeout=10s", "-H", f"Authorization: Bearer {token}", *flags, url]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
         try:
             yield
@@ -31,12 +31,15 @@ def load(url, *flags):
     assert int(re.search(r"(\d+) requests in", report)[1]) > 1000
 
 
+def haproxy_before(ports):
+    front = free_port()
+    names = ["REPLICA_A", "REPLICA_B", "BIND"]
+    addresses = {name: f"127.0.0.1:{port}" for name, port in zip(names, [*ports, front], strict=True)}
+    return running(["haproxy", "-db", "-f", DEPLOY / "haproxy.cfg"], front, addresses)
+
+
 def test_replicas_restart_behind_haproxy_without_a_failed_request(tmp_path):
-    ports, front = [free_port(), free_port()], free_port()
-    addresses = {
-        name: f"127.0.0.1:{port}"
-        for name, port in zip(["REPLICA_A", "REPLICA_B", "BIND"], [*ports, front], strict=True)
-    }
+    ports = [free_port(), free_port()]
     with ExitStack() as stack:
 
         def start(port):
@@ -57,7 +60,8 @@ def test_replicas_restart_behind_haproxy_without_a_failed_request(tmp_path):
             assert a.status == 200 and a.headers["ETag"]
             assert (a.body, a.headers["ETag"]) == (b.body, b.headers["ETag"])
 
-        haproxy = stack.enter_context(running(["haproxy", "-db", "-f", DEPLOY / "haproxy.cfg"], front, addresses))
+        haproxy = stack.enter_context(haproxy_before(ports))
+        assert [haproxy.call(path).status for path in ["/health", "/metrics", "/metrics?x"]] == [200, 404, 404]
         with load(f"{haproxy.url}/inventories/prod/dist-sort/batch", "-s", wrk_script(tmp_path, BATCH)):
             for old in replicas:
                 time.sleep(1)
@@ -65,6 +69,37 @@ def test_replicas_restart_behind_haproxy_without_a_failed_request(tmp_path):
                 assert old.process.wait(30) == 0
                 new = start(old.port)
                 wait_until(lambda new=new: b'/batch",status="200"' in new.call("/metrics").body)
+
+
+def test_a_token_is_rotated_behind_haproxy_without_a_401(tmp_path):
+    """One replica notices its file by polling, and the other is told with SIGHUP."""
+    files = [tmp_path / "a", tmp_path / "b"]
+    with ExitStack() as stack:
+        replicas = []
+        for file in files:
+            file.write_text("old\n")
+            flags = [f"--token-file={file}", f"--inventory=prod={ROOT}/examples/inventory"]
+            replicas.append(stack.enter_context(hostorder(*flags)))
+        url = stack.enter_context(haproxy_before([replica.port for replica in replicas])).url + "/inventories/prod"
+
+        def roll(text, token, status):
+            for file, replica in zip(files, replicas, strict=True):
+                time.sleep(0.5)
+                file.write_text(text)
+                if replica is replicas[1]:
+                    replica.process.send_signal(signal.SIGHUP)
+                headers = {"Authorization": f"Bearer {token}"}
+                wait_until(lambda r=replica, h=headers: r.call("/inventories", headers=h).status == status)
+            time.sleep(0.5)
+
+        with ExitStack() as new_clients:
+            with load(url, token="old"):
+                roll("old\nnew\n", "new", 200)
+                new_clients.enter_context(load(url, token="new"))
+                time.sleep(0.5)
+            roll("new\n", "old", 401)
+        for replica in replicas:
+            assert b'route="/inventories/{name}",status="200"' in replica.call("/metrics").body
 
 
 def test_a_mount_follows_every_kind_of_change_under_load(tmp_path):
@@ -105,6 +140,24 @@ def test_a_mount_follows_every_kind_of_change_under_load(tmp_path):
         (tmp_path / "..next").replace(tmp_path / "..data")
         follows("swapped")
         assert error() is None
+
+
+@pytest.mark.parametrize(
+    ("values", "labels", "summary"),
+    [("1 0 0 0 0 0 0", {"instance": "a"}, "a does not answer."), ("1 stale", {}, "There is no replica.")],
+)
+def test_the_alert_fires_for_a_dead_replica_and_for_none_at_all(tmp_path, values, labels, summary):
+    alert = {
+        "exp_labels": {"job": "hostorder", "severity": "critical", **labels},
+        "exp_annotations": {"summary": summary},
+    }
+    case = {
+        "interval": "1m",
+        "input_series": [{"series": 'up{job="hostorder", instance="a"}', "values": values}],
+        "alert_rule_test": [{"eval_time": "5m", "alertname": "HostorderDown", "exp_alerts": [alert]}],
+    }
+    (tmp_path / "test.yml").write_text(json.dumps({"rule_files": [str(DEPLOY / "alerts.yml")], "tests": [case]}))
+    assert "SUCCESS" in output_of(["promtool", "test", "rules", tmp_path / "test.yml"])
 
 
 def test_prometheus_scrapes_every_series_that_the_alerts_use(tmp_path):

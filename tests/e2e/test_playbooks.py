@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness import BINARY, ROOT, hostorder, output_of, run
+from harness import BINARY, ROOT, TOKEN, hostorder, output_of, run
 
 ORDERS = ["web1 tries db1,db2,db3", "web2 tries db2,db3,db1", "web3 tries db3,db1,db2", "web4 tries db1,db2,db3"]
 EXPECTED = {
@@ -15,7 +15,9 @@ EXPECTED = {
     "inventory.yml": ["http_port of web1 is 8443, from inventory/host_vars/web1.yml:1"],
     "hosts.yml": ["web1, then web2 web3 web4, then db2 db3"],
     "module.yml": ORDERS,
+    "mounted.yml": ["web1, then web2 web3, then web4"],
 }
+ANSIBLE = {"2.22": ROOT / "target/tools/venv/bin", "2.16": ROOT / "target/tools/oldest-ansible/bin"}
 
 
 @pytest.fixture
@@ -35,12 +37,27 @@ def test_every_example_is_covered():
     assert {path.name for path in (ROOT / "examples").glob("*.yml")} == set(EXPECTED)
 
 
-@pytest.mark.parametrize("flags", [[], ["--check"]], ids=["run", "check"])
+def run_example(version, name, examples, server, *flags, **env):
+    command = [ANSIBLE[version] / "ansible-playbook", "-i", "inventory", name, "-e", f"hostorder_url={server.url}"]
+    return output_of([*command, *flags], examples, ANSIBLE_PYTHON_INTERPRETER=str(ANSIBLE[version] / "python"), **env)
+
+
+@pytest.mark.parametrize(("version", "flags"), [("2.22", []), ("2.22", ["--check"]), ("2.16", [])])
 @pytest.mark.parametrize("name", EXPECTED)
-def test_example(server, examples, name, flags):
-    command = ["ansible-playbook", "-i", "inventory", name, "-e", f"hostorder_url={server.url}", *flags]
-    output = output_of(command, examples)
+def test_example(examples, name, version, flags):
+    (examples / "netrc").write_text("default login someone password something\n")
+    with_mount = name == "mounted.yml"
+    mount = [f"--inventory=prod={examples}/inventory"] if with_mount else []
+    with hostorder(*mount, token=TOKEN if with_mount else None) as server:
+        env = {"HOSTORDER_TOKEN": TOKEN, "NETRC": str(examples / "netrc")}
+        output = run_example(version, name, examples, server, *flags, **env)
     assert [line for line in EXPECTED[name] if line not in output] == []
+
+
+@pytest.mark.parametrize("version", ANSIBLE)
+def test_a_sent_file_keeps_its_final_newline(server, examples, version):
+    (examples / "inventory/host_vars/web1.yml").write_text("http_port: |\n  last\n")
+    assert "is last\\n, from" in run_example(version, "inventory.yml", examples, server)
 
 
 def test_a_copied_module_has_its_results_and_failures_at_the_top_level(examples):
