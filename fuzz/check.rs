@@ -5,8 +5,14 @@ use serde::de::IgnoredAny;
 pub use serde_json::{Value, json};
 
 /// Low, so that the time goes into new inputs and not into large results.
-const LIMITS: Limits =
-    Limits { hosts: 500, pairs: 5000, alias_bytes: 1 << 16, steps: 1_000_000, reply_bytes: 1 << 20, memory: 8 << 20 };
+const LIMITS: Limits = Limits {
+    hosts: 500,
+    pairs: 5000,
+    alias_bytes: 1 << 16,
+    steps: 1_000_000,
+    reply_bytes: 1 << 20,
+    memory: 8 << 20,
+};
 
 pub fn check(job: Job, request: &[u8]) {
     let answer = || {

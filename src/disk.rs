@@ -43,11 +43,17 @@ impl FileTree for Disk {
         let file = fs::File::open(path).map_err(unreadable)?;
         let metadata = file.metadata().map_err(unreadable)?;
         let bytes = read_to_end(file, metadata.len() as usize, budget)?;
-        Ok(FileContents { bytes: bytes.into(), is_executable: metadata.mode() & 0o111 != 0 })
+        Ok(FileContents {
+            bytes: bytes.into(),
+            is_executable: metadata.mode() & 0o111 != 0,
+        })
     }
 
     fn identity(&self, directory: &Path) -> Option<FileId> {
-        fs::metadata(or_current(directory)).ok().as_ref().map(file_id)
+        fs::metadata(or_current(directory))
+            .ok()
+            .as_ref()
+            .map(file_id)
     }
 }
 
@@ -65,7 +71,11 @@ impl Disk {
                 Err(_) => return Some(FileKind::File),
             },
         };
-        if file_type.is_dir() { Some(FileKind::Directory) } else { file_type.is_file().then_some(FileKind::File) }
+        if file_type.is_dir() {
+            Some(FileKind::Directory)
+        } else {
+            file_type.is_file().then_some(FileKind::File)
+        }
     }
 }
 
@@ -80,7 +90,11 @@ pub struct Stamp {
 impl Stamp {
     pub fn of(path: &Path) -> Option<Self> {
         let metadata = fs::metadata(path).ok()?;
-        Some(Self { id: file_id(&metadata), size: metadata.len(), changed: (metadata.ctime(), metadata.ctime_nsec()) })
+        Some(Self {
+            id: file_id(&metadata),
+            size: metadata.len(),
+            changed: (metadata.ctime(), metadata.ctime_nsec()),
+        })
     }
 }
 
@@ -88,7 +102,10 @@ impl Stamp {
 pub fn read_to_end(input: impl Read, expected: usize, budget: &Budget) -> Result<Vec<u8>> {
     budget.hold(expected)?;
     let mut bytes = Vec::with_capacity(expected + 1);
-    input.take(budget.limits.memory as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    input
+        .take(budget.limits.memory as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(unreadable)?;
     budget.hold(bytes.len().saturating_sub(expected))?;
     Ok(bytes)
 }
@@ -99,11 +116,18 @@ fn file_id(metadata: &Metadata) -> FileId {
 
 /// The directory of `hosts` has an empty path.
 fn or_current(path: &Path) -> &Path {
-    if path.as_os_str().is_empty() { Path::new(".") } else { path }
+    if path.as_os_str().is_empty() {
+        Path::new(".")
+    } else {
+        path
+    }
 }
 
 fn is_missing(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+    matches!(
+        error.kind(),
+        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+    )
 }
 
 fn unreadable(error: io::Error) -> Error {

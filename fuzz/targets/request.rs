@@ -4,7 +4,13 @@ use hostorder::Job;
 use hostorder_fuzz::check;
 
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {
-    for job in [Job::DistSort, Job::DistSortBatch, Job::MergeVars, Job::Inventory, Job::Hosts] {
+    for job in [
+        Job::DistSort,
+        Job::DistSortBatch,
+        Job::MergeVars,
+        Job::Inventory,
+        Job::Hosts,
+    ] {
         check(job, body);
     }
 });

@@ -70,23 +70,41 @@ impl<'a> Budget<'a> {
 
     pub fn new(limits: Limits) -> Self {
         let zero = || Cell::new(0);
-        Self { limits, supervisor: None, memory: zero(), borrowed: zero(), steps: zero(), next_checkpoint: zero() }
+        Self {
+            limits,
+            supervisor: None,
+            memory: zero(),
+            borrowed: zero(),
+            steps: zero(),
+            next_checkpoint: zero(),
+        }
     }
 
     pub fn supervised(limits: Limits, supervisor: &'a dyn Supervisor) -> Self {
-        Self { supervisor: Some(supervisor), ..Self::new(limits) }
+        Self {
+            supervisor: Some(supervisor),
+            ..Self::new(limits)
+        }
     }
 
     fn ask_supervisor(&self) -> Result<()> {
-        let usage = Usage { memory: self.borrowed.get(), steps: self.steps.get() };
-        self.supervisor.map_or(Ok(()), |supervisor| supervisor.allow(usage))
+        let usage = Usage {
+            memory: self.borrowed.get(),
+            steps: self.steps.get(),
+        };
+        self.supervisor
+            .map_or(Ok(()), |supervisor| supervisor.allow(usage))
     }
 
     /// Pays for `bytes` that are about to be allocated.
     #[inline]
     pub fn hold(&self, bytes: usize) -> Result<()> {
         self.memory.set(self.memory.get().saturating_add(bytes));
-        if self.memory.get() <= self.borrowed.get() { Ok(()) } else { self.borrow() }
+        if self.memory.get() <= self.borrowed.get() {
+            Ok(())
+        } else {
+            self.borrow()
+        }
     }
 
     /// Pays for `count` items pushed on a vector, which may be half empty after it has grown.
@@ -98,7 +116,11 @@ impl<'a> Budget<'a> {
     #[cold]
     fn borrow(&self) -> Result<()> {
         self.check_memory(self.memory.get())?;
-        let total = self.memory.get().saturating_add(Self::LOAN_BYTES).min(self.limits.memory);
+        let total = self
+            .memory
+            .get()
+            .saturating_add(Self::LOAN_BYTES)
+            .min(self.limits.memory);
         self.borrowed.set(total);
         self.ask_supervisor()
     }
@@ -107,7 +129,11 @@ impl<'a> Budget<'a> {
     #[inline]
     pub fn work(&self, steps: usize, task: &'static str) -> Result<()> {
         self.steps.set(self.steps.get().saturating_add(steps));
-        if self.steps.get() <= self.next_checkpoint.get() { Ok(()) } else { self.checkpoint(task) }
+        if self.steps.get() <= self.next_checkpoint.get() {
+            Ok(())
+        } else {
+            self.checkpoint(task)
+        }
     }
 
     #[cold]
@@ -115,23 +141,39 @@ impl<'a> Budget<'a> {
         if self.steps.get() > self.limits.steps {
             return Err(self.too_many_steps(task));
         }
-        self.next_checkpoint.set(self.steps.get().saturating_add(Self::CHECKPOINT_STEPS).min(self.limits.steps));
+        self.next_checkpoint.set(
+            self.steps
+                .get()
+                .saturating_add(Self::CHECKPOINT_STEPS)
+                .min(self.limits.steps),
+        );
         self.ask_supervisor()
     }
 
     pub fn too_many_steps(&self, task: &str) -> Error {
-        past_limit(format!("{task} takes more than {} steps", self.limits.steps), "--max-steps")
+        past_limit(
+            format!("{task} takes more than {} steps", self.limits.steps),
+            "--max-steps",
+        )
     }
 
     /// Refuses at once what could only be refused after `bytes` had been paid for piece by piece.
     pub fn check_memory(&self, bytes: usize) -> Result<()> {
         let most = self.limits.memory;
-        check(bytes <= most, || format!("the job needs more than {} of memory", size(most)), "--max-job-memory")
+        check(
+            bytes <= most,
+            || format!("the job needs more than {} of memory", size(most)),
+            "--max-job-memory",
+        )
     }
 
     pub fn check_hosts(&self, hosts: usize) -> Result<()> {
         let most = self.limits.hosts;
-        check(hosts <= most, || format!("there are more than {most} hosts"), "--max-hosts")
+        check(
+            hosts <= most,
+            || format!("there are more than {most} hosts"),
+            "--max-hosts",
+        )
     }
 
     pub fn check_pairs(&self, hosts: usize, servers: usize) -> Result<()> {
@@ -142,30 +184,52 @@ impl<'a> Budget<'a> {
 
     pub fn check_alias_bytes(&self, bytes: usize) -> Result<()> {
         let most = self.limits.alias_bytes;
-        check(bytes <= most, || format!("YAML aliases expand to more than {}", size(most)), "--max-alias-bytes")
+        check(
+            bytes <= most,
+            || format!("YAML aliases expand to more than {}", size(most)),
+            "--max-alias-bytes",
+        )
     }
 
     pub fn check_reply_bytes(&self, bytes: usize) -> Result<()> {
         let most = self.limits.reply_bytes;
-        check(bytes <= most, || format!("the reply would be larger than {}", size(most)), "--max-reply")
+        check(
+            bytes <= most,
+            || format!("the reply would be larger than {}", size(most)),
+            "--max-reply",
+        )
     }
 
     /// `what` is a plural, such as "groups".
     pub fn check_depth(&self, depth: usize, what: &str) -> Result<()> {
-        if depth <= MAX_DEPTH { Ok(()) } else { Err(Self::too_deep(what)) }
+        if depth <= MAX_DEPTH {
+            Ok(())
+        } else {
+            Err(Self::too_deep(what))
+        }
     }
 
     pub fn too_deep(what: &str) -> Error {
-        Error::new(Code::LimitExceeded, format!("{what} are nested more than {MAX_DEPTH} deep, which is a fixed limit"))
+        Error::new(
+            Code::LimitExceeded,
+            format!("{what} are nested more than {MAX_DEPTH} deep, which is a fixed limit"),
+        )
     }
 }
 
 fn check(within: bool, cause: impl FnOnce() -> String, flag: &str) -> Result<()> {
-    if within { Ok(()) } else { Err(past_limit(cause(), flag)) }
+    if within {
+        Ok(())
+    } else {
+        Err(past_limit(cause(), flag))
+    }
 }
 
 fn past_limit(cause: String, flag: &str) -> Error {
-    Error::new(Code::LimitExceeded, format!("{cause}, the limit set by {flag}"))
+    Error::new(
+        Code::LimitExceeded,
+        format!("{cause}, the limit set by {flag}"),
+    )
 }
 
 /// For a message or a flag.

@@ -33,7 +33,10 @@ macro_rules! codes {
 impl Code {
     /// Whether an HTTP reply can carry it.
     pub(crate) fn is_served(self) -> bool {
-        !matches!(self, Self::TerraformFailed | Self::PlayWouldDiffer | Self::CannotServe)
+        !matches!(
+            self,
+            Self::TerraformFailed | Self::PlayWouldDiffer | Self::CannotServe
+        )
     }
 }
 

@@ -30,7 +30,12 @@ impl Entry {
             Value::Number(raw) => raw.get().into(),
             Value::Vault(_) | Value::List(_) | Value::Map(_) => return None,
         };
-        Some(Self { key, key_is_text, line, value })
+        Some(Self {
+            key,
+            key_is_text,
+            line,
+            value,
+        })
     }
 
     /// What makes two keys the same key. To Python, `1`, `1.0` and `true` are one.
@@ -54,22 +59,36 @@ impl Entry {
         fn fits(value: &Value, depth: usize) -> bool {
             match value {
                 Value::List(items) => depth > 0 && items.iter().all(|item| fits(item, depth - 1)),
-                Value::Map(entries) => depth > 0 && entries.iter().all(|entry| fits(&entry.value, depth - 1)),
+                Value::Map(entries) => {
+                    depth > 0 && entries.iter().all(|entry| fits(&entry.value, depth - 1))
+                }
                 _ => true,
             }
         }
-        if fits(&self.value, MAX_DEPTH) { Ok(()) } else { Err(Budget::too_deep("values").at_line(self.line)) }
+        if fits(&self.value, MAX_DEPTH) {
+            Ok(())
+        } else {
+            Err(Budget::too_deep("values").at_line(self.line))
+        }
     }
 
     /// The memory that one more entry takes: its own, and the growth of the `stack` that it waits on.
     pub fn bytes_on(stack: &Vec<Entry>) -> usize {
-        let growth = if stack.len() == stack.capacity() { 2 * stack.len() } else { 0 };
+        let growth = if stack.len() == stack.capacity() {
+            2 * stack.len()
+        } else {
+            0
+        };
         8 + size_of::<Entry>() * (1 + growth)
     }
 
     /// Makes a mapping of `stack[start..]`. A repeated key keeps its first position and takes its last value;
     /// `on_repeat` is given the positions, from `start`, and the entries of the two mentions.
-    pub fn collect(stack: &mut Vec<Entry>, start: usize, mut on_repeat: impl FnMut([(usize, &Entry); 2])) -> Value {
+    pub fn collect(
+        stack: &mut Vec<Entry>,
+        start: usize,
+        mut on_repeat: impl FnMut([(usize, &Entry); 2]),
+    ) -> Value {
         let repeats = repeats(&stack[start..]);
         if repeats.is_empty() {
             return Value::Map(stack.drain(start..).collect());
@@ -90,9 +109,17 @@ fn repeats(entries: &[Entry]) -> Vec<(usize, usize)> {
     const WORTH_HASHING: usize = 12;
     let keys = entries.iter().map(Entry::identity).enumerate();
     if entries.len() < WORTH_HASHING {
-        let first = |at: usize, key| entries[..at].iter().position(|entry| entry.identity() == key);
-        return keys.filter_map(|(at, key)| Some((first(at, key)?, at))).collect();
+        let first = |at: usize, key| {
+            entries[..at]
+                .iter()
+                .position(|entry| entry.identity() == key)
+        };
+        return keys
+            .filter_map(|(at, key)| Some((first(at, key)?, at)))
+            .collect();
     }
     let mut first = HashMap::with_capacity(entries.len());
-    keys.map(|(at, key)| (*first.entry(key).or_insert(at), at)).filter(|(first, at)| first != at).collect()
+    keys.map(|(at, key)| (*first.entry(key).or_insert(at), at))
+        .filter(|(first, at)| first != at)
+        .collect()
 }

@@ -39,7 +39,15 @@ impl Error {
     #[cold]
     pub(crate) fn new(code: Code, cause: impl Into<String>) -> Self {
         let cause = shortened(cause.into());
-        Self(Box::new(Details { code, cause, field: None, source: None, line: None, hint: None, extras: Vec::new() }))
+        Self(Box::new(Details {
+            code,
+            cause,
+            field: None,
+            source: None,
+            line: None,
+            hint: None,
+            extras: Vec::new(),
+        }))
     }
 
     /// A fault of our own.
@@ -61,12 +69,18 @@ impl Error {
 
     /// Puts the field path below `parent`, as `key` becomes `resources[2].key`.
     pub(crate) fn under_field(mut self, parent: &str) -> Self {
-        self.0.field = Some(self.0.field.map_or_else(|| parent.to_owned(), |field| format!("{parent}.{field}")));
+        self.0.field = Some(
+            self.0
+                .field
+                .map_or_else(|| parent.to_owned(), |field| format!("{parent}.{field}")),
+        );
         self
     }
 
     pub(crate) fn in_source(mut self, source: &str) -> Self {
-        self.0.source.get_or_insert_with(|| shortened(source.to_owned()));
+        self.0
+            .source
+            .get_or_insert_with(|| shortened(source.to_owned()));
         self
     }
 
@@ -88,7 +102,8 @@ impl Error {
     /// Adds a key to the error body, with [`HIDDEN`] in place of a value that there is no room for.
     pub(crate) fn with_extra(mut self, key: &'static str, value: &impl Serialize) -> Self {
         let used: usize = self.0.extras.iter().map(|(_, json)| json.get().len()).sum();
-        let json = json_within(value, MOST_EXTRA_BYTES.saturating_sub(used)).or_else(|| json_within(&HIDDEN, 100));
+        let json = json_within(value, MOST_EXTRA_BYTES.saturating_sub(used))
+            .or_else(|| json_within(&HIDDEN, 100));
         self.0.extras.extend(json.map(|json| (key, json)));
         self
     }
@@ -157,22 +172,47 @@ fn json_within(value: &impl Serialize, room: usize) -> Option<Box<RawValue>> {
     let mut capped = Capped(Vec::new(), room);
     serde_json::to_writer(&mut capped, value).ok()?;
     let json = String::from_utf8(escape_controls(&capped.0).into_owned()).ok()?;
-    RawValue::from_string(json).ok().filter(|json| json.get().len() <= room)
+    RawValue::from_string(json)
+        .ok()
+        .filter(|json| json.get().len() <= room)
 }
 
 impl Serialize for Error {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Details { code, cause, field, source, line, hint, extras } = &*self.0;
+        let Details {
+            code,
+            cause,
+            field,
+            source,
+            line,
+            hint,
+            extras,
+        } = &*self.0;
         let mut body = serializer.serialize_map(None)?;
         body.serialize_entry("failed", &true)?;
-        body.serialize_entry("msg", if code.status() == 422 { "Failed Process" } else { cause })?;
+        body.serialize_entry(
+            "msg",
+            if code.status() == 422 {
+                "Failed Process"
+            } else {
+                cause
+            },
+        )?;
         body.serialize_entry("stderr", cause)?;
         body.serialize_entry("code", code.name())?;
-        field.iter().try_for_each(|field| body.serialize_entry("field", field))?;
-        source.iter().try_for_each(|source| body.serialize_entry("source", source))?;
-        line.iter().try_for_each(|line| body.serialize_entry("line", line))?;
-        hint.iter().try_for_each(|hint| body.serialize_entry("hint", hint))?;
-        extras.iter().try_for_each(|(key, value)| body.serialize_entry(key, value))?;
+        field
+            .iter()
+            .try_for_each(|field| body.serialize_entry("field", field))?;
+        source
+            .iter()
+            .try_for_each(|source| body.serialize_entry("source", source))?;
+        line.iter()
+            .try_for_each(|line| body.serialize_entry("line", line))?;
+        hint.iter()
+            .try_for_each(|hint| body.serialize_entry("hint", hint))?;
+        extras
+            .iter()
+            .try_for_each(|(key, value)| body.serialize_entry(key, value))?;
         body.end()
     }
 }
@@ -187,7 +227,11 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// Writes `file:line: `, which editors and terminals make a link of.
-pub(super) fn write_place(f: &mut fmt::Formatter<'_>, source: Option<&str>, line: Option<u32>) -> fmt::Result {
+pub(super) fn write_place(
+    f: &mut fmt::Formatter<'_>,
+    source: Option<&str>,
+    line: Option<u32>,
+) -> fmt::Result {
     match (source, line) {
         (Some(source), Some(line)) => write!(f, "{source}:{line}: "),
         (Some(source), None) => write!(f, "{source}: "),
@@ -198,9 +242,11 @@ pub(super) fn write_place(f: &mut fmt::Formatter<'_>, source: Option<&str>, line
 /// A name from a file, for a message. What a mistake has made a name may be a whole line with a password in it,
 /// so this stops at the first space, `=` or `:`.
 pub fn quoted(name: &str) -> impl fmt::Display {
-    fmt::from_fn(move |f| match name.find(|letter: char| matches!(letter, '=' | ':') || letter.is_whitespace()) {
-        Some(end) => write!(f, "'{}...'", &name[..end]),
-        None => write!(f, "'{name}'"),
+    fmt::from_fn(move |f| {
+        match name.find(|letter: char| matches!(letter, '=' | ':') || letter.is_whitespace()) {
+            Some(end) => write!(f, "'{}...'", &name[..end]),
+            None => write!(f, "'{name}'"),
+        }
     })
 }
 
@@ -223,8 +269,17 @@ pub fn did_you_mean<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -
         })
         .map(|name| {
             let lower = name.to_lowercase();
-            let shared = lower.chars().filter(|&letter| given.contains(letter)).count();
-            ((strsim::osa_distance(&given, &lower), std::cmp::Reverse(shared)), name)
+            let shared = lower
+                .chars()
+                .filter(|&letter| given.contains(letter))
+                .count();
+            (
+                (
+                    strsim::osa_distance(&given, &lower),
+                    std::cmp::Reverse(shared),
+                ),
+                name,
+            )
         })
         .filter(|&((distance, _), _)| distance <= allowed)
         .min_by_key(|&(closeness, _)| closeness)?;
@@ -237,8 +292,14 @@ mod tests {
 
     #[test]
     fn suggests_near_names_only() {
-        assert_eq!(did_you_mean("db9", ["db08", "db09"]).as_deref(), Some("did you mean 'db09'?"));
-        assert_eq!(did_you_mean("WEB1 ", ["web2", "web1"]).as_deref(), Some("did you mean 'web1'?"));
+        assert_eq!(
+            did_you_mean("db9", ["db08", "db09"]).as_deref(),
+            Some("did you mean 'db09'?")
+        );
+        assert_eq!(
+            did_you_mean("WEB1 ", ["web2", "web1"]).as_deref(),
+            Some("did you mean 'web1'?")
+        );
         assert_eq!(did_you_mean("cache", ["db08", "db09"]), None);
     }
 }

@@ -15,7 +15,10 @@ impl Integer {
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
         let body = text.strip_prefix(['+', '-']).unwrap_or(text);
-        if !body.split('_').all(|run| !run.is_empty() && run.bytes().all(|byte| byte.is_ascii_digit())) {
+        if !body
+            .split('_')
+            .all(|run| !run.is_empty() && run.bytes().all(|byte| byte.is_ascii_digit()))
+        {
             return None;
         }
         let digits = body.trim_start_matches(['0', '_']);
@@ -23,7 +26,11 @@ impl Integer {
             return Some(Self::ZERO);
         }
         let sign = text.starts_with('-').then_some('-');
-        Some(Self(sign.into_iter().chain(digits.chars().filter(char::is_ascii_digit)).collect()))
+        Some(Self(
+            sign.into_iter()
+                .chain(digits.chars().filter(char::is_ascii_digit))
+                .collect(),
+        ))
     }
 
     /// The same, for one that must fit a machine type.
@@ -38,8 +45,14 @@ impl Integer {
     /// The floor-modulo, as Python's `%` has it. `divisor` is not 0.
     pub fn modulo(&self, divisor: usize) -> usize {
         let digits = self.0.trim_start_matches('-').bytes();
-        let rest = digits.fold(0, |rest, digit| (rest * 10 + u64::from(digit - b'0')) % divisor as u64) as usize;
-        if self.0.starts_with('-') { (divisor - rest) % divisor } else { rest }
+        let rest = digits.fold(0, |rest, digit| {
+            (rest * 10 + u64::from(digit - b'0')) % divisor as u64
+        }) as usize;
+        if self.0.starts_with('-') {
+            (divisor - rest) % divisor
+        } else {
+            rest
+        }
     }
 }
 
@@ -55,7 +68,12 @@ mod tests {
 
     #[test]
     fn spellings_of_one_integer_are_equal() {
-        for (text, shortest) in [(" +1_000 ", "1000"), ("+05", "5"), ("-0_0", "0"), ("-007", "-7")] {
+        for (text, shortest) in [
+            (" +1_000 ", "1000"),
+            ("+05", "5"),
+            ("-0_0", "0"),
+            ("-007", "-7"),
+        ] {
             assert_eq!(Integer::parse(text).unwrap().as_str(), shortest);
         }
         for text in ["", "-", "1__0", "_1", "1_", "1.0", "0x10", "+-5", "1 0"] {
@@ -67,6 +85,11 @@ mod tests {
     fn modulo_floors_at_any_size() {
         assert_eq!(Integer::parse("-1").unwrap().modulo(7), 6);
         assert_eq!(Integer::parse("-14").unwrap().modulo(7), 0);
-        assert_eq!(Integer::parse("340282366920938463463374607431768211457").unwrap().modulo(7), 5);
+        assert_eq!(
+            Integer::parse("340282366920938463463374607431768211457")
+                .unwrap()
+                .modulo(7),
+            5
+        );
     }
 }

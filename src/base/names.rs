@@ -28,7 +28,8 @@ struct Slot {
 
 impl Slot {
     fn holds(&self, name: &str, hash: u32, text: &str) -> bool {
-        self.hash == hash && &text.as_bytes()[self.span.start as usize..self.span.end as usize] == name.as_bytes()
+        self.hash == hash
+            && &text.as_bytes()[self.span.start as usize..self.span.end as usize] == name.as_bytes()
     }
 }
 
@@ -36,15 +37,29 @@ impl Names {
     /// The position of `name`, which is added at the end if it is new.
     pub fn intern(&mut self, name: &str, budget: &Budget) -> Result<usize> {
         let hash = self.hash(name);
-        let Self { text, ends, table, .. } = self;
-        match table.entry(widen(hash), |slot| slot.holds(name, hash, text), |slot| widen(slot.hash)) {
+        let Self {
+            text, ends, table, ..
+        } = self;
+        match table.entry(
+            widen(hash),
+            |slot| slot.holds(name, hash, text),
+            |slot| widen(slot.hash),
+        ) {
             Entry::Occupied(known) => Ok(known.get().id as usize),
             Entry::Vacant(place) => {
                 budget.hold(2 * name.len() + 48)?;
-                let too_much =
-                    |_| Error::new(Code::LimitExceeded, "names take more than 4 GiB, which is a fixed limit");
+                let too_much = |_| {
+                    Error::new(
+                        Code::LimitExceeded,
+                        "names take more than 4 GiB, which is a fixed limit",
+                    )
+                };
                 let end = u32::try_from(text.len() + name.len()).map_err(too_much)?;
-                place.insert(Slot { id: ends.len() as u32, hash, span: text.len() as u32..end });
+                place.insert(Slot {
+                    id: ends.len() as u32,
+                    hash,
+                    span: text.len() as u32..end,
+                });
                 text.push_str(name);
                 ends.push(end);
                 Ok(ends.len() - 1)
@@ -54,7 +69,9 @@ impl Names {
 
     pub fn find(&self, name: &str) -> Option<usize> {
         let hash = self.hash(name);
-        self.table.find(widen(hash), |slot| slot.holds(name, hash, &self.text)).map(|slot| slot.id as usize)
+        self.table
+            .find(widen(hash), |slot| slot.holds(name, hash, &self.text))
+            .map(|slot| slot.id as usize)
     }
 
     pub fn len(&self) -> usize {
@@ -68,8 +85,14 @@ impl Names {
     /// What comes before the first `separator`, in each name that has one.
     pub fn prefixes_before(&self, separator: char) -> impl Iterator<Item = &str> {
         // One search of all the text spares the search of each name.
-        let names_to_search = if self.text.contains(separator) { self.len() } else { 0 };
-        self.iter().take(names_to_search).filter_map(move |name| Some(name.split_once(separator)?.0))
+        let names_to_search = if self.text.contains(separator) {
+            self.len()
+        } else {
+            0
+        };
+        self.iter()
+            .take(names_to_search)
+            .filter_map(move |name| Some(name.split_once(separator)?.0))
     }
 
     fn hash(&self, name: &str) -> u32 {

@@ -42,7 +42,9 @@ impl Value {
     pub fn number(digits: &str) -> Option<Self> {
         match digits.parse() {
             Ok(int) if digits != "-0" => Some(Self::Int(int)),
-            _ => RawValue::from_string(digits.to_owned()).ok().map(|raw| Self::Number(raw.into())),
+            _ => RawValue::from_string(digits.to_owned())
+                .ok()
+                .map(|raw| Self::Number(raw.into())),
         }
     }
 
@@ -76,7 +78,10 @@ impl Value {
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.as_map()?.iter().find(|entry| entry.key == key).map(|entry| &entry.value)
+        self.as_map()?
+            .iter()
+            .find(|entry| entry.key == key)
+            .map(|entry| &entry.value)
     }
 
     /// Whether Python takes it for false.
@@ -129,8 +134,12 @@ impl PartialEq for Value {
             (Self::Vault(a), Self::Vault(b)) => a == b,
             (Self::List(a), Self::List(b)) => a == b,
             (Self::Map(a), Self::Map(b)) if a.len() == b.len() => {
-                let others: HashMap<_, _> = b.iter().map(|entry| (entry.identity(), &entry.value)).collect();
-                a.iter().all(|entry| others.get(&entry.identity()) == Some(&&entry.value))
+                let others: HashMap<_, _> = b
+                    .iter()
+                    .map(|entry| (entry.identity(), &entry.value))
+                    .collect();
+                a.iter()
+                    .all(|entry| others.get(&entry.identity()) == Some(&&entry.value))
             }
             _ => false,
         }
@@ -150,16 +159,22 @@ impl Serialize for Value {
             Self::Int(int) => serializer.serialize_i64(*int),
             Self::Float(float) if float.is_finite() => serializer.serialize_f64(*float),
             Self::Float(float) if float.is_nan() => serializer.serialize_str("NaN"),
-            Self::Float(float) => serializer.serialize_str(if *float > 0.0 { "Infinity" } else { "-Infinity" }),
+            Self::Float(float) => serializer.serialize_str(if *float > 0.0 {
+                "Infinity"
+            } else {
+                "-Infinity"
+            }),
             Self::Number(raw) => raw.serialize(serializer),
             Self::Text(text) => serializer.serialize_str(text),
             Self::Printed(text) => serializer.serialize_str(text),
             Self::Unsafe(text) => marked(serializer, Self::UNSAFE_KEY, text),
             Self::Vault(text) => marked(serializer, Self::VAULT_KEY, text),
             Self::List(items) => serializer.collect_seq(items.iter()),
-            Self::Map(entries) => {
-                serializer.collect_map(entries.iter().map(|entry| (entry.key.as_str(), &entry.value)))
-            }
+            Self::Map(entries) => serializer.collect_map(
+                entries
+                    .iter()
+                    .map(|entry| (entry.key.as_str(), &entry.value)),
+            ),
         }
     }
 }

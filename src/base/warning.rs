@@ -130,16 +130,25 @@ impl Warnings {
             msg.truncate(msg.floor_char_boundary(Self::LONGEST_MESSAGE));
             msg.shrink_to_fit();
             let source = Some(source.to_owned()).filter(|source| !source.is_empty());
-            self.listed.push(Warning { code, msg, source, line: Some(line).filter(|&line| line > 0) });
+            self.listed.push(Warning {
+                code,
+                msg,
+                source,
+                line: Some(line).filter(|&line| line > 0),
+            });
         }
     }
 
     /// Makes an error of the first warning with this code, if there is one.
     pub fn refuse(&self, code: WarningCode) -> Result<()> {
-        let Some(Warning { msg, source, line, .. }) = self.listed.iter().find(|warning| warning.code == code) else {
+        let Some(Warning {
+            msg, source, line, ..
+        }) = self.listed.iter().find(|warning| warning.code == code)
+        else {
             return Ok(());
         };
-        let error = Error::new(Code::InvalidSource, msg).in_source(source.as_deref().unwrap_or_default());
+        let error =
+            Error::new(Code::InvalidSource, msg).in_source(source.as_deref().unwrap_or_default());
         Err(error.at_line(line.unwrap_or(0)))
     }
 
@@ -149,15 +158,27 @@ impl Warnings {
         for warning in other.listed {
             unlisted[warning.code as usize] -= 1;
             let source = warning.source.as_deref().unwrap_or_default();
-            self.add(warning.code, source, warning.line.unwrap_or(0), format_args!("{}", warning.msg));
+            self.add(
+                warning.code,
+                source,
+                warning.line.unwrap_or(0),
+                format_args!("{}", warning.msg),
+            );
         }
-        self.counts.iter_mut().zip(unlisted).for_each(|(count, more)| *count += more);
+        self.counts
+            .iter_mut()
+            .zip(unlisted)
+            .for_each(|(count, more)| *count += more);
     }
 
     /// Forgets every warning that may name a variable.
     pub fn hide_variables(&mut self) {
-        self.listed.retain(|warning| !warning.code.may_name_variable());
-        for code in WarningCode::ALL.iter().filter(|code| code.may_name_variable()) {
+        self.listed
+            .retain(|warning| !warning.code.may_name_variable());
+        for code in WarningCode::ALL
+            .iter()
+            .filter(|code| code.may_name_variable())
+        {
             self.counts[*code as usize] = 0;
         }
     }
@@ -168,7 +189,12 @@ impl Warnings {
         for (&code, count) in WarningCode::ALL.iter().zip(self.counts) {
             if count > Self::LISTED_PER_CODE {
                 let msg = format!("and {} more of this kind", count - Self::LISTED_PER_CODE);
-                list.push(Warning { code, msg, source: None, line: None });
+                list.push(Warning {
+                    code,
+                    msg,
+                    source: None,
+                    line: None,
+                });
             }
         }
         list
@@ -182,7 +208,8 @@ mod tests {
     #[test]
     fn a_flood_of_one_kind_hides_no_other_kind() {
         let (mut all, mut file) = (Warnings::default(), Warnings::default());
-        (1..=250).for_each(|line| file.add(WarningCode::ValueCut, "hosts", line, format_args!("cut")));
+        (1..=250)
+            .for_each(|line| file.add(WarningCode::ValueCut, "hosts", line, format_args!("cut")));
         file.add(WarningCode::NoMatch, "", 0, format_args!("nothing"));
         all.absorb(file);
         let list = all.into_list();

@@ -26,7 +26,9 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// The order in which one host, or each host, should try the servers
-    #[command(after_help = "Either list may be `-` for standard input or @FILE, with one name per line.")]
+    #[command(
+        after_help = "Either list may be `-` for standard input or @FILE, with one name per line."
+    )]
     DistSort {
         #[command(flatten)]
         job: JobFlags,
@@ -98,7 +100,12 @@ const DIST_SORT: Form = Form {
     ..dist_sort::BATCH
 };
 const EXPLAIN: Form = Form {
-    optional: &[&inventory::HASH_BEHAVIOUR, &inventory::DECODE_JSON, &inventory::SKIP_ENCRYPTED, &inventory::STRICT],
+    optional: &[
+        &inventory::HASH_BEHAVIOUR,
+        &inventory::DECODE_JSON,
+        &inventory::SKIP_ENCRYPTED,
+        &inventory::STRICT,
+    ],
     ..inventory::OPTIONS
 };
 pub const FORMS: [(&str, &Form); 5] = [
@@ -110,9 +117,15 @@ pub const FORMS: [(&str, &Form); 5] = [
 ];
 
 pub fn command() -> clap::Command {
-    FORMS.into_iter().fold(Cli::command(), |command, (name, form)| {
-        command.mut_subcommand(name, |subcommand| subcommand.next_help_heading(None).args(options::arguments(form)))
-    })
+    FORMS
+        .into_iter()
+        .fold(Cli::command(), |command, (name, form)| {
+            command.mut_subcommand(name, |subcommand| {
+                subcommand
+                    .next_help_heading(None)
+                    .args(options::arguments(form))
+            })
+        })
 }
 
 #[derive(Args)]
@@ -166,8 +179,11 @@ pub struct LimitFlags {
 impl LimitFlags {
     /// For the drop-in uses, whose arguments are Ansible's.
     pub fn from_environment() -> Limits {
-        let matches = Self::augment_args(clap::Command::new("hostorder")).get_matches_from(["hostorder"]);
-        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).limits()
+        let matches =
+            Self::augment_args(clap::Command::new("hostorder")).get_matches_from(["hostorder"]);
+        Self::from_arg_matches(&matches)
+            .unwrap_or_else(|error| error.exit())
+            .limits()
     }
 
     pub fn limits(&self) -> Limits {

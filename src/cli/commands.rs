@@ -24,7 +24,9 @@ use crate::project::{self, Source};
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
     let matches = command().get_matches_from(arguments);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let json = matches.subcommand().is_some_and(|(_, matches)| matches!(matches.try_get_one("json"), Ok(Some(true))));
+    let json = matches
+        .subcommand()
+        .is_some_and(|(_, matches)| matches!(matches.try_get_one("json"), Ok(Some(true))));
     output::finish(dispatch(cli.command, &matches), json)
 }
 
@@ -44,21 +46,34 @@ fn dispatch(chosen: Command, matches: &ArgMatches) -> Result<()> {
         | Command::Explain { ref job, .. } => job,
     };
     let (budget, json) = (&Budget::new(job.limits.limits()), job.json);
-    let Some((form, matches)) = FORMS.iter().find_map(|(name, form)| Some((form, matches.subcommand_matches(name)?)))
+    let Some((form, matches)) = FORMS
+        .iter()
+        .find_map(|(name, form)| Some((form, matches.subcommand_matches(name)?)))
     else {
         return Ok(());
     };
     let mut options = Options::new(form, matches, budget)?;
     match chosen {
         Command::MergeVars { files, .. } => merge_vars(&files, &options, budget),
-        Command::Inventory { sources, .. } => with_inventory(&sources, &options, budget, |answer| {
-            output::print_reply(budget, |reply| answer.write(reply))
-        }),
-        Command::Hosts { sources, pattern, .. } => {
-            pattern.iter().for_each(|pattern| options.add(&hosts::PATTERN, pattern));
+        Command::Inventory { sources, .. } => {
+            with_inventory(&sources, &options, budget, |answer| {
+                output::print_reply(budget, |reply| answer.write(reply))
+            })
+        }
+        Command::Hosts {
+            sources, pattern, ..
+        } => {
+            pattern
+                .iter()
+                .for_each(|pattern| options.add(&hosts::PATTERN, pattern));
             list_hosts(&sources.paths, &options, json, budget)
         }
-        Command::Explain { sources, host, variable, .. } => {
+        Command::Explain {
+            sources,
+            host,
+            variable,
+            ..
+        } => {
             options.add(&inventory::EXPLAIN, "true");
             with_inventory(&sources, &options, budget, |mut answer| {
                 let host = answer.narrow(&host, variable.as_deref())?;
@@ -75,8 +90,12 @@ fn dispatch(chosen: Command, matches: &ArgMatches) -> Result<()> {
 
 fn sort_servers(options: &Options, json: bool, budget: &Budget) -> Result<()> {
     let line = |answer: Answer, text: &mut String| {
-        let separators = [""].into_iter().chain(std::iter::repeat(answer.servers.delimiter.unwrap_or(",")));
-        separators.zip(answer.names()).for_each(|(before, name)| _ = write!(text, "{before}{}", Plain(name)));
+        let separators = [""]
+            .into_iter()
+            .chain(std::iter::repeat(answer.servers.delimiter.unwrap_or(",")));
+        separators
+            .zip(answer.names())
+            .for_each(|(before, name)| _ = write!(text, "{before}{}", Plain(name)));
         text.push('\n');
         Ok(())
     };
@@ -93,7 +112,9 @@ fn sort_servers(options: &Options, json: bool, budget: &Budget) -> Result<()> {
             });
         }
         (true, false) => {
-            dist_sort::with_one(options.request(&dist_sort::ONE)?, budget, |answer| line(answer, &mut text))?
+            dist_sort::with_one(options.request(&dist_sort::ONE)?, budget, |answer| {
+                line(answer, &mut text)
+            })?
         }
         (false, false) => {
             let params = Params::take(&mut options.request(&dist_sort::BATCH)?, budget)?;
@@ -111,10 +132,15 @@ fn sort_servers(options: &Options, json: bool, budget: &Budget) -> Result<()> {
 fn merge_vars(files: &[PathBuf], options: &Options, budget: &Budget) -> Result<()> {
     let mut job = MergeVars::new(budget)?;
     for path in files {
-        job.add_file(&Text::decode(&input::read(path, budget)?), &input::label(path))?;
+        job.add_file(
+            &Text::decode(&input::read(path, budget)?),
+            &input::label(path),
+        )?;
     }
     job.set_options(options.request(&merge_vars::OPTIONS)?)?;
-    output::print_reply(budget, |reply: &mut Reply| job.write(reply).map(|warnings| output::warn(&warnings)))
+    output::print_reply(budget, |reply: &mut Reply| {
+        job.write(reply).map(|warnings| output::warn(&warnings))
+    })
 }
 
 fn with_inventory(
@@ -148,7 +174,9 @@ fn list_hosts(paths: &[PathBuf], options: &Options, json: bool, budget: &Budget)
     let mut text = String::new();
     for batch in play.batches() {
         text.push_str(if text.is_empty() { "" } else { "\n" });
-        batch.iter().for_each(|host| _ = writeln!(text, "{}", Plain(host)));
+        batch
+            .iter()
+            .for_each(|host| _ = writeln!(text, "{}", Plain(host)));
     }
     output::print(&[text.as_bytes()])
 }

@@ -15,13 +15,22 @@ const WINNER: Style = AnsiColor::Green.on_default();
 
 pub fn print(answer: &Answer, host: usize) -> Result<()> {
     let mut text = String::new();
-    for contest in answer.resolver()?.effective(host)?.contests().filter(|contest| answer.shows(contest.key)) {
+    for contest in answer
+        .resolver()?
+        .effective(host)?
+        .contests()
+        .filter(|contest| answer.shows(contest.key))
+    {
         text.push_str(if text.is_empty() { "" } else { "\n" });
         describe(&contest, answer, &mut text)?;
         answer.merging.budget.check_reply_bytes(text.len())?;
     }
     if text.is_empty() {
-        _ = writeln!(text, "{} has no variables", Plain(&answer.merging.graph.host_names[host]));
+        _ = writeln!(
+            text,
+            "{} has no variables",
+            Plain(&answer.merging.graph.host_names[host])
+        );
     }
     if anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never {
         text = anstream::adapter::strip_str(&text).to_string();
@@ -37,11 +46,20 @@ fn describe(contest: &Contest, answer: &Answer, text: &mut String) -> Result<()>
         Some(_) if contest.is_sensitive(merging.behaviour) => SENSITIVE.to_owned(),
         Some(value) => show(&value, usize::MAX),
     };
-    _ = writeln!(text, "{KEY}{}{KEY:#} = {}", Plain(contest.key), Plain(&value));
+    _ = writeln!(
+        text,
+        "{KEY}{}{KEY:#} = {}",
+        Plain(contest.key),
+        Plain(&value)
+    );
 
     let candidates: Vec<_> = contest.best_first().collect();
-    let rows: Vec<_> = candidates.iter().map(|candidate| row(candidate, answer)).collect();
-    let [place_width, owner_width] = [0, 1].map(|column| column_width(rows.iter().map(|row| row[column].as_str())));
+    let rows: Vec<_> = candidates
+        .iter()
+        .map(|candidate| row(candidate, answer))
+        .collect();
+    let [place_width, owner_width] =
+        [0, 1].map(|column| column_width(rows.iter().map(|row| row[column].as_str())));
     for (at, [place, owner, value]) in rows.iter().enumerate() {
         let (style, verdict) = match at {
             0 => (WINNER, "wins "),
@@ -49,14 +67,26 @@ fn describe(contest: &Contest, answer: &Answer, text: &mut String) -> Result<()>
             _ => (FAINT, "loses"),
         };
         let (place, owner, value) = (Plain(place), Plain(owner), Plain(value));
-        _ = writeln!(text, "  {style}{verdict}  {place:place_width$}  {owner:owner_width$}  {value}{style:#}");
+        _ = writeln!(
+            text,
+            "  {style}{verdict}  {place:place_width$}  {owner:owner_width$}  {value}{style:#}"
+        );
     }
     if let [winner, runner_up, ..] = candidates[..] {
-        let merged = if is_merged { "mappings are merged, and where they differ " } else { "" };
+        let merged = if is_merged {
+            "mappings are merged, and where they differ "
+        } else {
+            ""
+        };
         _ = writeln!(
             text,
             "  why    {merged}{}",
-            Plain(&why_it_wins(winner, runner_up, merging.graph, &merging.variables))
+            Plain(&why_it_wins(
+                winner,
+                runner_up,
+                merging.graph,
+                &merging.variables
+            ))
         );
     }
     Ok(())
@@ -73,9 +103,12 @@ fn row(candidate: &Candidate, answer: &Answer) -> [String; 3] {
         "" => format!("{}:{}", source.file, definition.origin.line),
         address => format!("{}: {address}, priority {}", source.file, source.priority),
     };
-    let owner = candidate
-        .group
-        .map_or("host".to_owned(), |group| format!("group {}", answer.merging.graph.shown_name(Target::Group(group))));
+    let owner = candidate.group.map_or("host".to_owned(), |group| {
+        format!(
+            "group {}",
+            answer.merging.graph.shown_name(Target::Group(group))
+        )
+    });
     let value = match definition {
         _ if definition.knowledge != Knowledge::Known => UNKNOWN.to_owned(),
         _ if definition.sensitive => SENSITIVE.to_owned(),
@@ -90,5 +123,7 @@ fn show(value: &Value, most: usize) -> String {
         return "(vault-encrypted)".to_owned();
     }
     let json = serde_json::to_string(value).unwrap_or_default();
-    json.char_indices().nth(most).map_or(json.clone(), |(end, _)| format!("{}...", &json[..end]))
+    json.char_indices()
+        .nth(most)
+        .map_or(json.clone(), |(end, _)| format!("{}...", &json[..end]))
 }

@@ -11,14 +11,20 @@ pub const STDIN: &str = "-";
 
 /// What messages call the file at `path`.
 pub fn label(path: &Path) -> String {
-    if path == STDIN { "<stdin>".into() } else { path.to_string_lossy().into() }
+    if path == STDIN {
+        "<stdin>".into()
+    } else {
+        path.to_string_lossy().into()
+    }
 }
 
 pub fn read(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
     let bytes = if path == STDIN {
         disk::read_to_end(io::stdin(), 0, budget)
     } else {
-        Disk::default().read(path, budget).map(|contents| contents.bytes.into_owned())
+        Disk::default()
+            .read(path, budget)
+            .map(|contents| contents.bytes.into_owned())
     };
     bytes.map_err(|error| error.in_source(&label(path)))
 }
@@ -27,7 +33,8 @@ pub fn sources(paths: &[PathBuf], budget: &Budget) -> Result<Vec<Source<'static>
     let mut sources = Vec::new();
     for path in paths {
         if path.as_os_str().is_empty() {
-            return Err(Error::new(Code::InvalidSource, "a source's path is empty").with_hint("is a variable unset?"));
+            return Err(Error::new(Code::InvalidSource, "a source's path is empty")
+                .with_hint("is a variable unset?"));
         }
         sources.push(if path == STDIN {
             Source::piped(&label(path), read(path, budget)?)

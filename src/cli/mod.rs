@@ -18,11 +18,17 @@ use std::process::ExitCode;
 /// Runs the binary, as whichever door its name and arguments ask for.
 pub fn main() -> ExitCode {
     let arguments: Vec<_> = env::args_os().collect();
-    let program = Path::new(arguments.first().map_or("hostorder".as_ref(), |program| program.as_os_str()));
+    let program = Path::new(
+        arguments
+            .first()
+            .map_or("hostorder".as_ref(), |program| program.as_os_str()),
+    );
     let name = program.file_stem().unwrap_or_default().to_string_lossy();
     match arguments.get(1..).unwrap_or_default() {
         // Ansible copies a module under a name of its own making.
-        [file] if name == "dist_sort" || name.starts_with("AnsiballZ_") => module::run(file.as_ref()),
+        [file] if name == "dist_sort" || name.starts_with("AnsiballZ_") => {
+            module::run(file.as_ref())
+        }
         [list] if list == "--list" => script::run(program, None),
         [flag, host] if flag == "--host" => script::run(program, Some(&host.to_string_lossy())),
         [] if name == "terraform" => script::run(program, None),

@@ -19,7 +19,9 @@ pub fn run(parameters: &Path) -> ExitCode {
             output::print_reply(budget, |reply| dist_sort::one(request, json.budget, reply))
         })
     });
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let Err(error) = outcome else {
+        return ExitCode::SUCCESS;
+    };
     _ = output::print(&[&error.to_json(), b"\n"]);
     ExitCode::FAILURE
 }

@@ -23,23 +23,36 @@ impl fmt::Display for Plain<'_> {
             return f.pad(self.0);
         }
         self.0.chars().try_for_each(|letter| {
-            if letter.is_control() { write!(f, "{}", letter.escape_default()) } else { f.write_char(letter) }
+            if letter.is_control() {
+                write!(f, "{}", letter.escape_default())
+            } else {
+                f.write_char(letter)
+            }
         })
     }
 }
 
 /// How wide to pad a column. One very long cell overflows, and does not push out all the others.
 pub fn column_width<'a>(cells: impl Iterator<Item = &'a str>) -> usize {
-    cells.map(|cell| cell.chars().count()).filter(|&width| width <= 60).max().unwrap_or(0)
+    cells
+        .map(|cell| cell.chars().count())
+        .filter(|&width| width <= 60)
+        .max()
+        .unwrap_or(0)
 }
 
 /// A reader that stops early, as `head` does, is no failure.
 pub fn print(parts: &[&[u8]]) -> Result<()> {
     let mut out = io::stdout().lock();
-    match parts.iter().try_for_each(|part| out.write_all(part)).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::new(Code::Internal, format!("cannot write the result: {error}")))
-        }
+    match parts
+        .iter()
+        .try_for_each(|part| out.write_all(part))
+        .and_then(|()| out.flush())
+    {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(
+            Code::Internal,
+            format!("cannot write the result: {error}"),
+        )),
         _ => Ok(()),
     }
 }
@@ -62,17 +75,32 @@ pub fn warn(warnings: &[Warning]) {
 
 /// Reports a failure. A fault in the options is wrong usage; one in a file is a failed job.
 pub fn finish(outcome: Result<()>, as_json: bool) -> ExitCode {
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let Err(error) = outcome else {
+        return ExitCode::SUCCESS;
+    };
     let mut err = anstream::stderr();
     if as_json {
         _ = err.write_all(&[error.to_json(), b"\n".into()].concat());
     } else {
         // A nested field is not named in the cause, and an option needs no naming.
-        let field =
-            error.field().filter(|field| field.contains('[')).map_or(String::new(), |field| format!(" (at {field})"));
+        let field = error
+            .field()
+            .filter(|field| field.contains('['))
+            .map_or(String::new(), |field| format!(" (at {field})"));
         let code = error.code().name();
-        _ = writeln!(err, "{ERROR}error:{ERROR:#} {} {FAINT}[{code}]{FAINT:#}", Plain(&format!("{error}{field}")));
-        error.hint().into_iter().for_each(|hint| _ = writeln!(err, "{HINT}hint:{HINT:#} {}", Plain(hint)));
+        _ = writeln!(
+            err,
+            "{ERROR}error:{ERROR:#} {} {FAINT}[{code}]{FAINT:#}",
+            Plain(&format!("{error}{field}"))
+        );
+        error
+            .hint()
+            .into_iter()
+            .for_each(|hint| _ = writeln!(err, "{HINT}hint:{HINT:#} {}", Plain(hint)));
     }
-    ExitCode::from(if error.code().status() == 400 && !error.has_source() { 2 } else { 1 })
+    ExitCode::from(if error.code().status() == 400 && !error.has_source() {
+        2
+    } else {
+        1
+    })
 }

@@ -15,11 +15,16 @@ impl Document {
     /// `Ok(Err(why))` if the text is not JSON.
     pub fn from_json(text: &Text, file: &str, top: Level, budget: &Budget) -> Result<Result<Self>> {
         let mut notes = Notes::new(file);
-        let value = text
-            .whole(Code::InvalidJson)
-            .and_then(|text| Reader::new(text, budget).like_python().document(top, &mut notes));
+        let value = text.whole(Code::InvalidJson).and_then(|text| {
+            Reader::new(text, budget)
+                .like_python()
+                .document(top, &mut notes)
+        });
         match value {
-            Ok(value) => Ok(Ok(Self { value, warnings: notes.warnings })),
+            Ok(value) => Ok(Ok(Self {
+                value,
+                warnings: notes.warnings,
+            })),
             Err(error) if error.code() == Code::InvalidJson => {
                 Ok(Err(error.recode(Code::InvalidJson, Code::InvalidSource)))
             }
@@ -28,11 +33,22 @@ impl Document {
     }
 
     /// If it is not YAML either, the error is about the format that the author meant.
-    pub fn from_yaml(text: &Text, file: &str, top: Level, not_json: Error, budget: &Budget) -> Result<Self> {
+    pub fn from_yaml(
+        text: &Text,
+        file: &str,
+        top: Level,
+        not_json: Error,
+        budget: &Budget,
+    ) -> Result<Self> {
         let mut notes = Notes::new(file);
         match yaml::read(text, top, &mut notes, budget) {
-            Ok(value) => Ok(Self { value, warnings: notes.warnings }),
-            Err(error) if error.code() == Code::InvalidSource && is_meant_as_json(text, file) => Err(not_json),
+            Ok(value) => Ok(Self {
+                value,
+                warnings: notes.warnings,
+            }),
+            Err(error) if error.code() == Code::InvalidSource && is_meant_as_json(text, file) => {
+                Err(not_json)
+            }
             Err(error) => Err(error),
         }
     }
@@ -40,7 +56,11 @@ impl Document {
 
 fn is_meant_as_json(text: &Text, file: &str) -> bool {
     file.ends_with(".json")
-        || text.as_str().trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
+        || text
+            .as_str()
+            .trim_start()
+            .strip_prefix('{')
+            .is_some_and(|rest| rest.trim_start().starts_with('"'))
 }
 
 pub fn is_encrypted(text: &Text) -> bool {

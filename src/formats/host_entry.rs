@@ -12,16 +12,27 @@ pub fn add_hosts<'v>(
     origin: Origin,
 ) -> Result<()> {
     let (names, port) = split_port(written);
-    let port = port.and_then(|digits| Value::integer(false, digits, 10)).filter(|port| !port.is_falsy());
-    let count = expand_ranges(names, variables.len() * size_of::<Definition>(), draft.budget, |name| {
-        draft.mention_host(name, port.as_ref(), group, variables.clone(), origin)
-    })?;
+    let port = port
+        .and_then(|digits| Value::integer(false, digits, 10))
+        .filter(|port| !port.is_falsy());
+    let count = expand_ranges(
+        names,
+        variables.len() * size_of::<Definition>(),
+        draft.budget,
+        |name| draft.mention_host(name, port.as_ref(), group, variables.clone(), origin),
+    )?;
     if let Some(sign) = assignment_sign(names) {
-        let msg = format_args!("this host's name holds '{sign}'; a variable goes on its host's line, or under :vars");
+        let msg = format_args!(
+            "this host's name holds '{sign}'; a variable goes on its host's line, or under :vars"
+        );
         draft.warn(WarningCode::VariableAsHost, origin, msg);
     }
     if count == 0 {
-        draft.warn(WarningCode::EmptyRange, origin, format_args!("this host range runs backwards and yields no hosts"));
+        draft.warn(
+            WarningCode::EmptyRange,
+            origin,
+            format_args!("this host range runs backwards and yields no hosts"),
+        );
     }
     Ok(())
 }

@@ -19,16 +19,26 @@ impl<'a> Text<'a> {
     pub fn decode(bytes: &'a [u8]) -> Self {
         let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(bytes);
         if !is_damaged || encoding != encoding_rs::UTF_8 {
-            return Self { text, damage: is_damaged.then_some(char::REPLACEMENT_CHARACTER) };
+            return Self {
+                text,
+                damage: is_damaged.then_some(char::REPLACEMENT_CHARACTER),
+            };
         }
         let mut marked = String::with_capacity(text.len());
-        for chunk in bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).utf8_chunks() {
+        for chunk in bytes
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(bytes)
+            .utf8_chunks()
+        {
             marked.push_str(chunk.valid());
             if !chunk.invalid().is_empty() {
                 marked.push(DAMAGE);
             }
         }
-        Self { text: marked.into(), damage: Some(DAMAGE) }
+        Self {
+            text: marked.into(),
+            damage: Some(DAMAGE),
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -37,7 +47,11 @@ impl<'a> Text<'a> {
 
     /// Refuses a name or value of this text that is damaged. Comments never come here, so they may be.
     pub fn check(&self, piece: &str) -> Result<()> {
-        if self.damage.is_some_and(|mark| piece.contains(mark)) { Err(not_utf8(Code::InvalidSource)) } else { Ok(()) }
+        if self.damage.is_some_and(|mark| piece.contains(mark)) {
+            Err(not_utf8(Code::InvalidSource))
+        } else {
+            Ok(())
+        }
     }
 
     /// All of the text, for JSON, which has no comments.
@@ -50,20 +64,33 @@ impl<'a> Text<'a> {
 
     /// Explains a failure to read this text by its conflict markers, if it has any.
     pub fn blame_merge_conflict(&self, error: Error) -> Error {
-        match self.text.lines().zip(1..).find(|(line, _)| line.starts_with("<<<<<<< ")) {
-            Some((_, line)) => {
-                Error::new(Code::InvalidSource, "a merge conflict here has not been resolved").at_line(line)
-            }
+        match self
+            .text
+            .lines()
+            .zip(1..)
+            .find(|(line, _)| line.starts_with("<<<<<<< "))
+        {
+            Some((_, line)) => Error::new(
+                Code::InvalidSource,
+                "a merge conflict here has not been resolved",
+            )
+            .at_line(line),
             None => error,
         }
     }
 
     /// Refuses what would otherwise read as INI hosts with strange names.
     pub fn check_not_binary(&self) -> Result<()> {
-        let Some(at) = memchr::memchr(0, self.text.as_bytes()) else { return Ok(()) };
-        let error =
-            Error::new(Code::InvalidSource, "there is a NUL byte: this is binary, or UTF-16 without a byte-order mark");
-        Err(error.at_line(line_of(&self.text, at)).with_hint("if it is text, save it as UTF-8"))
+        let Some(at) = memchr::memchr(0, self.text.as_bytes()) else {
+            return Ok(());
+        };
+        let error = Error::new(
+            Code::InvalidSource,
+            "there is a NUL byte: this is binary, or UTF-16 without a byte-order mark",
+        );
+        Err(error
+            .at_line(line_of(&self.text, at))
+            .with_hint("if it is text, save it as UTF-8"))
     }
 }
 

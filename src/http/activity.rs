@@ -31,7 +31,11 @@ struct State {
 
 impl Activity {
     pub fn new() -> Self {
-        Self(Mutex::new(State { phase: Phase::Opened, since: Instant::now(), is_probe_due: false }))
+        Self(Mutex::new(State {
+            phase: Phase::Opened,
+            since: Instant::now(),
+            is_probe_due: false,
+        }))
     }
 
     /// The phase, and how long it has lasted. A request's phases count from its first byte.

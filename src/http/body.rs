@@ -34,7 +34,9 @@ impl Payload {
         let (head, mut body) = request.into_parts();
         let most = app.settings.max_body();
         let declared = body.size_hint().exact().map(|length| length as usize);
-        let is_gzipped = match check_size(declared.unwrap_or(0), most).and_then(|()| is_gzipped(&head.headers)) {
+        let is_gzipped = match check_size(declared.unwrap_or(0), most)
+            .and_then(|()| is_gzipped(&head.headers))
+        {
             Ok(is_gzipped) => is_gzipped,
             Err(error) => {
                 drain_unread(&head.headers, body, app).await;
@@ -42,14 +44,20 @@ impl Payload {
             }
         };
         match timeout(app.settings.body_timeout, collect(&mut body, declared, app)).await {
-            Ok(Ok((bytes, share))) => Ok(Self { bytes, decodes_to_at_most: is_gzipped.then_some(most), _share: share }),
+            Ok(Ok((bytes, share))) => Ok(Self {
+                bytes,
+                decodes_to_at_most: is_gzipped.then_some(most),
+                _share: share,
+            }),
             Ok(Err(error)) => {
                 drain(body, app).await;
                 Err(error)
             }
             Err(_) => {
                 let seconds = app.settings.body_timeout.as_secs_f64();
-                let cause = format!("the body took more than {seconds} s to arrive, the limit set by --body-timeout");
+                let cause = format!(
+                    "the body took more than {seconds} s to arrive, the limit set by --body-timeout"
+                );
                 Err(Error::new(Code::BodyTimeout, cause))
             }
         }
@@ -61,15 +69,21 @@ impl Payload {
 
     /// The body without any gzip. Decoding is part of the job, so that it is metered and off the async threads.
     pub fn decoded(&self, budget: &Budget) -> Result<Cow<'_, [u8]>> {
-        let Some(most) = self.decodes_to_at_most else { return Ok(Cow::Borrowed(&self.bytes)) };
+        let Some(most) = self.decodes_to_at_most else {
+            return Ok(Cow::Borrowed(&self.bytes));
+        };
         let (mut decoder, mut decoded) = (MultiGzDecoder::new(&self.bytes[..]), Vec::new());
         loop {
             let step = decoded.len().max(SMALL).min(most + 1 - decoded.len());
             budget.hold(step)?;
             decoded.reserve_exact(step);
             let read = (&mut decoder).take(step as u64).read_to_end(&mut decoded);
-            let read =
-                read.map_err(|error| Error::new(Code::InvalidBody, format!("the body is not valid gzip: {error}")))?;
+            let read = read.map_err(|error| {
+                Error::new(
+                    Code::InvalidBody,
+                    format!("the body is not valid gzip: {error}"),
+                )
+            })?;
             check_size(decoded.len(), most)?;
             if read < step {
                 return Ok(decoded.into());
@@ -78,11 +92,17 @@ impl Payload {
     }
 }
 
-async fn collect(body: &mut Body, declared: Option<usize>, app: &App) -> Result<(Bytes, Option<Share>)> {
+async fn collect(
+    body: &mut Body,
+    declared: Option<usize>,
+    app: &App,
+) -> Result<(Bytes, Option<Share>)> {
     let most = declared.unwrap_or(app.settings.max_body());
     let mut bytes = Vec::new();
     while bytes.len() <= SMALL {
-        let Some(data) = next_data(body).await? else { return Ok((bytes.into(), None)) };
+        let Some(data) = next_data(body).await? else {
+            return Ok((bytes.into(), None));
+        };
         if Some(data.len()) == declared && data.len() <= SMALL {
             return Ok((data, None));
         }
@@ -93,7 +113,12 @@ async fn collect(body: &mut Body, declared: Option<usize>, app: &App) -> Result<
 }
 
 /// Goes on with a body that must pay for its memory, and gives up on one that dawdles while others wait for that.
-async fn collect_large(body: &mut Body, mut bytes: Vec<u8>, most: usize, app: &App) -> Result<(Bytes, Option<Share>)> {
+async fn collect_large(
+    body: &mut Body,
+    mut bytes: Vec<u8>,
+    most: usize,
+    app: &App,
+) -> Result<(Bytes, Option<Share>)> {
     const PACE_PERIOD: Duration = Duration::from_secs(1);
     const LEAST_BYTES_PER_PERIOD: usize = 256 << 10;
     let mut share = app.capacity.body_memory(most).share(most);
@@ -108,8 +133,12 @@ async fn collect_large(body: &mut Body, mut bytes: Vec<u8>, most: usize, app: &A
                 Some(data) => append(&mut bytes, &data, most)?,
                 None => return Ok((bytes.into(), Some(share))),
             },
-            Err(_) if share.is_in_the_way() && bytes.len() - length_before_period < LEAST_BYTES_PER_PERIOD => {
-                let cause = "the body came too slowly, while other requests were waiting for its memory";
+            Err(_)
+                if share.is_in_the_way()
+                    && bytes.len() - length_before_period < LEAST_BYTES_PER_PERIOD =>
+            {
+                let cause =
+                    "the body came too slowly, while other requests were waiting for its memory";
                 return Err(Error::new(Code::BodyTimeout, cause).with_hint("retry"));
             }
             Err(_) => {
@@ -123,7 +152,10 @@ async fn collect_large(body: &mut Body, mut bytes: Vec<u8>, most: usize, app: &A
 async fn next_data(body: &mut Body) -> Result<Option<Bytes>> {
     match body.frame().await {
         Some(Ok(frame)) => Ok(Some(frame.into_data().unwrap_or_default())),
-        Some(Err(_)) => Err(Error::new(Code::InvalidBody, "the body broke off before its end")),
+        Some(Err(_)) => Err(Error::new(
+            Code::InvalidBody,
+            "the body broke off before its end",
+        )),
         None => Ok(None),
     }
 }
@@ -133,7 +165,11 @@ fn append(bytes: &mut Vec<u8>, data: &[u8], most: usize) -> Result<()> {
     let length = bytes.len() + data.len();
     check_size(length, most)?;
     if length > bytes.capacity() {
-        let capacity = if length >= most / 16 { most } else { 2 * length };
+        let capacity = if length >= most / 16 {
+            most
+        } else {
+            2 * length
+        };
         bytes.reserve_exact(capacity - bytes.len());
     }
     bytes.extend_from_slice(data);
@@ -161,7 +197,13 @@ fn check_size(length: usize, most: usize) -> Result<()> {
     if length <= most {
         return Ok(());
     }
-    Err(Error::new(Code::BodyTooLarge, format!("the body is larger than {}, the limit set by --max-body", size(most))))
+    Err(Error::new(
+        Code::BodyTooLarge,
+        format!(
+            "the body is larger than {}, the limit set by --max-body",
+            size(most)
+        ),
+    ))
 }
 
 /// Answers with `error` a request whose body has not been touched.

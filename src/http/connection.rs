@@ -35,8 +35,12 @@ pub async fn serve(stream: TcpStream, service: &Service, place: &Place) {
         }
     });
     let mut builder = http1::Builder::new();
-    builder.half_close(true).max_buf_size(MOST_HEADER_BYTES).max_header_size(MOST_HEADER_BYTES);
-    let mut connection = pin!(builder.serve_connection(TokioIo::new(Socket::new(stream, activity)), handle));
+    builder
+        .half_close(true)
+        .max_buf_size(MOST_HEADER_BYTES)
+        .max_header_size(MOST_HEADER_BYTES);
+    let mut connection =
+        pin!(builder.serve_connection(TokioIo::new(Socket::new(stream, activity)), handle));
 
     let settings = &service.app.settings;
     loop {

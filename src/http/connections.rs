@@ -57,16 +57,26 @@ impl Connections {
         let mut permit = self.places.try_acquire().ok();
         while permit.is_none() {
             self.is_crowded.store(!self.close_least_useful(), Relaxed);
-            permit = timeout(RETRY, self.places.acquire()).await.ok().and_then(Result::ok);
+            permit = timeout(RETRY, self.places.acquire())
+                .await
+                .ok()
+                .and_then(Result::ok);
         }
         self.is_crowded.store(false, Relaxed);
         if let Some(permit) = permit {
             permit.forget();
         }
         let id = self.next_id.fetch_add(1, Relaxed);
-        let occupant = Arc::new(Occupant { activity: Activity::new(), task: OnceLock::new() });
+        let occupant = Arc::new(Occupant {
+            activity: Activity::new(),
+            task: OnceLock::new(),
+        });
         self.open().insert(id, occupant.clone());
-        Place { connections: self.clone(), id, occupant }
+        Place {
+            connections: self.clone(),
+            id,
+            occupant,
+        }
     }
 
     /// Closes the connection that has been idle longest, or else the one whose client has kept its request waiting
@@ -75,14 +85,20 @@ impl Connections {
         let now = Instant::now();
         let uselessness = |occupant: &Occupant| match occupant.activity.phase_at(now) {
             (Phase::Opened | Phase::Idle, lasted) if lasted >= IDLE_ENOUGH => Some((true, lasted)),
-            (Phase::Headers | Phase::Receiving | Phase::Sending, lasted) if lasted >= SLOW_ENOUGH => {
+            (Phase::Headers | Phase::Receiving | Phase::Sending, lasted)
+                if lasted >= SLOW_ENOUGH =>
+            {
                 Some((false, lasted))
             }
             _ => None,
         };
         let open = self.open();
-        let ranked = open.values().filter_map(|occupant| Some((uselessness(occupant)?, occupant.task.get()?)));
-        let Some((_, task)) = ranked.max_by_key(|&(uselessness, _)| uselessness) else { return false };
+        let ranked = open
+            .values()
+            .filter_map(|occupant| Some((uselessness(occupant)?, occupant.task.get()?)));
+        let Some((_, task)) = ranked.max_by_key(|&(uselessness, _)| uselessness) else {
+            return false;
+        };
         task.abort();
         true
     }
@@ -132,15 +148,31 @@ pub fn affordable_connections(wanted: u32) -> u32 {
     const KEPT_BACK: u64 = 64;
     let needed = u64::from(wanted) + KEPT_BACK;
     let limit = getrlimit(Resource::Nofile);
-    let Some(given) = limit.current.filter(|&given| given < needed) else { return wanted };
+    let Some(given) = limit.current.filter(|&given| given < needed) else {
+        return wanted;
+    };
 
     let raised = limit.maximum.map_or(needed, |hard| hard.min(needed));
-    let allowed = setrlimit(Resource::Nofile, Rlimit { current: Some(raised), ..limit }).map_or(given, |()| raised);
+    let allowed = setrlimit(
+        Resource::Nofile,
+        Rlimit {
+            current: Some(raised),
+            ..limit
+        },
+    )
+    .map_or(given, |()| raised);
     if allowed >= needed {
-        info!(from = given, to = allowed, "raised ulimit -n, which was too low for --max-connections");
+        info!(
+            from = given,
+            to = allowed,
+            "raised ulimit -n, which was too low for --max-connections"
+        );
         return wanted;
     }
     let connections = allowed.saturating_sub(KEPT_BACK).max(allowed / 4).max(1) as u32;
-    warn!(limit = allowed, needed, connections, "ulimit -n is too low for --max-connections, so fewer are accepted");
+    warn!(
+        limit = allowed,
+        needed, connections, "ulimit -n is too low for --max-connections, so fewer are accepted"
+    );
     connections
 }

@@ -26,7 +26,11 @@ const START: &str = r##"SwaggerUIBundle({
 
 pub fn page() -> Response {
     let policy = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'";
-    ([(CONTENT_SECURITY_POLICY, policy)], typed("text/html; charset=utf-8", PAGE)).into_response()
+    (
+        [(CONTENT_SECURITY_POLICY, policy)],
+        typed("text/html; charset=utf-8", PAGE),
+    )
+        .into_response()
 }
 
 pub fn asset(name: &str) -> Option<Response> {
@@ -36,6 +40,7 @@ pub fn asset(name: &str) -> Option<Response> {
         "swagger-ui.css" => "text/css; charset=utf-8",
         _ => return None,
     };
-    let file = utoipa_swagger_ui::serve(name, utoipa_swagger_ui::Config::default().into()).ok()??;
+    let file =
+        utoipa_swagger_ui::serve(name, utoipa_swagger_ui::Config::default().into()).ok()??;
     Some(typed(content_type, file.bytes))
 }

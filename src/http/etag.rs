@@ -15,13 +15,17 @@ pub fn add_part(hasher: &mut Xxh3, part: &[u8]) {
 pub fn of(parts: &[&[u8]]) -> HeaderValue {
     let mut hasher = Xxh3::new();
     parts.iter().for_each(|part| add_part(&mut hasher, part));
-    HeaderValue::try_from(format!("\"{:032x}\"", hasher.digest128())).unwrap_or(HeaderValue::from_static("\"\""))
+    HeaderValue::try_from(format!("\"{:032x}\"", hasher.digest128()))
+        .unwrap_or(HeaderValue::from_static("\"\""))
 }
 
 /// Whether an `If-None-Match` header lists `etag`. A proxy that compresses marks it as weak.
 pub fn holds(known: Option<&HeaderValue>, etag: &HeaderValue) -> bool {
-    let list = known.and_then(|known| known.to_str().ok()).unwrap_or_default();
-    list.split(',').any(|tag| tag.trim().trim_start_matches("W/") == etag)
+    let list = known
+        .and_then(|known| known.to_str().ok())
+        .unwrap_or_default();
+    list.split(',')
+        .any(|tag| tag.trim().trim_start_matches("W/") == etag)
 }
 
 pub fn not_modified(etag: HeaderValue) -> Response {

@@ -35,11 +35,16 @@ pub async fn handle(app: Arc<App>, action: Action, request: Request) -> Response
         }
         Action::OpenApi => Ok(typed("application/yaml", openapi::yaml())),
         Action::Docs => Ok(docs::page()),
-        Action::DocsAsset => docs::asset(segment(request.uri(), 2)).ok_or_else(|| no_route(&request)),
-        // Relative, so that it also works below a load balancer's path prefix.
-        Action::ToDocs => {
-            Ok(Redirect::temporary(if request.uri().path() == "/" { "docs" } else { "../docs" }).into_response())
+        Action::DocsAsset => {
+            docs::asset(segment(request.uri(), 2)).ok_or_else(|| no_route(&request))
         }
+        // Relative, so that it also works below a load balancer's path prefix.
+        Action::ToDocs => Ok(Redirect::temporary(if request.uri().path() == "/" {
+            "docs"
+        } else {
+            "../docs"
+        })
+        .into_response()),
     };
     response.unwrap_or_else(|error| failure(&error))
 }
@@ -49,8 +54,14 @@ async fn run_job(app: &App, job: Job, request: Request) -> Result<Response> {
     let body = Payload::read(request, app).await?;
     check_place_of_fields(Action::Job(job), &uri, &body)?;
     let running = app.capacity.run(body.as_sent().len(), move |budget| {
-        let reply = body.decoded(budget).and_then(|body| job.run_within(&body, budget));
-        response::outcome(reply.map_err(|error| advise(error, Action::Job(job))), may_gzip, budget)
+        let reply = body
+            .decoded(budget)
+            .and_then(|body| job.run_within(&body, budget));
+        response::outcome(
+            reply.map_err(|error| advise(error, Action::Job(job))),
+            may_gzip,
+            budget,
+        )
     });
     let (outcome, memory) = running.await?;
     let mut response = response::of_outcome(outcome, memory);
@@ -68,7 +79,12 @@ async fn run_mounted(app: &App, job: MountedJob, request: Request) -> Result<Res
     let (version, is_stale) = mount.status.current();
     check_place_of_fields(Action::Mounted(job), &uri, &body)?;
     let query = uri.query().unwrap_or_default().as_bytes();
-    let etag = etag::of(&[&version.salt, &[job as u8, may_gzip.into()], query, body.as_sent()]);
+    let etag = etag::of(&[
+        &version.salt,
+        &[job as u8, may_gzip.into()],
+        query,
+        body.as_sent(),
+    ]);
     // A stale mount must still run the job, for `strict` to refuse it.
     let mut response = if !is_stale && holds(known.as_ref(), &etag) {
         not_modified(etag.clone())
@@ -76,9 +92,21 @@ async fn run_mounted(app: &App, job: MountedJob, request: Request) -> Result<Res
         let running = app.capacity.run(body.as_sent().len(), move |budget| {
             let reply = body.decoded(budget).and_then(|body| {
                 let query = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
-                version.mounted.run(Question { job, query, body: &body, is_stale }, budget)
+                version.mounted.run(
+                    Question {
+                        job,
+                        query,
+                        body: &body,
+                        is_stale,
+                    },
+                    budget,
+                )
             });
-            response::outcome(reply.map_err(|error| advise(error, Action::Mounted(job))), may_gzip, budget)
+            response::outcome(
+                reply.map_err(|error| advise(error, Action::Mounted(job))),
+                may_gzip,
+                budget,
+            )
         });
         let (outcome, memory) = running.await?;
         response::of_outcome(outcome, memory)
@@ -95,7 +123,9 @@ async fn run_mounted(app: &App, job: MountedJob, request: Request) -> Result<Res
         response::set(&mut response, CACHE_CONTROL, "no-store");
     }
     if is_stale {
-        response.headers_mut().insert("x-inventory-stale", HeaderValue::from_static("true"));
+        response
+            .headers_mut()
+            .insert("x-inventory-stale", HeaderValue::from_static("true"));
     }
     Ok(response)
 }
@@ -103,12 +133,20 @@ async fn run_mounted(app: &App, job: MountedJob, request: Request) -> Result<Res
 /// Ignoring a misplaced `serial` or `pattern` would plan a restart of every host at once.
 fn check_place_of_fields(action: Action, uri: &Uri, body: &Payload) -> Result<()> {
     let misplaced = match action.is_post() {
-        true => uri.query().is_some_and(|query| !query.is_empty()).then_some("in the JSON body, not in the query"),
+        true => uri
+            .query()
+            .is_some_and(|query| !query.is_empty())
+            .then_some("in the JSON body, not in the query"),
         // `uri` sends null for a task with `body_format: json` and no body.
-        false => (!matches!(body.as_sent(), b"" | b"null" | b"{}")).then_some("in the query, not in a body"),
+        false => (!matches!(body.as_sent(), b"" | b"null" | b"{}"))
+            .then_some("in the query, not in a body"),
     };
-    misplaced
-        .map_or(Ok(()), |place| Err(Error::new(Code::UnknownField, format!("this route takes its fields {place}"))))
+    misplaced.map_or(Ok(()), |place| {
+        Err(Error::new(
+            Code::UnknownField,
+            format!("this route takes its fields {place}"),
+        ))
+    })
 }
 
 fn list_mounts(app: &App, request: &Request) -> Response {
@@ -122,10 +160,11 @@ fn list_mounts(app: &App, request: &Request) -> Response {
 
 fn advise(error: Error, action: Action) -> Error {
     match error.code() {
-        Code::InvalidJson => {
-            error.with_hint("with the uri module, set `body_format: json` and give `body` as a mapping")
+        Code::InvalidJson => error
+            .with_hint("with the uri module, set `body_format: json` and give `body` as a mapping"),
+        Code::UnknownField if !action.is_post() => {
+            error.with_hint("in a query, write a pattern's '&' as %26")
         }
-        Code::UnknownField if !action.is_post() => error.with_hint("in a query, write a pattern's '&' as %26"),
         _ => error,
     }
 }
@@ -135,10 +174,20 @@ fn segment(uri: &Uri, position: usize) -> &str {
 }
 
 pub async fn wrong_method(app: Arc<App>, action: Action, request: Request) -> Response {
-    let (method, place) = if action.is_post() { ("POST", "a JSON body") } else { ("GET", "the query") };
-    let error =
-        Error::new(Code::MethodNotAllowed, format!("this route takes {method}, not {}", method_name(request.method())));
-    let hint = format!("with the uri module, set `method: {method}`, and put any fields in {place}");
+    let (method, place) = if action.is_post() {
+        ("POST", "a JSON body")
+    } else {
+        ("GET", "the query")
+    };
+    let error = Error::new(
+        Code::MethodNotAllowed,
+        format!(
+            "this route takes {method}, not {}",
+            method_name(request.method())
+        ),
+    );
+    let hint =
+        format!("with the uri module, set `method: {method}`, and put any fields in {place}");
     refuse(request, error.with_hint(hint), &app).await
 }
 

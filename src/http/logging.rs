@@ -31,10 +31,15 @@ pub struct Log {
 
 impl Log {
     pub fn start(format: LogFormat) -> Self {
-        let builder = NonBlockingBuilder::default().lossy(true).buffered_lines_limit(MOST_WAITING_LINES);
+        let builder = NonBlockingBuilder::default()
+            .lossy(true)
+            .buffered_lines_limit(MOST_WAITING_LINES);
         let (lines, writer) = builder.finish(EscapingStderr);
         let dropped = lines.error_counter();
-        let log = tracing_subscriber::fmt().with_writer(lines).with_target(false).log_internal_errors(false);
+        let log = tracing_subscriber::fmt()
+            .with_writer(lines)
+            .with_target(false)
+            .log_internal_errors(false);
         let is_terminal = io::stderr().is_terminal();
         if format == LogFormat::Text || (format == LogFormat::Auto && is_terminal) {
             log.with_ansi(is_terminal).init();
@@ -43,7 +48,10 @@ impl Log {
         }
         // A panic's own message may quote the request.
         std::panic::set_hook(Box::new(|panic| {
-            tracing::error!(location = panic.location().map(ToString::to_string), "panic")
+            tracing::error!(
+                location = panic.location().map(ToString::to_string),
+                "panic"
+            )
         }));
         Self { writer, dropped }
     }

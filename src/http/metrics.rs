@@ -18,7 +18,9 @@ use crate::base::Code;
 
 type Labels = Vec<(&'static str, String)>;
 
-const BUCKETS: [f64; 12] = [0.0001, 0.0005, 0.001, 0.005, 0.01, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0, 30.0];
+const BUCKETS: [f64; 12] = [
+    0.0001, 0.0005, 0.001, 0.005, 0.01, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0, 30.0,
+];
 
 pub struct Metrics {
     registry: Registry,
@@ -45,7 +47,11 @@ pub struct Route {
 
 impl Route {
     fn new(template: &'static str) -> Self {
-        Self { template, successes: OnceLock::new(), duration: OnceLock::new() }
+        Self {
+            template,
+            successes: OnceLock::new(),
+            duration: OnceLock::new(),
+        }
     }
 }
 
@@ -62,7 +68,13 @@ impl Metrics {
             // They start at 0, so that an alert sees the very first error as an increase.
             errors: Code::ALL
                 .iter()
-                .map(|code| if code.is_served() { series(code) } else { Counter::default() })
+                .map(|code| {
+                    if code.is_served() {
+                        series(code)
+                    } else {
+                        Counter::default()
+                    }
+                })
                 .collect(),
             hosts: Family::default(),
             stale: Family::default(),
@@ -71,21 +83,43 @@ impl Metrics {
             unmatched: Route::new("unmatched"),
         };
         let build = Family::<Labels, Gauge>::default();
-        build.get_or_create(&vec![("version", env!("CARGO_PKG_VERSION").into())]).set(1);
+        build
+            .get_or_create(&vec![("version", env!("CARGO_PKG_VERSION").into())])
+            .set(1);
 
         let registry = &mut metrics.registry;
         registry.register("build_info", "The running version", build);
-        registry.register("http_requests", "Requests answered, by route and status", metrics.requests.clone());
-        registry.register("http_request_duration_seconds", "Time from headers to reply", metrics.durations.clone());
-        registry.register("http_requests_in_flight", "Requests being answered now", metrics.in_flight.clone());
+        registry.register(
+            "http_requests",
+            "Requests answered, by route and status",
+            metrics.requests.clone(),
+        );
+        registry.register(
+            "http_request_duration_seconds",
+            "Time from headers to reply",
+            metrics.durations.clone(),
+        );
+        registry.register(
+            "http_requests_in_flight",
+            "Requests being answered now",
+            metrics.in_flight.clone(),
+        );
         registry.register("errors", "Failed requests, by error code", errors);
-        registry.register("inventory_hosts", "Hosts in the version of a mount that is served", metrics.hosts.clone());
+        registry.register(
+            "inventory_hosts",
+            "Hosts in the version of a mount that is served",
+            metrics.hosts.clone(),
+        );
         registry.register(
             "inventory_stale",
             "1 while a mount serves an older version than its files",
             metrics.stale.clone(),
         );
-        registry.register("inventory_reloads", "Readings of a mount, by result", metrics.reloads.clone());
+        registry.register(
+            "inventory_reloads",
+            "Readings of a mount, by result",
+            metrics.reloads.clone(),
+        );
         registry.register(
             "token_file_stale",
             "1 while the token file is broken and its last good tokens are accepted",
@@ -95,7 +129,11 @@ impl Metrics {
     }
 
     pub fn count_dropped_log_lines(&mut self, dropped: ErrorCounter) {
-        self.registry.register("log_lines_dropped", "Log lines lost because nobody read them", DroppedLines(dropped));
+        self.registry.register(
+            "log_lines_dropped",
+            "Log lines lost because nobody read them",
+            DroppedLines(dropped),
+        );
     }
 
     pub fn route(&self, row: Option<usize>) -> &Route {
@@ -110,9 +148,19 @@ impl Metrics {
 
     pub fn record(&self, route: &Route, status: u16, code: Option<Code>, seconds: f64) {
         let label = || ("route", route.template.to_owned());
-        let requests = || self.requests.get_or_create_owned(&vec![label(), ("status", status.to_string())]);
-        _ = if status == 200 { route.successes.get_or_init(requests).inc() } else { requests().inc() };
-        route.duration.get_or_init(|| self.durations.get_or_create_owned(&vec![label()])).observe(seconds);
+        let requests = || {
+            self.requests
+                .get_or_create_owned(&vec![label(), ("status", status.to_string())])
+        };
+        _ = if status == 200 {
+            route.successes.get_or_init(requests).inc()
+        } else {
+            requests().inc()
+        };
+        route
+            .duration
+            .get_or_init(|| self.durations.get_or_create_owned(&vec![label()]))
+            .observe(seconds);
         if let Some(code) = code {
             self.errors[code as usize].inc();
         }
@@ -120,15 +168,27 @@ impl Metrics {
 
     pub fn mount(&self, name: &str) -> MountMetrics {
         let label = || ("inventory", name.to_owned());
-        let reloads = |result: &str| self.reloads.get_or_create_owned(&vec![label(), ("result", result.into())]);
-        let [hosts, stale] = [&self.hosts, &self.stale].map(|family| family.get_or_create_owned(&vec![label()]));
-        MountMetrics { hosts, stale, successes: reloads("ok"), failures: reloads("error") }
+        let reloads = |result: &str| {
+            self.reloads
+                .get_or_create_owned(&vec![label(), ("result", result.into())])
+        };
+        let [hosts, stale] =
+            [&self.hosts, &self.stale].map(|family| family.get_or_create_owned(&vec![label()]));
+        MountMetrics {
+            hosts,
+            stale,
+            successes: reloads("ok"),
+            failures: reloads("error"),
+        }
     }
 
     pub fn response(&self) -> Response {
         let mut text = String::new();
         _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
-        typed("application/openmetrics-text; version=1.0.0; charset=utf-8", text)
+        typed(
+            "application/openmetrics-text; version=1.0.0; charset=utf-8",
+            text,
+        )
     }
 }
 

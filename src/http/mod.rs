@@ -48,17 +48,37 @@ struct App {
 
 impl App {
     /// Checks the settings and reads the mounts, so that nothing can fail once the port is open.
-    fn new(settings: Settings, tokens: Option<Tokens>, limits: Limits, metrics: Metrics) -> Result<Self> {
+    fn new(
+        settings: Settings,
+        tokens: Option<Tokens>,
+        limits: Limits,
+        metrics: Metrics,
+    ) -> Result<Self> {
         settings.check_mounts(tokens.is_some())?;
         let mount = |point| Mount::new(point, &settings, limits, &metrics);
         let mounts = settings.mounts.iter().map(mount).collect::<Result<_>>()?;
         let capacity = Capacity::new(&settings, limits);
-        Ok(Self { capacity, settings, tokens, metrics, mounts, is_draining: false.into() })
+        Ok(Self {
+            capacity,
+            settings,
+            tokens,
+            metrics,
+            mounts,
+            is_draining: false.into(),
+        })
     }
 
     fn reread_files(&self) {
-        let token_poller = self.tokens.as_ref().and_then(|tokens| tokens.poller.as_ref());
-        for poller in self.mounts.iter().map(|mount| &mount.poller).chain(token_poller) {
+        let token_poller = self
+            .tokens
+            .as_ref()
+            .and_then(|tokens| tokens.poller.as_ref());
+        for poller in self
+            .mounts
+            .iter()
+            .map(|mount| &mount.poller)
+            .chain(token_poller)
+        {
             poller.reread_now();
         }
     }
@@ -79,7 +99,10 @@ pub fn serve(settings: Settings, limits: Limits) -> Result<()> {
         1 => tokio::runtime::Builder::new_current_thread(),
         _ => tokio::runtime::Builder::new_multi_thread(),
     };
-    let runtime = builder.enable_all().build().map_err(|error| cannot_serve(format!("cannot start: {error}")))?;
+    let runtime = builder
+        .enable_all()
+        .build()
+        .map_err(|error| cannot_serve(format!("cannot start: {error}")))?;
     let outcome = runtime.block_on(server::run(load));
     runtime.shutdown_background();
     log.finish();

@@ -3,7 +3,9 @@
 use std::io::Write;
 
 use axum::body::Body;
-use axum::http::header::{ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, RETRY_AFTER, VARY, WWW_AUTHENTICATE};
+use axum::http::header::{
+    ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, RETRY_AFTER, VARY, WWW_AUTHENTICATE,
+};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use axum::response::Response;
 use bytes::Bytes;
@@ -18,20 +20,42 @@ use crate::base::{Budget, Code, Error, Result};
 pub fn outcome(result: Result<Vec<u8>>, may_gzip: bool, budget: &Budget) -> Outcome {
     let encoded = result.and_then(|bytes| {
         let is_gzipped = may_gzip && bytes.len() > SMALL;
-        let bytes = if is_gzipped { gzip(&bytes, budget)? } else { bytes };
-        Ok(Outcome { bytes, code: None, is_gzipped })
+        let bytes = if is_gzipped {
+            gzip(&bytes, budget)?
+        } else {
+            bytes
+        };
+        Ok(Outcome {
+            bytes,
+            code: None,
+            is_gzipped,
+        })
     });
     encoded.unwrap_or_else(|error| failed(&error))
 }
 
 fn failed(error: &Error) -> Outcome {
-    Outcome { bytes: error.to_json(), code: Some(error.code()), is_gzipped: false }
+    Outcome {
+        bytes: error.to_json(),
+        code: Some(error.code()),
+        is_gzipped: false,
+    }
 }
 
-pub fn of_outcome(Outcome { bytes, code, is_gzipped }: Outcome, memory: ReplyMemory) -> Response {
+pub fn of_outcome(
+    Outcome {
+        bytes,
+        code,
+        is_gzipped,
+    }: Outcome,
+    memory: ReplyMemory,
+) -> Response {
     let is_large = bytes.len() > SMALL;
     let body = match memory {
-        Some(memory) => Bytes::from_owner(PaidBytes { bytes, _memory: memory }),
+        Some(memory) => Bytes::from_owner(PaidBytes {
+            bytes,
+            _memory: memory,
+        }),
         None => bytes.into(),
     };
     let mut response = typed("application/json", body);
@@ -46,7 +70,8 @@ pub fn of_outcome(Outcome { bytes, code, is_gzipped }: Outcome, memory: ReplyMem
         set(&mut response, CONTENT_ENCODING, "gzip");
     }
     if let Some(code) = code {
-        *response.status_mut() = StatusCode::from_u16(code.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        *response.status_mut() =
+            StatusCode::from_u16(code.status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         response.extensions_mut().insert(code);
     }
     response
@@ -65,12 +90,16 @@ impl AsRef<[u8]> for PaidBytes {
 }
 
 pub fn set(response: &mut Response, name: HeaderName, value: &'static str) {
-    response.headers_mut().insert(name, HeaderValue::from_static(value));
+    response
+        .headers_mut()
+        .insert(name, HeaderValue::from_static(value));
 }
 
 pub fn typed(content_type: &'static str, body: impl Into<Body>) -> Response {
     let mut response = Response::new(body.into());
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
+    response
+        .headers_mut()
+        .insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
     response
 }
 
@@ -94,5 +123,8 @@ pub fn accepts_gzip(headers: &HeaderMap) -> bool {
 fn gzip(bytes: &[u8], budget: &Budget) -> Result<Vec<u8>> {
     budget.hold(bytes.len() / 2)?;
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-    encoder.write_all(bytes).and_then(|()| encoder.finish()).map_err(|_| Error::internal())
+    encoder
+        .write_all(bytes)
+        .and_then(|()| encoder.finish())
+        .map_err(|_| Error::internal())
 }

@@ -32,10 +32,22 @@ pub const ROUTES: [(&str, Action); 18] = [
     ("/inventory", Action::Job(Job::Inventory)),
     ("/hosts", Action::Job(Job::Hosts)),
     ("/inventories", Action::ListMounts),
-    ("/inventories/{name}", Action::Mounted(MountedJob::Inventory)),
-    ("/inventories/{name}/hosts", Action::Mounted(MountedJob::Hosts)),
-    ("/inventories/{name}/dist-sort", Action::Mounted(MountedJob::DistSort)),
-    ("/inventories/{name}/dist-sort/batch", Action::Mounted(MountedJob::DistSortBatch)),
+    (
+        "/inventories/{name}",
+        Action::Mounted(MountedJob::Inventory),
+    ),
+    (
+        "/inventories/{name}/hosts",
+        Action::Mounted(MountedJob::Hosts),
+    ),
+    (
+        "/inventories/{name}/dist-sort",
+        Action::Mounted(MountedJob::DistSort),
+    ),
+    (
+        "/inventories/{name}/dist-sort/batch",
+        Action::Mounted(MountedJob::DistSortBatch),
+    ),
     ("/health", Action::Health),
     ("/ready", Action::Ready),
     ("/metrics", Action::Metrics),
@@ -48,7 +60,10 @@ pub const ROUTES: [(&str, Action); 18] = [
 
 impl Action {
     pub fn is_post(self) -> bool {
-        matches!(self, Self::Job(_) | Self::Mounted(MountedJob::DistSortBatch))
+        matches!(
+            self,
+            Self::Job(_) | Self::Mounted(MountedJob::DistSortBatch)
+        )
     }
 
     /// Whether it is served without the token.
@@ -64,7 +79,10 @@ impl Lookup {
     pub fn new() -> Self {
         let mut rows = matchit::Router::new();
         // The router is built from the same table, so no path can clash.
-        ROUTES.iter().enumerate().for_each(|(row, (path, _))| _ = rows.insert(*path, row));
+        ROUTES
+            .iter()
+            .enumerate()
+            .for_each(|(row, (path, _))| _ = rows.insert(*path, row));
         Self(rows)
     }
 
@@ -74,19 +92,39 @@ impl Lookup {
 }
 
 pub fn router(app: &Arc<App>) -> Router {
-    let routes = ROUTES.into_iter().fold(Router::new(), |router, (path, action)| {
-        let method = if action.is_post() { MethodFilter::POST } else { MethodFilter::GET };
-        let (app, same_app) = (app.clone(), app.clone());
-        let handler = on(method, move |request: Request| handlers::handle(app, action, request));
-        router.route(path, handler.fallback(move |request: Request| handlers::wrong_method(same_app, action, request)))
-    });
+    let routes = ROUTES
+        .into_iter()
+        .fold(Router::new(), |router, (path, action)| {
+            let method = if action.is_post() {
+                MethodFilter::POST
+            } else {
+                MethodFilter::GET
+            };
+            let (app, same_app) = (app.clone(), app.clone());
+            let handler = on(method, move |request: Request| {
+                handlers::handle(app, action, request)
+            });
+            router.route(
+                path,
+                handler.fallback(move |request: Request| {
+                    handlers::wrong_method(same_app, action, request)
+                }),
+            )
+        });
     let app = app.clone();
     // Without `with_state`, axum would build each handler's service anew for every request.
-    routes.fallback(move |request: Request| handlers::not_found(app, request)).with_state(())
+    routes
+        .fallback(move |request: Request| handlers::not_found(app, request))
+        .with_state(())
 }
 
 /// A client may make up a method of any length, and that must reach neither a log nor a reply.
 pub fn method_name(method: &Method) -> &'static str {
-    const KNOWN: [&str; 9] = ["GET", "POST", "HEAD", "PUT", "DELETE", "PATCH", "OPTIONS", "CONNECT", "TRACE"];
-    KNOWN.into_iter().find(|known| method.as_str() == *known).unwrap_or("another method")
+    const KNOWN: [&str; 9] = [
+        "GET", "POST", "HEAD", "PUT", "DELETE", "PATCH", "OPTIONS", "CONNECT", "TRACE",
+    ];
+    KNOWN
+        .into_iter()
+        .find(|known| method.as_str() == *known)
+        .unwrap_or("another method")
 }

@@ -33,9 +33,20 @@ pub async fn run(load: impl FnOnce() -> Result<App> + Send + 'static) -> Result<
         cannot_serve(format!("cannot listen on {listen}: {error}"))
             .with_hint("choose another with --listen, such as 127.0.0.1:8081")
     })?;
-    let address = listener.local_addr().map_or(listen.clone(), |address| address.to_string());
-    info!(address, docs = format!("http://{address}/docs"), version = env!("CARGO_PKG_VERSION"), "listening");
-    let accepting = tokio::spawn(accept(listener, Arc::new(Service::new(app.clone())), connections.clone()));
+    let address = listener
+        .local_addr()
+        .map_or(listen.clone(), |address| address.to_string());
+    info!(
+        address,
+        docs = format!("http://{address}/docs"),
+        version = env!("CARGO_PKG_VERSION"),
+        "listening"
+    );
+    let accepting = tokio::spawn(accept(
+        listener,
+        Arc::new(Service::new(app.clone())),
+        connections.clone(),
+    ));
 
     let stop = stop_signals.next().await;
     app.is_draining.store(true, Ordering::Relaxed);
@@ -64,8 +75,15 @@ async fn reread_on_hangup(mut hangup: Signal, app: Arc<App>) {
 
 /// As `TcpListener::bind`, but with a queue long enough for a play whose forks all connect at once.
 async fn bind(address: &str) -> io::Result<TcpListener> {
-    let address = lookup_host(address).await?.next().ok_or(io::ErrorKind::NotFound)?;
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    let address = lookup_host(address)
+        .await?
+        .next()
+        .ok_or(io::ErrorKind::NotFound)?;
+    let socket = if address.is_ipv4() {
+        TcpSocket::new_v4()
+    } else {
+        TcpSocket::new_v6()
+    }?;
     socket.set_reuseaddr(true)?;
     // Accepted sockets inherit this.
     socket.set_nodelay(true)?;
@@ -79,7 +97,9 @@ async fn accept(listener: TcpListener, service: Arc<Service>, connections: Arc<C
             Ok((stream, _)) => {
                 let place = connections.admit().await;
                 let service = service.clone();
-                place.spawn(|place| async move { connection::serve(stream, &service, &place).await });
+                place.spawn(
+                    |place| async move { connection::serve(stream, &service, &place).await },
+                );
             }
             // Usually the process is out of file descriptors, and trying again at once would spin.
             Err(error) => {
@@ -103,7 +123,10 @@ struct StopSignals {
 
 impl StopSignals {
     fn new() -> io::Result<Self> {
-        Ok(Self { terminate: signal(SignalKind::terminate())?, interrupt: signal(SignalKind::interrupt())? })
+        Ok(Self {
+            terminate: signal(SignalKind::terminate())?,
+            interrupt: signal(SignalKind::interrupt())?,
+        })
     }
 
     async fn next(&mut self) -> Stop {

@@ -44,9 +44,15 @@ impl Service {
 
     pub async fn handle(&self, request: Request) -> Response {
         let (app, started) = (&*self.app, Instant::now());
-        let (id, method) = (self.request_id(request.headers()), method_name(request.method()));
+        let (id, method) = (
+            self.request_id(request.headers()),
+            method_name(request.method()),
+        );
         let row = self.lookup.row(request.uri().path());
-        let (route, is_public) = (app.metrics.route(row), row.is_some_and(|row| ROUTES[row].1.is_public()));
+        let (route, is_public) = (
+            app.metrics.route(row),
+            row.is_some_and(|row| ROUTES[row].1.is_public()),
+        );
         let _in_flight = app.metrics.in_flight();
 
         let mut response = match app
@@ -56,14 +62,19 @@ impl Service {
             .map_or(Ok(()), |tokens| tokens.authorize(request.headers()))
         {
             Ok(()) => {
-                let Ok(response) = CatchPanic::custom(self.router.clone(), on_panic).oneshot(request).await;
+                let Ok(response) = CatchPanic::custom(self.router.clone(), on_panic)
+                    .oneshot(request)
+                    .await;
                 response.map(Body::new)
             }
             Err(error) => body::refuse(request, error, app).await,
         };
 
-        let (status, code, seconds) =
-            (response.status().as_u16(), response.extensions().get::<Code>().copied(), started.elapsed().as_secs_f64());
+        let (status, code, seconds) = (
+            response.status().as_u16(),
+            response.extensions().get::<Code>().copied(),
+            started.elapsed().as_secs_f64(),
+        );
         app.metrics.record(route, status, code, seconds);
         // Never the path, the query or the error's text: the caller chose those, and they may hold secrets.
         macro_rules! log {
@@ -87,16 +98,23 @@ impl Service {
         }
         response.headers_mut().insert(REQUEST_ID, id);
         if app.is_draining.load(Relaxed) {
-            response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+            response
+                .headers_mut()
+                .insert(CONNECTION, HeaderValue::from_static("close"));
         }
         response
     }
 
     /// The caller's id if it is fit for a log, or else a new one.
     fn request_id(&self, headers: &HeaderMap) -> HeaderValue {
-        let is_fit =
-            |id: &&HeaderValue| (1..=200).contains(&id.len()) && id.as_bytes().iter().all(u8::is_ascii_graphic);
-        headers.get(REQUEST_ID).filter(is_fit).cloned().unwrap_or_else(|| self.next_id.fetch_add(1, Relaxed).into())
+        let is_fit = |id: &&HeaderValue| {
+            (1..=200).contains(&id.len()) && id.as_bytes().iter().all(u8::is_ascii_graphic)
+        };
+        headers
+            .get(REQUEST_ID)
+            .filter(is_fit)
+            .cloned()
+            .unwrap_or_else(|| self.next_id.fetch_add(1, Relaxed).into())
     }
 }
 

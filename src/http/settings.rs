@@ -17,7 +17,12 @@ const TOKEN_VARIABLE: &str = "HOSTORDER_TOKEN";
 #[derive(clap::Args, Clone, Debug)]
 pub struct Address {
     /// The address and port of the server
-    #[arg(long, env = "HOSTORDER_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    #[arg(
+        long,
+        env = "HOSTORDER_LISTEN",
+        value_name = "ADDR",
+        default_value = "127.0.0.1:8080"
+    )]
     pub listen: String,
 }
 
@@ -32,7 +37,12 @@ pub struct Settings {
     pub mounts: Vec<MountPoint>,
 
     /// Let callers read the variables of this mount, and not only its groups
-    #[arg(long, env = "HOSTORDER_EXPOSE_VARS", value_name = "NAME", value_delimiter = ',')]
+    #[arg(
+        long,
+        env = "HOSTORDER_EXPOSE_VARS",
+        value_name = "NAME",
+        value_delimiter = ','
+    )]
     pub expose_vars: Vec<String>,
 
     /// A file of bearer tokens, one a line, which is followed as it changes; HOSTORDER_TOKEN may hold one token instead
@@ -44,7 +54,12 @@ pub struct Settings {
     pub log_requests: bool,
 
     /// The format of the log on standard error
-    #[arg(long, env = "HOSTORDER_LOG_FORMAT", value_name = "FORMAT", default_value = "auto")]
+    #[arg(
+        long,
+        env = "HOSTORDER_LOG_FORMAT",
+        value_name = "FORMAT",
+        default_value = "auto"
+    )]
     pub log_format: LogFormat,
 
     /// After SIGTERM, how long to go on serving while /ready fails
@@ -56,7 +71,13 @@ pub struct Settings {
     pub shutdown: Duration,
 
     /// The largest request body, after gzip decoding
-    #[arg(long, env = "HOSTORDER_MAX_BODY", value_name = "SIZE", default_value = "64MiB", help_heading = "Limits")]
+    #[arg(
+        long,
+        env = "HOSTORDER_MAX_BODY",
+        value_name = "SIZE",
+        default_value = "64MiB",
+        help_heading = "Limits"
+    )]
     max_body: ByteSize,
 
     /// Memory for all large bodies in progress; never less than --max-body
@@ -109,9 +130,9 @@ impl Settings {
     pub(super) fn tokens(&self, metrics: &Metrics) -> Result<Option<Tokens>> {
         match (&self.token_file, std::env::var_os(TOKEN_VARIABLE)) {
             (None, None) => Ok(None),
-            (Some(_), Some(_)) => {
-                Err(cannot_serve(format!("both --token-file and {TOKEN_VARIABLE} are set; keep one")))
-            }
+            (Some(_), Some(_)) => Err(cannot_serve(format!(
+                "both --token-file and {TOKEN_VARIABLE} are set; keep one"
+            ))),
             (None, Some(token)) => Tokens::fixed(token.as_encoded_bytes()).map(Some),
             (Some(path), None) => Tokens::follow(path, metrics.token_file_stale.clone()).map(Some),
         }
@@ -123,12 +144,22 @@ impl Settings {
             let error = cannot_serve("inventories hold secrets, so --inventory needs a token");
             return Err(error.with_hint(format!("pass --token-file, or set {TOKEN_VARIABLE}")));
         }
-        if let Some(twice) = names().find(|&name| names().filter(|&other| other == name).count() > 1) {
-            return Err(cannot_serve(format!("two inventories are mounted as '{twice}'")));
+        if let Some(twice) =
+            names().find(|&name| names().filter(|&other| other == name).count() > 1)
+        {
+            return Err(cannot_serve(format!(
+                "two inventories are mounted as '{twice}'"
+            )));
         }
-        match self.expose_vars.iter().find(|&name| !names().any(|mounted| mounted == name)) {
-            Some(name) => Err(cannot_serve(format!("--expose-vars names '{name}', which is not mounted"))
-                .or_hint(did_you_mean(name, names()))),
+        match self
+            .expose_vars
+            .iter()
+            .find(|&name| !names().any(|mounted| mounted == name))
+        {
+            Some(name) => Err(cannot_serve(format!(
+                "--expose-vars names '{name}', which is not mounted"
+            ))
+            .or_hint(did_you_mean(name, names()))),
             None => Ok(()),
         }
     }
@@ -140,14 +171,28 @@ fn mount(text: &str) -> Result<MountPoint, &'static str> {
         .split_once('=')
         .filter(|(_, path)| !path.is_empty())
         .ok_or("write it as NAME=PATH, such as prod=hosts.ini")?;
-    let is_plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
+    let is_plain = name
+        .chars()
+        .all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
     if !is_plain || name.trim_matches('.').is_empty() {
-        return Err("the name is part of a URL, so it takes only letters, digits, '-', '_' and '.'");
+        return Err(
+            "the name is part of a URL, so it takes only letters, digits, '-', '_' and '.'",
+        );
     }
-    Ok(MountPoint { name: name.into(), path: path.into() })
+    Ok(MountPoint {
+        name: name.into(),
+        path: path.into(),
+    })
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.trim().trim_end_matches('s').parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, from 0 to 1000000")
+    let seconds = text
+        .trim()
+        .trim_end_matches('s')
+        .parse()
+        .ok()
+        .filter(|seconds| (0.0..=1e6).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("expected a number of seconds, from 0 to 1000000")
 }

@@ -20,7 +20,11 @@ pub struct Socket<'a> {
 
 impl<'a> Socket<'a> {
     pub fn new(stream: TcpStream, activity: &'a Activity) -> Self {
-        Self { stream, activity, has_sent_first_byte_early: false }
+        Self {
+            stream,
+            activity,
+            has_sent_first_byte_early: false,
+        }
     }
 
     /// Fails if the client has gone, which stops its job.
@@ -32,9 +36,13 @@ impl<'a> Socket<'a> {
         if let Some(error) = self.stream.take_error()? {
             return Err(error);
         }
-        let has_stopped_sending = self.stream.poll_peek(context, &mut ReadBuf::new(&mut [0]))? == Poll::Ready(0);
+        let has_stopped_sending = self
+            .stream
+            .poll_peek(context, &mut ReadBuf::new(&mut [0]))?
+            == Poll::Ready(0);
         if has_stopped_sending && !self.has_sent_first_byte_early {
-            let written = Pin::new(&mut self.stream).poll_write(context, FIRST_BYTE_OF_ANY_RESPONSE)?;
+            let written =
+                Pin::new(&mut self.stream).poll_write(context, FIRST_BYTE_OF_ANY_RESPONSE)?;
             self.has_sent_first_byte_early = written == Poll::Ready(1);
         }
         Ok(())
@@ -61,7 +69,11 @@ impl AsyncRead for Socket<'_> {
 }
 
 impl AsyncWrite for Socket<'_> {
-    fn poll_write(mut self: Pin<&mut Self>, context: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
         if std::mem::take(&mut self.has_sent_first_byte_early) {
             return Poll::Ready(Ok(FIRST_BYTE_OF_ANY_RESPONSE.len()));
         }
@@ -95,7 +107,11 @@ impl AsyncWrite for Socket<'_> {
     /// hyper flushes whenever it is woken and holds nothing unwritten.
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
         ready!(Pin::new(&mut self.stream).poll_flush(context))?;
-        Poll::Ready(if self.activity.note_flush() { self.probe(context) } else { Ok(()) })
+        Poll::Ready(if self.activity.note_flush() {
+            self.probe(context)
+        } else {
+            Ok(())
+        })
     }
 
     fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {

@@ -55,21 +55,37 @@ impl Server {
         let path = directory.path().join("hosts.ini");
         std::fs::write(&path, inventory).unwrap();
         let mounts = format!("--inventory=prod={0},open={0}", path.display());
-        let arguments = ["serve", &mounts, "--expose-vars=open"].into_iter().chain(flags.iter().copied());
+        let arguments = ["serve", &mounts, "--expose-vars=open"]
+            .into_iter()
+            .chain(flags.iter().copied());
         let settings = Settings::from_arg_matches(
             &Settings::augment_args(clap::Command::new("serve")).get_matches_from(arguments),
         )
         .unwrap();
-        let app = App::new(settings, Tokens::fixed(b"MARKER-token").ok(), Limits::DEFAULT, Metrics::new()).unwrap();
-        Self { service: Service::new(Arc::new(app)), _directory: directory }
+        let app = App::new(
+            settings,
+            Tokens::fixed(b"MARKER-token").ok(),
+            Limits::DEFAULT,
+            Metrics::new(),
+        )
+        .unwrap();
+        Self {
+            service: Service::new(Arc::new(app)),
+            _directory: directory,
+        }
     }
 
     async fn send(&self, line: &str, headers: &[(&str, &str)], body: impl Into<Body>) -> Reply {
         let (method, uri) = line.split_once(' ').unwrap();
-        let request = headers
-            .iter()
-            .fold(Request::builder().method(method).uri(uri), |request, &(name, value)| request.header(name, value));
-        let (head, body) = self.service.handle(request.body(body.into()).unwrap()).await.into_parts();
+        let request = headers.iter().fold(
+            Request::builder().method(method).uri(uri),
+            |request, &(name, value)| request.header(name, value),
+        );
+        let (head, body) = self
+            .service
+            .handle(request.body(body.into()).unwrap())
+            .await
+            .into_parts();
         Reply {
             status: head.status.as_u16(),
             headers: head.headers,
@@ -82,7 +98,8 @@ impl Server {
     }
 
     async fn post(&self, uri: &str, body: Value) -> Reply {
-        self.send(&format!("POST {uri}"), &[TOKEN], body.to_string()).await
+        self.send(&format!("POST {uri}"), &[TOKEN], body.to_string())
+            .await
     }
 }
 
@@ -105,13 +122,21 @@ impl hyper::body::Body for Stalled {
 async fn provoke_every_error() -> (Server, Vec<Reply>) {
     let mut server = Server::new(
         "[web]\nweb1 password=MARKER",
-        &["--max-body=1MiB", "--body-timeout=0.05", "--queue-timeout=0", "--log-requests"],
+        &[
+            "--max-body=1MiB",
+            "--body-timeout=0.05",
+            "--queue-timeout=0",
+            "--log-requests",
+        ],
     );
-    server.service.router = server.service.router.clone().route("/panic", get(async || -> () { panic!("on purpose") }));
+    server.service.router = server
+        .service
+        .router
+        .clone()
+        .route("/panic", get(async || -> () { panic!("on purpose") }));
     let servers = "u:MARKER@a,u:MARKER@b";
     let one = |field: &str, value: Value| json!({"value_to_lookup": "db08", "ref_list": ["db08", "db09"], "src_list": servers, field: value});
-    let batch =
-        |field: &str, value: Value| json!({"ref_list": "h", "src_list": servers, "strategy": "balanced", field: value});
+    let batch = |field: &str, value: Value| json!({"ref_list": "h", "src_list": servers, "strategy": "balanced", field: value});
     let group = |name, child| json!({"resources": [{"type": "ansible_group", "inventory_group_name": name, "children": [child], "vars": {"k": "MARKER"}}]});
     let source = |content: &str, field: &str, value: Value| json!({"sources": [{"name": "hosts", "content": content}], field: value});
     let planned = json!({"address": "ansible_host.h", "mode": "managed", "type": "ansible_host", "name": "h", "change": {"after_unknown": {"name": true}}});
@@ -154,7 +179,11 @@ async fn provoke_every_error() -> (Server, Vec<Reply>) {
     ];
     let mut all_memory = server.service.app.capacity.body_memory(1 << 20).share(0);
     all_memory.grow_to(64 << 20).await.unwrap();
-    replies.push(server.send("POST /dist-sort", &[TOKEN], "MARKER".repeat(100_000)).await);
+    replies.push(
+        server
+            .send("POST /dist-sort", &[TOKEN], "MARKER".repeat(100_000))
+            .await,
+    );
     server.service.app.is_draining.store(true, Relaxed);
     replies.push(server.get("/ready").await);
     (server, replies)
@@ -163,19 +192,36 @@ async fn provoke_every_error() -> (Server, Vec<Reply>) {
 #[tokio::test]
 async fn every_error_has_its_whole_body_pinned_and_leaks_nothing() {
     let log = Arc::new(tempfile::NamedTempFile::new().unwrap());
-    let subscriber = tracing_subscriber::fmt().json().with_writer(Arc::new(log.reopen().unwrap())).finish();
+    let subscriber = tracing_subscriber::fmt()
+        .json()
+        .with_writer(Arc::new(log.reopen().unwrap()))
+        .finish();
     tracing::subscriber::set_global_default(subscriber).unwrap();
     let (server, replies) = provoke_every_error().await;
 
     let codes: Vec<_> = Code::ALL.iter().filter(|code| code.is_served()).collect();
     assert_eq!(replies.len(), codes.len());
-    let (metrics, log) = (server.get("/metrics").await, std::fs::read_to_string(log.path()).unwrap());
+    let (metrics, log) = (
+        server.get("/metrics").await,
+        std::fs::read_to_string(log.path()).unwrap(),
+    );
     let mut bodies = String::new();
     for (reply, code) in replies.iter().zip(codes) {
-        assert_eq!((reply.status, &reply.json()["code"]), (code.status(), &json!(code.name())), "{}", reply.text());
+        assert_eq!(
+            (reply.status, &reply.json()["code"]),
+            (code.status(), &json!(code.name())),
+            "{}",
+            reply.text()
+        );
         assert_eq!(reply.header("retry-after").is_some(), reply.status == 503);
-        assert!(metrics.text().contains(&format!("hostorder_errors_total{{code=\"{}\"}} 1", code.name())));
-        assert!(log.contains(&format!("\"request_id\":\"{}\"", reply.header("x-request-id").unwrap())));
+        assert!(metrics.text().contains(&format!(
+            "hostorder_errors_total{{code=\"{}\"}} 1",
+            code.name()
+        )));
+        assert!(log.contains(&format!(
+            "\"request_id\":\"{}\"",
+            reply.header("x-request-id").unwrap()
+        )));
         writeln!(bodies, "{} {:#}", reply.status, reply.json()).unwrap();
     }
     for text in [&bodies, &log, metrics.text()] {
@@ -198,63 +244,133 @@ fn openapi_yaml_is_current() {
 
 #[test]
 fn the_manual_lists_every_code() {
-    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/errors.md")).unwrap();
+    let page =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/errors.md")).unwrap();
     let errors = Code::ALL.iter().map(|code| {
-        let status = if code.is_served() { code.status().to_string() } else { "none".into() };
+        let status = if code.is_served() {
+            code.status().to_string()
+        } else {
+            "none".into()
+        };
         format!("| `{}` | {status} | {} |", code.name(), code.meaning())
     });
-    let warnings = WarningCode::ALL.iter().map(|code| format!("| `{}` | {} |", code.name(), code.meaning()));
-    let missing: Vec<_> = errors.chain(warnings).filter(|row| !page.contains(row)).collect();
-    assert!(missing.is_empty(), "docs/errors.md lacks:\n{}", missing.join("\n"));
+    let warnings = WarningCode::ALL
+        .iter()
+        .map(|code| format!("| `{}` | {} |", code.name(), code.meaning()));
+    let missing: Vec<_> = errors
+        .chain(warnings)
+        .filter(|row| !page.contains(row))
+        .collect();
+    assert!(
+        missing.is_empty(),
+        "docs/errors.md lacks:\n{}",
+        missing.join("\n")
+    );
 }
 
 #[tokio::test]
 async fn every_example_gets_the_reply_shown_and_only_public_routes_skip_the_token() {
     let server = Server::new(EXAMPLE_INVENTORY, &[]);
     for (path, action) in ROUTES {
-        let Some(operation) = describe(action) else { continue };
+        let Some(operation) = describe(action) else {
+            continue;
+        };
         let path = path.replace("{name}", "prod");
         let pairs = operation.request.as_object().into_iter().flatten();
-        let query: Vec<_> =
-            pairs.map(|(name, value)| format!("{name}={}", value.as_str().unwrap_or_default())).collect();
-        let line = if action.is_post() { format!("POST {path}") } else { format!("GET {path}?{}", query.join("&")) };
-        let body = if action.is_post() { operation.request.to_string() } else { String::new() };
+        let query: Vec<_> = pairs
+            .map(|(name, value)| format!("{name}={}", value.as_str().unwrap_or_default()))
+            .collect();
+        let line = if action.is_post() {
+            format!("POST {path}")
+        } else {
+            format!("GET {path}?{}", query.join("&"))
+        };
+        let body = if action.is_post() {
+            operation.request.to_string()
+        } else {
+            String::new()
+        };
         let reply = server.send(&line, &[TOKEN], body.clone()).await;
         assert_eq!(reply.status, 200, "{line}");
-        assert!(reply.header("content-type").unwrap().starts_with(operation.reply_type), "{line}");
+        assert!(
+            reply
+                .header("content-type")
+                .unwrap()
+                .starts_with(operation.reply_type),
+            "{line}"
+        );
         if !operation.reply_example.is_null() {
             assert_eq!(reply.text(), operation.reply_example.to_string());
         }
         let anonymous = server.send(&line, &[], body).await;
-        assert_eq!(anonymous.status, if action.is_public() { 200 } else { 401 }, "{line}");
+        assert_eq!(
+            anonymous.status,
+            if action.is_public() { 200 } else { 401 },
+            "{line}"
+        );
     }
 }
 
 #[tokio::test]
 async fn options_in_the_wrong_place_are_refused_and_not_ignored() {
     let server = Server::new("h", &[]);
-    let in_body = server.send("GET /inventories/prod/hosts", &[TOKEN], r#"{"serial": 1}"#).await;
-    let in_query = server.post("/dist-sort/batch?strategy=balanced", json!({"ref_list": "h", "src_list": "a"})).await;
+    let in_body = server
+        .send("GET /inventories/prod/hosts", &[TOKEN], r#"{"serial": 1}"#)
+        .await;
+    let in_query = server
+        .post(
+            "/dist-sort/batch?strategy=balanced",
+            json!({"ref_list": "h", "src_list": "a"}),
+        )
+        .await;
     assert_eq!([in_body.status, in_query.status], [400; 2]);
-    assert_eq!(server.send("GET /inventories/prod/hosts", &[TOKEN], "null").await.status, 200);
-    assert!(server.get("/inventories/prod/hosts?pattern=all:&h").await.text().contains("%26"));
+    assert_eq!(
+        server
+            .send("GET /inventories/prod/hosts", &[TOKEN], "null")
+            .await
+            .status,
+        200
+    );
+    assert!(
+        server
+            .get("/inventories/prod/hosts?pattern=all:&h")
+            .await
+            .text()
+            .contains("%26")
+    );
 }
 
 #[tokio::test]
 async fn strict_catches_a_misspelt_exclusion_in_a_server_pattern() {
     let server = Server::new("[db]\ndb[1:2]", &[]);
     let uri = "/inventories/prod/dist-sort?value_to_lookup=db1&ref_pattern=db&src_pattern=db:!dbb1";
-    assert_eq!(server.get(uri).await.json()["sorted_list"], json!(["db1", "db2"]));
+    assert_eq!(
+        server.get(uri).await.json()["sorted_list"],
+        json!(["db1", "db2"])
+    );
     let cause = "no_match: 'dbb1' matches no host or group; did you mean 'db1'?";
-    assert_eq!(server.get(&format!("{uri}&strict")).await.json()["stderr"], cause);
+    assert_eq!(
+        server.get(&format!("{uri}&strict")).await.json()["stderr"],
+        cause
+    );
 }
 
 #[tokio::test]
 async fn the_docs_are_whole_and_the_root_leads_there() {
     let server = Server::new("h", &[]);
     assert_eq!(server.get("/").await.header("location"), Some("docs"));
-    for asset in server.get("/docs").await.text().split('"').filter(|part| part.starts_with("docs/")) {
-        assert_eq!(server.send(&format!("GET /{asset}"), &[], ()).await.status, 200, "{asset}");
+    for asset in server
+        .get("/docs")
+        .await
+        .text()
+        .split('"')
+        .filter(|part| part.starts_with("docs/"))
+    {
+        assert_eq!(
+            server.send(&format!("GET /{asset}"), &[], ()).await.status,
+            200,
+            "{asset}"
+        );
     }
 }
 
@@ -265,7 +381,10 @@ async fn a_mount_shows_variables_only_where_they_are_exposed() {
         server.get("/inventories/prod?strict").await.json(),
         json!({"groups": {"all": ["h"], "ungrouped": ["h"]}})
     );
-    assert_eq!(server.get("/inventories/prod/hosts").await.json()["warnings"], json!([]));
+    assert_eq!(
+        server.get("/inventories/prod/hosts").await.json()["warnings"],
+        json!([])
+    );
     let open = server.get("/inventories/open?explain=yes").await.json();
     assert_eq!(
         open["explain"]["hostvars"]["h"]["version"],
@@ -278,12 +397,21 @@ async fn a_mount_shows_variables_only_where_they_are_exposed() {
 async fn a_mount_orders_as_the_plain_route_does() {
     let server = Server::new("[web]\nw[1:5000]\n[db]\nd[1:4]", &[]);
     let hosts: Vec<_> = (1..=5000).map(|number| format!("w{number}")).collect();
-    for (strategy, modifier) in [("rotate", 2), ("balanced", 0), ("balanced", 1), ("balanced", 0)] {
+    for (strategy, modifier) in [
+        ("rotate", 2),
+        ("balanced", 0),
+        ("balanced", 1),
+        ("balanced", 0),
+    ] {
         let plain = json!({"value_to_lookup": "w77", "ref_list": hosts, "src_list": ["d1", "d2", "d3", "d4"], "strategy": strategy, "sort_modifier": modifier});
-        let query =
-            format!("value_to_lookup=w77&ref_pattern=web&src_pattern=db&strategy={strategy}&sort_modifier={modifier}");
+        let query = format!(
+            "value_to_lookup=w77&ref_pattern=web&src_pattern=db&strategy={strategy}&sort_modifier={modifier}"
+        );
         assert_eq!(
-            server.get(&format!("/inventories/prod/dist-sort?{query}")).await.text(),
+            server
+                .get(&format!("/inventories/prod/dist-sort?{query}"))
+                .await
+                .text(),
             server.post("/dist-sort", plain).await.text()
         );
     }
@@ -293,11 +421,17 @@ async fn a_mount_orders_as_the_plain_route_does() {
             json!({"ref_pattern": "web[0:1]", "src_list": "x|y", "delimiter": "|"}),
         )
         .await;
-    assert_eq!(mixed.json()["sorted_lists"], json!({"w1": "x|y", "w2": "y|x"}));
+    assert_eq!(
+        mixed.json()["sorted_lists"],
+        json!({"w1": "x|y", "w2": "y|x"})
+    );
     for serial in ["serial=1&serial=75%25", "serial=1,75%25"] {
         let batches = json!([["d1"], ["d2", "d3", "d4"]]);
         assert_eq!(
-            server.get(&format!("/inventories/prod/hosts?pattern=db&{serial}")).await.json()["batches"],
+            server
+                .get(&format!("/inventories/prod/hosts?pattern=db&{serial}"))
+                .await
+                .json()["batches"],
             batches
         );
     }
@@ -306,9 +440,21 @@ async fn a_mount_orders_as_the_plain_route_does() {
 #[tokio::test]
 async fn an_etag_stands_for_one_reply_on_any_replica() {
     let [a, b, edited] = ["h", "h", "i"].map(|inventory| Server::new(inventory, &[]));
-    let etag = a.get("/inventories/prod").await.header("etag").unwrap().to_owned();
+    let etag = a
+        .get("/inventories/prod")
+        .await
+        .header("etag")
+        .unwrap()
+        .to_owned();
     let status = async |server: &Server, uri: &str| {
-        server.send(&format!("GET {uri}"), &[TOKEN, ("if-none-match", &format!("\"x\", W/{etag}"))], ()).await.status
+        server
+            .send(
+                &format!("GET {uri}"),
+                &[TOKEN, ("if-none-match", &format!("\"x\", W/{etag}"))],
+                (),
+            )
+            .await
+            .status
     };
     assert_eq!(status(&b, "/inventories/prod").await, 304);
     assert_eq!(status(&edited, "/inventories/prod").await, 200);
@@ -324,21 +470,44 @@ async fn gzip_works_both_ways_but_never_on_an_error() {
     let request = json!({"ref_list": hosts, "src_list": "a,b"});
     let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
     encoder.write_all(request.to_string().as_bytes()).unwrap();
-    let headers = [TOKEN, ("content-encoding", "gzip"), ("accept-encoding", "br, gzip;q=0.5")];
-    let reply = server.send("POST /dist-sort/batch", &headers, encoder.finish().unwrap()).await;
+    let headers = [
+        TOKEN,
+        ("content-encoding", "gzip"),
+        ("accept-encoding", "br, gzip;q=0.5"),
+    ];
+    let reply = server
+        .send("POST /dist-sort/batch", &headers, encoder.finish().unwrap())
+        .await;
     let mut text = String::new();
-    GzDecoder::new(&reply.bytes[..]).read_to_string(&mut text).unwrap();
+    GzDecoder::new(&reply.bytes[..])
+        .read_to_string(&mut text)
+        .unwrap();
     assert_eq!(
         (reply.header("content-encoding"), text.as_str()),
-        (Some("gzip"), server.post("/dist-sort/batch", request.clone()).await.text())
+        (
+            Some("gzip"),
+            server
+                .post("/dist-sort/batch", request.clone())
+                .await
+                .text()
+        )
     );
 
-    let declined =
-        server.send("POST /dist-sort/batch", &[TOKEN, ("accept-encoding", "gzip;q=0")], request.to_string()).await;
+    let declined = server
+        .send(
+            "POST /dist-sort/batch",
+            &[TOKEN, ("accept-encoding", "gzip;q=0")],
+            request.to_string(),
+        )
+        .await;
     assert_eq!(declined.text(), text);
-    let unknown_host = json!({"value_to_lookup": "x", "ref_list": hosts, "src_list": "a"}).to_string();
+    let unknown_host =
+        json!({"value_to_lookup": "x", "ref_list": hosts, "src_list": "a"}).to_string();
     assert_eq!(
-        server.send("POST /dist-sort", &[TOKEN, headers[2]], unknown_host).await.json()["ref_list"][19_999],
+        server
+            .send("POST /dist-sort", &[TOKEN, headers[2]], unknown_host)
+            .await
+            .json()["ref_list"][19_999],
         "host19999"
     );
 }
@@ -347,17 +516,31 @@ async fn gzip_works_both_ways_but_never_on_an_error() {
 async fn a_request_id_is_passed_through_if_it_is_fit_for_a_log() {
     let server = Server::new("h", &[]);
     assert_eq!(
-        server.send("GET /health", &[("x-request-id", "abc-1")], ()).await.header("x-request-id"),
+        server
+            .send("GET /health", &[("x-request-id", "abc-1")], ())
+            .await
+            .header("x-request-id"),
         Some("abc-1")
     );
-    let made = server.send("GET /health", &[("x-request-id", "a b")], ()).await;
-    assert!(made.header("x-request-id").unwrap().bytes().all(|byte| byte.is_ascii_digit()));
+    let made = server
+        .send("GET /health", &[("x-request-id", "a b")], ())
+        .await;
+    assert!(
+        made.header("x-request-id")
+            .unwrap()
+            .bytes()
+            .all(|byte| byte.is_ascii_digit())
+    );
 }
 
 #[tokio::test]
 async fn metrics_are_labelled_by_route_template() {
     let server = Server::new("h", &[]);
-    for uri in ["/inventories/prod/hosts", "/inventories/open/hosts", "/anything"] {
+    for uri in [
+        "/inventories/prod/hosts",
+        "/inventories/open/hosts",
+        "/anything",
+    ] {
         server.get(uri).await;
     }
     let metrics = server.get("/metrics").await;
@@ -375,18 +558,29 @@ async fn metrics_are_labelled_by_route_template() {
 #[tokio::test]
 async fn caches_are_told_what_varies_and_what_not_to_keep() {
     let server = Server::new("h k=1", &[]);
-    for (uri, cache_control) in [("/inventories/open", Some("no-store")), ("/inventories/prod", None)] {
+    for (uri, cache_control) in [
+        ("/inventories/open", Some("no-store")),
+        ("/inventories/prod", None),
+    ] {
         let fresh = server.get(uri).await;
         let known = [TOKEN, ("if-none-match", fresh.header("etag").unwrap())];
         let unchanged = server.send(&format!("GET {uri}"), &known, ()).await;
         assert_eq!([fresh.status, unchanged.status], [200, 304]);
         for reply in [&fresh, &unchanged] {
-            assert_eq!((reply.header("vary"), reply.header("cache-control")), (Some("accept-encoding"), cache_control));
+            assert_eq!(
+                (reply.header("vary"), reply.header("cache-control")),
+                (Some("accept-encoding"), cache_control)
+            );
         }
     }
-    for (uri, body) in [("/inventory", json!({"sources": [{"content": "h"}]})), ("/merge-vars", json!({"states": []}))]
-    {
-        assert_eq!(server.post(uri, body).await.header("cache-control"), Some("no-store"));
+    for (uri, body) in [
+        ("/inventory", json!({"sources": [{"content": "h"}]})),
+        ("/merge-vars", json!({"states": []})),
+    ] {
+        assert_eq!(
+            server.post(uri, body).await.header("cache-control"),
+            Some("no-store")
+        );
     }
 }
 
@@ -394,7 +588,12 @@ async fn caches_are_told_what_varies_and_what_not_to_keep() {
 async fn an_unknown_content_encoding_is_told_which_one_is_read() {
     let server = Server::new("h", &[]);
     for coding in ["br", "gzip, br", "gzip, gzip"] {
-        let reply = server.send("POST /hosts", &[TOKEN, ("content-encoding", coding)], "{}").await;
-        assert_eq!((reply.status, reply.header("accept-encoding")), (415, Some("gzip")));
+        let reply = server
+            .send("POST /hosts", &[TOKEN, ("content-encoding", coding)], "{}")
+            .await;
+        assert_eq!(
+            (reply.status, reply.header("accept-encoding")),
+            (415, Some("gzip"))
+        );
     }
 }

@@ -31,20 +31,31 @@ impl Tokens {
             let cause = "the token must be one word of printable ASCII, and not empty";
             return Err(Error::new(Code::CannotServe, cause).with_hint(MAKE_ONE));
         }
-        Ok(Self { accepted: Arc::new(RwLock::new(vec![token])), poller: None })
+        Ok(Self {
+            accepted: Arc::new(RwLock::new(vec![token])),
+            poller: None,
+        })
     }
 
     /// The tokens of a file. `is_stale` is 1 while the file is broken and its last good set is in force.
     pub fn follow(path: &Path, is_stale: Gauge) -> Result<Self> {
         let accepted = Arc::new(RwLock::new(read(path)?));
-        let follower = Follower { path: path.to_owned(), accepted: accepted.clone(), is_stale };
+        let follower = Follower {
+            path: path.to_owned(),
+            accepted: accepted.clone(),
+            is_stale,
+        };
         // A pipe, as from `<(command)`, can be read only once.
-        let poller = path.is_file().then(|| Poller::spawn(|ticks| follower.run(ticks)));
+        let poller = path
+            .is_file()
+            .then(|| Poller::spawn(|ticks| follower.run(ticks)));
         Ok(Self { accepted, poller })
     }
 
     pub fn authorize(&self, headers: &HeaderMap) -> Result<()> {
-        let header = headers.get(AUTHORIZATION).and_then(|header| header.to_str().ok()?.split_once(' '));
+        let header = headers
+            .get(AUTHORIZATION)
+            .and_then(|header| header.to_str().ok()?.split_once(' '));
         match header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
             Some((_, given)) if self.accepts(given.trim()) => Ok(()),
             Some(_) => Err(Error::new(Code::Unauthorized, "the bearer token is wrong")),
@@ -54,7 +65,8 @@ impl Tokens {
                 } else {
                     "this server needs a token"
                 };
-                Err(Error::new(Code::Unauthorized, cause).with_hint("send `Authorization: Bearer TOKEN`"))
+                Err(Error::new(Code::Unauthorized, cause)
+                    .with_hint("send `Authorization: Bearer TOKEN`"))
             }
         }
     }
@@ -62,7 +74,12 @@ impl Tokens {
     /// Compares with every token, so that the time taken does not tell which one matched.
     fn accepts(&self, given: &str) -> bool {
         let mut is_known = Choice::from(0);
-        for token in self.accepted.read().unwrap_or_else(PoisonError::into_inner).iter() {
+        for token in self
+            .accepted
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+        {
             is_known |= given.as_bytes().ct_eq(token.as_bytes());
         }
         is_known.into()
@@ -79,7 +96,11 @@ impl Follower {
     /// A change counts once two polls in a row have seen it: half of a token would be a weak token.
     fn run(self, ticks: Ticks) {
         let mut previous = None;
-        let mut taken = Ok(self.accepted.read().unwrap_or_else(PoisonError::into_inner).clone());
+        let mut taken = Ok(self
+            .accepted
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone());
         for tick in ticks {
             let found = read(&self.path).map_err(|error| error.to_string());
             let has_settled = tick == Tick::RereadNow || previous.as_ref() == Some(&found);
@@ -95,7 +116,10 @@ impl Follower {
         self.is_stale.set(found.is_err().into());
         match found {
             Ok(tokens) => {
-                self.accepted.write().unwrap_or_else(PoisonError::into_inner).clone_from(tokens);
+                self.accepted
+                    .write()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .clone_from(tokens);
                 info!(tokens = tokens.len(), "the token file has changed");
             }
             Err(error) => error!(error, "still accepting the last good tokens"),
@@ -105,16 +129,25 @@ impl Follower {
 
 /// One token a line. Blank lines and those that start with `#` do not count.
 fn read(path: &Path) -> Result<Vec<String>> {
-    let broken = |cause: &str| Error::new(Code::CannotServe, cause).in_source(&path.to_string_lossy());
-    let bytes = fs::read(path).map_err(|error| broken(&format!("cannot read the token: {error}")))?;
+    let broken =
+        |cause: &str| Error::new(Code::CannotServe, cause).in_source(&path.to_string_lossy());
+    let bytes =
+        fs::read(path).map_err(|error| broken(&format!("cannot read the token: {error}")))?;
     let mut tokens = Vec::new();
-    for (line, number) in Text::decode(&bytes).as_str().lines().map(str::trim).zip(1..) {
+    for (line, number) in Text::decode(&bytes)
+        .as_str()
+        .lines()
+        .map(str::trim)
+        .zip(1..)
+    {
         if line.is_empty() || line.starts_with('#') {
             continue;
         }
         if !is_token(line) {
             let error = broken("a token must be one word of printable ASCII").at_line(number);
-            return Err(error.with_hint("write one token a line, and a comment on a line of its own"));
+            return Err(
+                error.with_hint("write one token a line, and a comment on a line of its own")
+            );
         }
         tokens.push(line.to_owned());
     }

@@ -22,13 +22,19 @@ pub fn audit_resources(
         let name = graph.describe(target);
         let merger = resolver.own(target)?;
         if let Some(veil) = merger.veil().as_ref().map(source) {
-            let msg = format_args!("the variables that {} gives {name} are not known until apply", veil.address);
+            let msg = format_args!(
+                "the variables that {} gives {name} are not known until apply",
+                veil.address
+            );
             warnings.add(WarningCode::UnknownValue, &veil.file, 0, msg);
         }
         for contest in merger.contests() {
             let (key, winner) = (contest.key, source(contest.winner));
             if let Some(unknown) = contest.unknown(behaviour).map(source) {
-                let msg = format_args!("'{key}' of {name} is left out: {} is not known until apply", unknown.address);
+                let msg = format_args!(
+                    "'{key}' of {name} is left out: {} is not known until apply",
+                    unknown.address
+                );
                 warnings.add(WarningCode::UnknownValue, &unknown.file, 0, msg);
                 continue;
             }
@@ -41,9 +47,17 @@ pub fn audit_resources(
             if winner.address.is_empty() {
                 continue;
             }
-            let outranks =
-                |loser: &&Candidate| !source(loser).address.is_empty() && source(loser).priority > winner.priority;
-            if let Some(loser) = contest.candidates.iter().rev().filter(outranks).find(differs).map(source) {
+            let outranks = |loser: &&Candidate| {
+                !source(loser).address.is_empty() && source(loser).priority > winner.priority
+            };
+            if let Some(loser) = contest
+                .candidates
+                .iter()
+                .rev()
+                .filter(outranks)
+                .find(differs)
+                .map(source)
+            {
                 let msg = format_args!(
                     "{} sets '{key}' of {name} at priority {}, and still beats {} at priority {} in {}, because a later \
                      source wins; to let priorities decide, put both in one state, or use merge-vars",

@@ -63,7 +63,10 @@ impl<'a> Draft<'a> {
         let id = self.graph.group_names.intern(name, self.budget)?;
         if id == self.graph.groups.len() {
             self.budget.hold_items::<Group>(2)?;
-            self.graph.groups.push(Group { priority: 1, ..Group::default() });
+            self.graph.groups.push(Group {
+                priority: 1,
+                ..Group::default()
+            });
         }
         self.declare(Target::Group(id));
         Ok(id)
@@ -97,14 +100,21 @@ impl<'a> Draft<'a> {
     }
 
     pub fn add_child(&mut self, parent: usize, child: usize, origin: Origin) -> Result<()> {
-        let link = Link { child, origin: Some(origin) };
+        let link = Link {
+            child,
+            origin: Some(origin),
+        };
         if child == ALL {
-            let cause =
-                format!("'all' holds every group, so it cannot be a child of '{}'", &self.graph.group_names[parent]);
+            let cause = format!(
+                "'all' holds every group, so it cannot be a child of '{}'",
+                &self.graph.group_names[parent]
+            );
             return Err(link.blame(Error::new(Code::GroupCycle, cause), &self.variables));
         }
         if child == UNGROUPED && parent != ALL {
-            let msg = format_args!("as a child of another group, 'ungrouped' loses its hosts, and so does 'all'");
+            let msg = format_args!(
+                "as a child of another group, 'ungrouped' loses its hosts, and so does 'all'"
+            );
             self.warn(WarningCode::UngroupedNested, origin, msg);
         }
         self.budget.hold_items::<Link>(2)?;
@@ -130,8 +140,9 @@ impl<'a> Draft<'a> {
                 self.define(Target::Host(host), "ansible_port", port.clone(), origin)?;
             }
             Some(port) if !self.first_port_is(host, port) => {
-                let msg =
-                    format_args!("the port of '{name}' is ignored, as this is not its first mention; set ansible_port");
+                let msg = format_args!(
+                    "the port of '{name}' is ignored, as this is not its first mention; set ansible_port"
+                );
                 self.warn(WarningCode::PortIgnored, origin, msg);
             }
             _ => {}
@@ -141,7 +152,9 @@ impl<'a> Draft<'a> {
 
     fn first_port_is(&self, host: usize, port: &Value) -> bool {
         let first = self.variables.of(Target::Host(host)).first();
-        first.is_some_and(|first| &self.variables.keys[first.key as usize] == "ansible_port" && first.value == *port)
+        first.is_some_and(|first| {
+            &self.variables.keys[first.key as usize] == "ansible_port" && first.value == *port
+        })
     }
 
     /// Sets a host's inline variables. An Ansible quirk: a group of the same name gets them instead.
@@ -158,24 +171,45 @@ impl<'a> Draft<'a> {
         let name = &self.graph.host_names[host];
         let namesake = self.graph.group_names.find(name);
         if namesake.is_some() {
-            let msg = format_args!("'{name}' is also a group, which gets this host's variables instead; rename one");
-            self.warnings.add(WarningCode::NameClash, &self.variables.source(origin).file, origin.line, msg);
+            let msg = format_args!(
+                "'{name}' is also a group, which gets this host's variables instead; rename one"
+            );
+            self.warnings.add(
+                WarningCode::NameClash,
+                &self.variables.source(origin).file,
+                origin.line,
+                msg,
+            );
         }
         let target = namesake.map_or(Target::Host(host), Target::Group);
-        variables
-            .try_for_each(|(key, value, line)| self.define(target, key, value.clone(), origin.on_line(line)).map(drop))
+        variables.try_for_each(|(key, value, line)| {
+            self.define(target, key, value.clone(), origin.on_line(line))
+                .map(drop)
+        })
     }
 
     /// Sets an inline variable.
-    pub fn define(&mut self, target: Target, key: &str, value: Value, origin: Origin) -> Result<&mut Definition> {
+    pub fn define(
+        &mut self,
+        target: Target,
+        key: &str,
+        value: Value,
+        origin: Origin,
+    ) -> Result<&mut Definition> {
         if key == GROUP_PRIORITY && matches!(target, Target::Host(_)) {
-            self.warn(WarningCode::PriorityIgnored, origin, format_args!("{GROUP_PRIORITY} has no effect on a host"));
+            self.warn(
+                WarningCode::PriorityIgnored,
+                origin,
+                format_args!("{GROUP_PRIORITY} has no effect on a host"),
+            );
         }
-        self.variables.define(target, key, value, origin, self.budget)
+        self.variables
+            .define(target, key, value, origin, self.budget)
     }
 
     pub fn warn(&mut self, code: WarningCode, origin: Origin, msg: fmt::Arguments<'_>) {
-        self.warnings.add(code, &self.variables.source(origin).file, origin.line, msg);
+        self.warnings
+            .add(code, &self.variables.source(origin).file, origin.line, msg);
     }
 
     /// Checks the groups for cycles and drops repeats, and adds nothing that was not written.
@@ -199,16 +233,23 @@ impl<'a> Draft<'a> {
     }
 
     fn read_group_priorities(&mut self) {
-        let Some(key) = self.variables.keys.find(GROUP_PRIORITY) else { return };
+        let Some(key) = self.variables.keys.find(GROUP_PRIORITY) else {
+            return;
+        };
         for (id, group) in self.graph.groups.iter_mut().enumerate() {
-            let mut settings: Vec<_> =
-                self.variables.of(Target::Group(id)).iter().filter(|d| d.key as usize == key).collect();
+            let mut settings: Vec<_> = self
+                .variables
+                .of(Target::Group(id))
+                .iter()
+                .filter(|d| d.key as usize == key)
+                .collect();
             settings.sort_by_key(|setting| self.variables.source(setting.origin).standing());
             for setting in settings {
                 group.priority = python_int(&setting.value).unwrap_or_else(|| {
                     let msg = format_args!("{GROUP_PRIORITY} is not an integer, so it is ignored");
                     let file = &self.variables.source(setting.origin).file;
-                    self.warnings.add(WarningCode::PriorityIgnored, file, setting.origin.line, msg);
+                    self.warnings
+                        .add(WarningCode::PriorityIgnored, file, setting.origin.line, msg);
                     group.priority
                 });
             }
@@ -223,21 +264,37 @@ impl<'a> Draft<'a> {
         self.awaited_children.sort_unstable();
         self.awaited_children.dedup();
         let mut walker = Walker::new(&self.graph, self.budget)?;
-        for &parent in self.awaited_children.iter().filter(|&&parent| parent != ALL) {
+        for &parent in self
+            .awaited_children
+            .iter()
+            .filter(|&&parent| parent != ALL)
+        {
             let attached = &self.graph.groups[parent].children;
             let mut listed = attached.clone();
             listed.sort_by_key(|link| link.origin);
-            let Some((late, early)) = listed.iter().zip(attached).find(|(a, b)| a.child != b.child) else { continue };
+            let Some((late, early)) = listed
+                .iter()
+                .zip(attached)
+                .find(|(a, b)| a.child != b.child)
+            else {
+                continue;
+            };
             let hosts_as_listed = walker.hosts_with_children(parent, &listed)?.to_vec();
             if let Some(origin) = late.origin
                 && walker.hosts_of(parent)? != hosts_as_listed
             {
-                let [parent, late, early] = [parent, late.child, early.child].map(|id| &self.graph.group_names[id]);
+                let [parent, late, early] =
+                    [parent, late.child, early.child].map(|id| &self.graph.group_names[id]);
                 let msg = format_args!(
                     "the hosts of '{parent}' are not in the listed order: '{early}' comes before '{late}' because its \
                      section does; put the sections in the listed order, or all above this one"
                 );
-                self.warnings.add(WarningCode::ChildrenOrder, &self.variables.source(origin).file, origin.line, msg);
+                self.warnings.add(
+                    WarningCode::ChildrenOrder,
+                    &self.variables.source(origin).file,
+                    origin.line,
+                    msg,
+                );
             }
         }
         Ok(())

@@ -14,7 +14,10 @@ enum Token {
     Letter(char),
     Any,
     Star,
-    Class { negated: bool, ranges: Vec<(char, char)> },
+    Class {
+        negated: bool,
+        ranges: Vec<(char, char)>,
+    },
 }
 
 impl Glob {
@@ -23,7 +26,9 @@ impl Glob {
         // Once one `[` finds no `]`, no later one can, and searching again would be quadratic.
         let mut may_close = true;
         while let Some(letter) = letters.next() {
-            let class = (letter == '[' && may_close).then(|| class(letters.as_str())).flatten();
+            let class = (letter == '[' && may_close)
+                .then(|| class(letters.as_str()))
+                .flatten();
             may_close &= letter != '[' || class.is_some();
             tokens.push(match (letter, class) {
                 (_, Some((class, rest))) => {
@@ -35,17 +40,28 @@ impl Glob {
                 _ => Token::Letter(letter),
             });
         }
-        let suffix = pattern.rsplit(['*', '?', '[', ']']).next().filter(|suffix| !suffix.is_empty()).map(str::to_owned);
+        let suffix = pattern
+            .rsplit(['*', '?', '[', ']'])
+            .next()
+            .filter(|suffix| !suffix.is_empty())
+            .map(str::to_owned);
         Self { tokens, suffix }
     }
 
     /// Whether all of `name` matches.
     pub fn matches(&self, name: &str, budget: &Budget) -> Result<bool> {
         let mut steps = 0;
-        let matches = self.suffix.as_ref().is_none_or(|suffix| name.ends_with(suffix))
+        let matches = self
+            .suffix
+            .as_ref()
+            .is_none_or(|suffix| name.ends_with(suffix))
             && self.matches_within(name, &mut steps, budget.limits.steps);
         budget.work(1 + steps / 2, TASK)?;
-        if steps > budget.limits.steps { Err(budget.too_many_steps(TASK)) } else { Ok(matches) }
+        if steps > budget.limits.steps {
+            Err(budget.too_many_steps(TASK))
+        } else {
+            Ok(matches)
+        }
     }
 
     /// Counts its work in `steps`, and gives up past `most_steps`.
@@ -64,14 +80,19 @@ impl Glob {
                 Some(Token::Letter(letter)) => rest.next() == Some(*letter),
                 Some(Token::Class { negated, ranges }) => rest.next().is_some_and(|letter| {
                     *steps += ranges.len();
-                    ranges.iter().any(|&(low, high)| (low..=high).contains(&letter)) != *negated
+                    ranges
+                        .iter()
+                        .any(|&(low, high)| (low..=high).contains(&letter))
+                        != *negated
                 }),
                 None if rest.as_str().is_empty() => return true,
                 None => false,
             };
             if !fits {
                 // Let the last star take one more letter.
-                let Some((star, after)) = &mut last_star else { return false };
+                let Some((star, after)) = &mut last_star else {
+                    return false;
+                };
                 if after.next().is_none() {
                     return false;
                 }
@@ -91,11 +112,21 @@ fn class(text: &str) -> Option<(Token, &str)> {
     let letters: Vec<_> = body[..end].chars().collect();
     let (mut ranges, mut rest) = (Vec::new(), &letters[..]);
     while let [low, after @ ..] = rest {
-        let (high, after) = if let ['-', high, after @ ..] = after { (high, after) } else { (low, after) };
+        let (high, after) = if let ['-', high, after @ ..] = after {
+            (high, after)
+        } else {
+            (low, after)
+        };
         ranges.push((*low, *high));
         rest = after;
     }
-    Some((Token::Class { negated: text.starts_with('!'), ranges }, &body[end + 1..]))
+    Some((
+        Token::Class {
+            negated: text.starts_with('!'),
+            ranges,
+        },
+        &body[end + 1..],
+    ))
 }
 
 #[cfg(test)]
@@ -105,9 +136,14 @@ mod tests {
     #[test]
     fn matches_as_fnmatch_does() {
         let matches = |pattern, name| Glob::new(pattern).matches_within(name, &mut 0, 1000);
-        for (pattern, name) in
-            [("w*.é?", "web.a.éu"), ("[!a-c]1", "d1"), ("[]x]", "]"), ("a[", "a["), ("[a-]", "-"), ("*", "")]
-        {
+        for (pattern, name) in [
+            ("w*.é?", "web.a.éu"),
+            ("[!a-c]1", "d1"),
+            ("[]x]", "]"),
+            ("a[", "a["),
+            ("[a-]", "-"),
+            ("*", ""),
+        ] {
             assert!(matches(pattern, name), "{pattern}");
         }
         for (pattern, name) in [("w*x", "wxy"), ("[c-a]", "b"), ("?", ""), ("W*", "web")] {

@@ -19,9 +19,18 @@ pub struct Pattern {
 impl Pattern {
     /// Adds the terms of `text`. Commas part them; only without a comma do colons and spaces.
     pub fn extend(&mut self, text: &str) {
-        let terms: Vec<_> =
-            if text.contains(',') || is_address(text) { text.split(',').collect() } else { words(text) };
-        self.terms.extend(terms.into_iter().map(str::trim).filter(|term| !term.is_empty()).map(str::to_owned));
+        let terms: Vec<_> = if text.contains(',') || is_address(text) {
+            text.split(',').collect()
+        } else {
+            words(text)
+        };
+        self.terms.extend(
+            terms
+                .into_iter()
+                .map(str::trim)
+                .filter(|term| !term.is_empty())
+                .map(str::to_owned),
+        );
     }
 }
 
@@ -62,7 +71,11 @@ impl<'a> Selector<'a> {
     const MOST_SUGGESTIONS: usize = 3;
 
     pub fn new(graph: &'a Graph, budget: &'a Budget) -> Result<Self> {
-        let (walker, subscripted, warnings) = (Walker::new(graph, budget)?, HashMap::default(), Warnings::default());
+        let (walker, subscripted, warnings) = (
+            Walker::new(graph, budget)?,
+            HashMap::default(),
+            Warnings::default(),
+        );
         Ok(Self {
             graph,
             budget,
@@ -78,16 +91,29 @@ impl<'a> Selector<'a> {
     /// The name of a selected host.
     pub fn name(&self, host: usize) -> &'a str {
         let names = &self.graph.host_names;
-        if host < names.len() { &names[host] } else { self.implicit_localhost.unwrap_or_default() }
+        if host < names.len() {
+            &names[host]
+        } else {
+            self.implicit_localhost.unwrap_or_default()
+        }
     }
 
     /// The hosts of `pattern`. Position does not count: all unions come first, then every `&`, then every `!`.
     pub fn select(&mut self, pattern: &Pattern) -> Result<Vec<usize>> {
         let slots = self.graph.host_names.len() + 1;
         self.budget.hold(40 * slots + 80 * pattern.terms.len())?;
-        let terms_with = |sign| pattern.terms.iter().filter(move |term| term.starts_with(sign));
-        let mut unions: Vec<_> =
-            pattern.terms.iter().map(String::as_str).filter(|t| !t.starts_with(['&', '!'])).collect();
+        let terms_with = |sign| {
+            pattern
+                .terms
+                .iter()
+                .filter(move |term| term.starts_with(sign))
+        };
+        let mut unions: Vec<_> = pattern
+            .terms
+            .iter()
+            .map(String::as_str)
+            .filter(|t| !t.starts_with(['&', '!']))
+            .collect();
         unions.extend(unions.is_empty().then_some("all"));
 
         let (mut hosts, mut chosen) = (Vec::new(), vec![false; slots]);
@@ -96,7 +122,11 @@ impl<'a> Selector<'a> {
                 Some(host) => self.namesake(term, host),
                 None => self.term(term)?,
             };
-            hosts.extend(matches.into_iter().filter(|&host| !std::mem::replace(&mut chosen[host], true)));
+            hosts.extend(
+                matches
+                    .into_iter()
+                    .filter(|&host| !std::mem::replace(&mut chosen[host], true)),
+            );
         }
         let (mut intersections, mut passed) = (0, vec![0; slots]);
         for term in terms_with('&') {
@@ -106,7 +136,9 @@ impl<'a> Selector<'a> {
             intersections += 1;
         }
         for term in terms_with('!') {
-            self.term(&term[1..])?.into_iter().for_each(|host| chosen[host] = false);
+            self.term(&term[1..])?
+                .into_iter()
+                .for_each(|host| chosen[host] = false);
         }
         hosts.retain(|&host| chosen[host] && passed[host] == intersections);
         Ok(hosts)
@@ -115,19 +147,31 @@ impl<'a> Selector<'a> {
     /// Keeps those of `hosts` that `limit` selects from the whole inventory, in their own order.
     pub fn limit(&mut self, hosts: &mut Vec<usize>, limit: &Pattern) -> Result<()> {
         let mut allowed = vec![false; self.graph.host_names.len() + 1];
-        self.select(limit)?.into_iter().for_each(|host| allowed[host] = true);
+        self.select(limit)?
+            .into_iter()
+            .for_each(|host| allowed[host] = true);
         hosts.retain(|&host| allowed[host]);
         if hosts.is_empty() {
-            return Err(Error::new(Code::NoHosts, "the limit leaves no hosts").or_hint(self.suggest(limit)));
+            return Err(
+                Error::new(Code::NoHosts, "the limit leaves no hosts").or_hint(self.suggest(limit))
+            );
         }
         Ok(())
     }
 
     /// A hint for a pattern that selects nothing.
     pub fn suggest(&self, pattern: &Pattern) -> Option<String> {
-        let Graph { group_names, host_names, .. } = self.graph;
-        let mut terms = pattern.terms.iter().map(|term| term.trim_start_matches(['&', '!']));
-        let unknown = terms.find(|term| group_names.find(term).or(host_names.find(term)).is_none())?;
+        let Graph {
+            group_names,
+            host_names,
+            ..
+        } = self.graph;
+        let mut terms = pattern
+            .terms
+            .iter()
+            .map(|term| term.trim_start_matches(['&', '!']));
+        let unknown =
+            terms.find(|term| group_names.find(term).or(host_names.find(term)).is_none())?;
         self.nearest(unknown)
     }
 
@@ -139,9 +183,15 @@ impl<'a> Selector<'a> {
 
     /// An Ansible quirk: a plain term is the host of that name, even if a group has it too.
     fn namesake(&mut self, term: &str, host: usize) -> Vec<usize> {
-        let group = self.graph.group_names.find(term).map(|group| &self.graph.groups[group]);
+        let group = self
+            .graph
+            .group_names
+            .find(term)
+            .map(|group| &self.graph.groups[group]);
         if group.is_some_and(|group| group.hosts != [host] || !group.children.is_empty()) {
-            let msg = format_args!("'{term}' is both a host and a group; the pattern selects only the host");
+            let msg = format_args!(
+                "'{term}' is both a host and a group; the pattern selects only the host"
+            );
             self.warnings.add(WarningCode::NameClash, "", 0, msg);
         }
         vec![host]
@@ -150,9 +200,14 @@ impl<'a> Selector<'a> {
     /// The hosts of one term without its sign. There may be repeats, and a subscript counts them.
     fn term(&mut self, term: &str) -> Result<Vec<usize>> {
         if term.is_empty() {
-            return Err(Error::new(Code::InvalidPattern, "a '!' or '&' has nothing after it"));
+            return Err(Error::new(
+                Code::InvalidPattern,
+                "a '!' or '&' has nothing after it",
+            ));
         }
-        let Some((expression, subscript)) = Subscript::split(term) else { return self.matches(term) };
+        let Some((expression, subscript)) = Subscript::split(term) else {
+            return self.matches(term);
+        };
         if !self.subscripted.contains_key(expression) {
             let matches = self.matches(expression)?;
             self.budget.hold_items::<usize>(matches.len())?;
@@ -160,8 +215,10 @@ impl<'a> Selector<'a> {
         }
         let matches = &self.subscripted[expression];
         let picked = subscript.pick(matches).ok_or_else(|| {
-            let cause =
-                format!("the subscript of '{term}' is out of range: '{expression}' has {} hosts", matches.len());
+            let cause = format!(
+                "the subscript of '{term}' is out of range: '{expression}' has {} hosts",
+                matches.len()
+            );
             Error::new(Code::InvalidPattern, cause)
         })?;
         self.budget.work(1 + picked.len(), TASK)?;
@@ -174,7 +231,11 @@ impl<'a> Selector<'a> {
         self.wildcard_terms += usize::from(matches!(matcher, Matcher::Glob { .. }));
         let indexed = self.wildcard_terms > Self::SCANS_BEFORE_SORTING;
 
-        let groups = matcher.find(&graph.group_names, indexed.then(|| graph.groups_by_name()), budget)?;
+        let groups = matcher.find(
+            &graph.group_names,
+            indexed.then(|| graph.groups_by_name()),
+            budget,
+        )?;
         let mut hosts = Vec::new();
         for &group in &groups {
             let members = self.walker.hosts_of(group)?;
@@ -183,15 +244,24 @@ impl<'a> Selector<'a> {
             }
             hosts.extend(members);
         }
-        if groups.is_empty() || expression.starts_with('~') || expression.contains(['.', '?', '*', '[']) {
-            hosts.extend(matcher.find(&graph.host_names, indexed.then(|| graph.hosts_by_name()), budget)?);
+        if groups.is_empty()
+            || expression.starts_with('~')
+            || expression.contains(['.', '?', '*', '['])
+        {
+            hosts.extend(matcher.find(
+                &graph.host_names,
+                indexed.then(|| graph.hosts_by_name()),
+                budget,
+            )?);
         }
         if hosts.is_empty() {
             hosts.extend(self.localhost(expression));
         }
         if hosts.is_empty() && groups.is_empty() {
             self.unmatched_terms += 1;
-            let hint = (self.unmatched_terms <= Self::MOST_SUGGESTIONS).then(|| self.nearest(expression)).flatten();
+            let hint = (self.unmatched_terms <= Self::MOST_SUGGESTIONS)
+                .then(|| self.nearest(expression))
+                .flatten();
             let hint = hint.map_or(String::new(), |hint| format!("; {hint}"));
             self.warnings.add(
                 WarningCode::NoMatch,
@@ -205,9 +275,14 @@ impl<'a> Selector<'a> {
 
     /// The inventory's first host with any name of localhost, or else a made-up one.
     fn localhost(&mut self, expression: &str) -> Option<usize> {
-        let name = LOCALHOST_NAMES.into_iter().find(|&name| name == expression)?;
+        let name = LOCALHOST_NAMES
+            .into_iter()
+            .find(|&name| name == expression)?;
         self.implicit_localhost.get_or_insert(name);
-        let listed = LOCALHOST_NAMES.into_iter().filter_map(|name| self.graph.host_names.find(name)).min();
+        let listed = LOCALHOST_NAMES
+            .into_iter()
+            .filter_map(|name| self.graph.host_names.find(name))
+            .min();
         Some(listed.unwrap_or(self.graph.host_names.len()))
     }
 }
@@ -237,11 +312,18 @@ impl Subscript {
     }
 
     fn pick<'h>(&self, hosts: &'h [usize]) -> Option<&'h [usize]> {
-        let Some(last) = hosts.len().checked_sub(1) else { return Some(hosts) };
+        let Some(last) = hosts.len().checked_sub(1) else {
+            return Some(hosts);
+        };
         match *self {
             Self::Slice(from, to) => Some(hosts.get(from..=to.min(last)).unwrap_or_default()),
             Self::Item(index) => {
-                let index = usize::try_from(if index < 0 { index + hosts.len() as i64 } else { index }).ok()?;
+                let index = usize::try_from(if index < 0 {
+                    index + hosts.len() as i64
+                } else {
+                    index
+                })
+                .ok()?;
                 hosts.get(index..=index)
             }
         }

@@ -26,7 +26,9 @@ impl Order {
             Self::ReverseInventory => hosts.reverse(),
             Self::Sorted => hosts.sort_unstable(),
             Self::ReverseSorted => hosts.sort_unstable_by(|a, b| b.cmp(a)),
-            Self::Natural => hosts.sort_by(|a, b| natural(a.as_bytes(), b.as_bytes()).then_with(|| a.cmp(b))),
+            Self::Natural => {
+                hosts.sort_by(|a, b| natural(a.as_bytes(), b.as_bytes()).then_with(|| a.cmp(b)))
+            }
             Self::Shuffle { seed } => {
                 let seed = xxh3_64(seed.as_bytes());
                 hosts.sort_by_cached_key(|&host| (xxh3_64_with_seed(host.as_bytes(), seed), host));
@@ -50,7 +52,8 @@ fn natural(mut a: &[u8], mut b: &[u8]) -> Ordering {
 
 /// Takes the leading digits, in a form that sorts by value however many there are.
 fn take_number<'a>(text: &mut &'a [u8]) -> (usize, &'a [u8]) {
-    let (digits, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    let (digits, rest) =
+        text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
     *text = rest;
     let significant = &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..];
     (significant.len(), significant)
@@ -66,16 +69,21 @@ pub enum Serial {
 /// The sizes of the batches of a play on `hosts` hosts. The last item of `serial` repeats.
 pub fn batch_sizes(serial: &[Serial], hosts: usize) -> impl Iterator<Item = usize> {
     let mut left = hosts;
-    let items = serial.iter().copied().chain(std::iter::repeat(serial.last().copied().unwrap_or(Serial::Count(0))));
+    let items = serial.iter().copied().chain(std::iter::repeat(
+        serial.last().copied().unwrap_or(Serial::Count(0)),
+    ));
     items.map_while(move |item| {
         let asked = match item {
             Serial::Count(count) => count,
             // An Ansible quirk: it computes in floats, so 29% of 100 is 28.
-            Serial::Percent(percent) => {
-                Some((percent as f64 / 100.0 * hosts as f64) as i64).filter(|&n| n != 0).unwrap_or(1)
-            }
+            Serial::Percent(percent) => Some((percent as f64 / 100.0 * hosts as f64) as i64)
+                .filter(|&n| n != 0)
+                .unwrap_or(1),
         };
-        let size = usize::try_from(asked).ok().filter(|&size| size > 0).map_or(left, |size| size.min(left));
+        let size = usize::try_from(asked)
+            .ok()
+            .filter(|&size| size > 0)
+            .map_or(left, |size| size.min(left));
         left -= size;
         (size > 0).then_some(size)
     })
@@ -98,8 +106,27 @@ mod tests {
 
     #[test]
     fn natural_order_reads_numbers_of_any_length() {
-        let mut hosts = ["web10", "web2", "web02", "web", "db99999999999999999999999", "db100", "web2a"];
+        let mut hosts = [
+            "web10",
+            "web2",
+            "web02",
+            "web",
+            "db99999999999999999999999",
+            "db100",
+            "web2a",
+        ];
         Order::Natural.apply(&mut hosts);
-        assert_eq!(hosts, ["db100", "db99999999999999999999999", "web", "web02", "web2", "web2a", "web10"]);
+        assert_eq!(
+            hosts,
+            [
+                "db100",
+                "db99999999999999999999999",
+                "web",
+                "web02",
+                "web2",
+                "web2a",
+                "web10"
+            ]
+        );
     }
 }

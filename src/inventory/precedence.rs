@@ -30,10 +30,19 @@ const TIER_NAMES: [&str; 6] = [
 ];
 
 /// The rule by which `winner` beats `loser`.
-pub fn why_it_wins(winner: &Candidate, loser: &Candidate, graph: &Graph, variables: &Variables) -> String {
-    let [won, lost] = [winner, loser].map(|candidate| variables.source(candidate.definition.origin));
+pub fn why_it_wins(
+    winner: &Candidate,
+    loser: &Candidate,
+    graph: &Graph,
+    variables: &Variables,
+) -> String {
+    let [won, lost] =
+        [winner, loser].map(|candidate| variables.source(candidate.definition.origin));
     if winner.layer.tier != loser.layer.tier {
-        return format!("{} beats {}", TIER_NAMES[winner.layer.tier as usize], TIER_NAMES[loser.layer.tier as usize]);
+        return format!(
+            "{} beats {}",
+            TIER_NAMES[winner.layer.tier as usize], TIER_NAMES[loser.layer.tier as usize]
+        );
     }
     if won.beside != lost.beside {
         return "the files of a later source beat those of an earlier one".into();
@@ -47,14 +56,22 @@ pub fn why_it_wins(winner: &Candidate, loser: &Candidate, graph: &Graph, variabl
                 &graph.groups[b],
             );
             if a.depth != b.depth {
-                format!("{name} is nested deeper than {other} ({} against {})", a.depth, b.depth)
+                format!(
+                    "{name} is nested deeper than {other} ({} against {})",
+                    a.depth, b.depth
+                )
             } else if a.priority != b.priority {
-                format!("{name} has a higher {GROUP_PRIORITY} than {other} ({} against {})", a.priority, b.priority)
+                format!(
+                    "{name} has a higher {GROUP_PRIORITY} than {other} ({} against {})",
+                    a.priority, b.priority
+                )
             } else {
                 format!("{name} sorts after {other}, at equal depth and {GROUP_PRIORITY}")
             }
         }
-        None if won.document != lost.document => "a later inventory file beats an earlier one".into(),
+        None if won.document != lost.document => {
+            "a later inventory file beats an earlier one".into()
+        }
         None if won.priority != lost.priority => {
             format!("variable_priority {} beats {}", won.priority, lost.priority)
         }
@@ -91,7 +108,10 @@ impl<'a> Resolver<'a> {
 
     pub fn new(graph: &'a Graph, variables: &'a Variables, budget: &'a Budget) -> Result<Self> {
         let mut is_magic = vec![false; variables.keys.len()];
-        MAGIC_NAMES.split(' ').filter_map(|name| variables.keys.find(name)).for_each(|key| is_magic[key] = true);
+        MAGIC_NAMES
+            .split(' ')
+            .filter_map(|name| variables.keys.find(name))
+            .for_each(|key| is_magic[key] = true);
         Ok(Self {
             graph,
             variables,
@@ -108,7 +128,10 @@ impl<'a> Resolver<'a> {
 
     /// Lets `effective` leave out group definitions that other groups beat, when only winners will be read.
     pub fn winners_only(self, winners_only: bool) -> Self {
-        Self { keeps_losers: !winners_only, ..self }
+        Self {
+            keeps_losers: !winners_only,
+            ..self
+        }
     }
 
     /// The definitions written on `target` itself.
@@ -116,8 +139,15 @@ impl<'a> Resolver<'a> {
         let definitions = self.variables.of(target);
         self.budget.work(1 + 2 * definitions.len(), TASK)?;
         self.merger.clear();
-        for definition in definitions.iter().filter(|d| self.variables.source(d.origin).beside.is_none()) {
-            self.merger.offer(Candidate { definition, group: None, layer: Layer::default() });
+        for definition in definitions
+            .iter()
+            .filter(|d| self.variables.source(d.origin).beside.is_none())
+        {
+            self.merger.offer(Candidate {
+                definition,
+                group: None,
+                layer: Layer::default(),
+            });
         }
         Ok(&mut self.merger)
     }
@@ -129,7 +159,9 @@ impl<'a> Resolver<'a> {
         match self.inherited.get(direct) {
             Some(inherited) => {
                 self.budget.work(1 + inherited.len(), TASK)?;
-                inherited.iter().for_each(|&candidate| self.merger.offer(candidate));
+                inherited
+                    .iter()
+                    .for_each(|&candidate| self.merger.offer(candidate));
             }
             None => self.inherit(direct)?,
         }
@@ -139,15 +171,26 @@ impl<'a> Resolver<'a> {
 
     fn inherit(&mut self, direct: &'a [usize]) -> Result<()> {
         let (graph, variables) = (self.graph, self.variables);
-        let groups = self.walker.with_ancestors(direct.iter().copied().chain([ALL]))?;
-        let mut groups: Vec<_> =
-            groups.iter().copied().filter(|&id| !variables.of(Target::Group(id)).is_empty()).collect();
+        let groups = self
+            .walker
+            .with_ancestors(direct.iter().copied().chain([ALL]))?;
+        let mut groups: Vec<_> = groups
+            .iter()
+            .copied()
+            .filter(|&id| !variables.of(Target::Group(id)).is_empty())
+            .collect();
         groups.sort_unstable_by_key(|&id| graph.groups[id].rank);
-        groups.into_iter().try_for_each(|id| self.offer(Target::Group(id)))?;
+        groups
+            .into_iter()
+            .try_for_each(|id| self.offer(Target::Group(id)))?;
 
         let mut inherited = Vec::from_iter(self.merger.veil());
         for contest in self.merger.contests() {
-            inherited.extend(if self.keeps_losers { contest.candidates } else { std::slice::from_ref(contest.winner) });
+            inherited.extend(if self.keeps_losers {
+                contest.candidates
+            } else {
+                std::slice::from_ref(contest.winner)
+            });
         }
         if self.inherited_total < Self::MOST_INHERITED {
             self.budget.hold_items::<Candidate>(inherited.len() + 2)?;
@@ -166,14 +209,31 @@ impl<'a> Resolver<'a> {
         let position = group.map_or(0, |id| self.graph.groups[id].rank);
         let definitions = self.variables.of(target);
         self.budget.work(3 * definitions.len(), TASK)?;
-        for definition in definitions.iter().filter(|definition| !self.is_magic[definition.key as usize]) {
+        for definition in definitions
+            .iter()
+            .filter(|definition| !self.is_magic[definition.key as usize])
+        {
             let layer = match self.variables.source(definition.origin).beside {
                 // The files beside a later source beat those beside an earlier one, whatever their groups.
-                Some(source) => Layer { tier: file as u32, batch: source, position },
-                None if group.is_some() && Some(definition.key as usize) == self.group_priority => continue,
-                None => Layer { tier: inline as u32, batch: position, position: 0 },
+                Some(source) => Layer {
+                    tier: file as u32,
+                    batch: source,
+                    position,
+                },
+                None if group.is_some() && Some(definition.key as usize) == self.group_priority => {
+                    continue;
+                }
+                None => Layer {
+                    tier: inline as u32,
+                    batch: position,
+                    position: 0,
+                },
             };
-            self.merger.offer(Candidate { definition, group, layer });
+            self.merger.offer(Candidate {
+                definition,
+                group,
+                layer,
+            });
         }
         Ok(())
     }

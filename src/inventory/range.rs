@@ -33,10 +33,15 @@ pub fn expand_ranges(
         return Err(invalid("cannot stand in a name with '|'"));
     }
 
-    let count = ranges.iter().fold(1, |count: usize, (_, range)| count.saturating_mul(range.count));
+    let count = ranges.iter().fold(1, |count: usize, (_, range)| {
+        count.saturating_mul(range.count)
+    });
     budget.check_hosts(count)?;
     budget.check_memory(count.saturating_mul(2 * text.len() + bytes_per_host))?;
-    budget.work(count.saturating_mul(24 + 16 * ranges.len() + text.len() / 16), "expanding host ranges")?;
+    budget.work(
+        count.saturating_mul(24 + 16 * ranges.len() + text.len() / 16),
+        "expanding host ranges",
+    )?;
     let mut name = String::new();
     for index in 0..count {
         name.clear();
@@ -71,25 +76,45 @@ impl Range {
         if to.is_empty() {
             return Err(invalid("has no end"));
         }
-        let width = if from.len() > 1 && from.starts_with('0') { from.len() } else { 0 };
+        let width = if from.len() > 1 && from.starts_with('0') {
+            from.len()
+        } else {
+            0
+        };
         if width > 0 && width != to.len() {
-            return Err(invalid("begins with a leading zero, so its end must have as many digits"));
+            return Err(invalid(
+                "begins with a leading zero, so its end must have as many digits",
+            ));
         }
         let number = |bound: &str| Integer::parse_as::<i64>(bound).map(i128::from);
-        let step = number(step).filter(|&step| step != 0).ok_or_else(|| invalid("needs a whole step other than 0"))?;
+        let step = number(step)
+            .filter(|&step| step != 0)
+            .ok_or_else(|| invalid("needs a whole step other than 0"))?;
         // An Ansible quirk: a bound is found as a substring, so `ab` stands for `a`.
-        let (first, last, width) = match (LETTERS.find(from).zip(LETTERS.find(to)), number(from).zip(number(to))) {
+        let (first, last, width) = match (
+            LETTERS.find(from).zip(LETTERS.find(to)),
+            number(from).zip(number(to)),
+        ) {
             (Some((first, last)), _) if first > last => {
                 return Err(invalid("runs backwards; letters go a to z, then A to Z"));
             }
             (Some((first, last)), _) => (first as i128, last as i128, None),
             (None, Some((first, last))) => (first, last, Some(width)),
-            (None, None) => return Err(invalid("must go from a number to a number, or from a letter to a letter")),
+            (None, None) => {
+                return Err(invalid(
+                    "must go from a number to a number, or from a letter to a letter",
+                ));
+            }
         };
         // An Ansible quirk: the walk stops before `last + 1`, even when it goes downwards.
         let span = (last + 1 - first) * step.signum();
         let count = (span.max(0) + step.abs() - 1) / step.abs();
-        Ok(Self { first, step, count: count.try_into().unwrap_or(usize::MAX), width })
+        Ok(Self {
+            first,
+            step,
+            count: count.try_into().unwrap_or(usize::MAX),
+            width,
+        })
     }
 
     fn write(&self, index: usize, name: &mut String) {
@@ -97,10 +122,17 @@ impl Range {
         match self.width {
             Some(width) => {
                 // Formatting cannot pad to every width that a file can ask for.
-                let digits = item.checked_abs().and_then(i128::checked_ilog10).unwrap_or(0) as usize + 1;
+                let digits = item
+                    .checked_abs()
+                    .and_then(i128::checked_ilog10)
+                    .unwrap_or(0) as usize
+                    + 1;
                 let sign = if item < 0 { "-" } else { "" };
                 name.push_str(sign);
-                name.extend(std::iter::repeat_n('0', width.saturating_sub(digits + sign.len())));
+                name.extend(std::iter::repeat_n(
+                    '0',
+                    width.saturating_sub(digits + sign.len()),
+                ));
                 _ = write!(name, "{}", item.unsigned_abs() as u64);
             }
             None => name.extend(LETTERS.chars().nth(item as usize)),
@@ -123,7 +155,8 @@ mod tests {
             names.push(name.to_owned());
             Ok(())
         };
-        expand_ranges(text, 0, &Budget::new(Limits::DEFAULT), collect).map_err(|error| error.code())?;
+        expand_ranges(text, 0, &Budget::new(Limits::DEFAULT), collect)
+            .map_err(|error| error.code())?;
         Ok(names.join(" "))
     }
 
@@ -143,9 +176,14 @@ mod tests {
 
     #[test]
     fn refuses_bad_and_huge_ranges() {
-        for text in ["[1:]", "[1]", "[1-3]", "[01:3]", "[c:a]", "[A:c]", "[a:3]", "[1:3:0]", "w[1:3"] {
+        for text in [
+            "[1:]", "[1]", "[1-3]", "[01:3]", "[c:a]", "[A:c]", "[a:3]", "[1:3:0]", "w[1:3",
+        ] {
             assert_eq!(expand(text), Err(Code::InvalidSource), "{text}");
         }
-        assert_eq!(expand("[0:9223372036854775807][0:9999]"), Err(Code::LimitExceeded));
+        assert_eq!(
+            expand("[0:9223372036854775807][0:9999]"),
+            Err(Code::LimitExceeded)
+        );
     }
 }

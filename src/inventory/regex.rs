@@ -33,24 +33,45 @@ impl MeteredRegex {
             use Expr::{Alt, Any, Concat, Delegate, Empty, Group, Literal, Repeat};
             !matches!(
                 part,
-                Empty | Any { .. } | Literal { .. } | Concat(_) | Alt(_) | Group(_) | Repeat { .. } | Delegate { .. }
+                Empty
+                    | Any { .. }
+                    | Literal { .. }
+                    | Concat(_)
+                    | Alt(_)
+                    | Group(_)
+                    | Repeat { .. }
+                    | Delegate { .. }
             )
         });
         let backtracking = Self::QUICK_BACKTRACKS * Self::STEPS_PER_BACKTRACK;
-        let steps_per_name = if backtracks { forced_steps(&tree.expr).saturating_add(backtracking) } else { 4 };
+        let steps_per_name = if backtracks {
+            forced_steps(&tree.expr).saturating_add(backtracking)
+        } else {
+            4
+        };
         let source = format!("^(?:{bare})");
-        Ok(Self { quick: build(&source, Self::QUICK_BACKTRACKS)?, thorough: OnceCell::new(), source, steps_per_name })
+        Ok(Self {
+            quick: build(&source, Self::QUICK_BACKTRACKS)?,
+            thorough: OnceCell::new(),
+            source,
+            steps_per_name,
+        })
     }
 
     pub fn matches(&self, name: &str, budget: &Budget) -> Result<bool> {
-        budget.work(self.steps_per_name.saturating_add(name.len() * (1 + self.source.len() / 64) / 4), TASK)?;
+        budget.work(
+            self.steps_per_name
+                .saturating_add(name.len() * (1 + self.source.len() / 64) / 4),
+            TASK,
+        )?;
         if let Ok(matches) = self.quick.is_match(name) {
             return Ok(matches);
         }
         budget.work(Self::THOROUGH_BACKTRACKS * Self::STEPS_PER_BACKTRACK, TASK)?;
         let thorough = match self.thorough.get() {
             Some(regex) => regex,
-            None => build(&self.source, Self::THOROUGH_BACKTRACKS).map(|regex| self.thorough.get_or_init(|| regex))?,
+            None => build(&self.source, Self::THOROUGH_BACKTRACKS)
+                .map(|regex| self.thorough.get_or_init(|| regex))?,
         };
         thorough.is_match(name).map_err(|_| {
             let most = Self::THOROUGH_BACKTRACKS;
@@ -64,17 +85,33 @@ impl MeteredRegex {
 
 /// The work of counted repeats, which the engine does without backtracking and so without any bound.
 fn forced_steps(part: &Expr) -> usize {
-    let inside = part.children_iter().map(forced_steps).fold(1, usize::saturating_add);
-    if let Expr::Repeat { lo, .. } = part { inside.saturating_mul(*lo.max(&1)) } else { inside }
+    let inside = part
+        .children_iter()
+        .map(forced_steps)
+        .fold(1, usize::saturating_add);
+    if let Expr::Repeat { lo, .. } = part {
+        inside.saturating_mul(*lo.max(&1))
+    } else {
+        inside
+    }
 }
 
 fn build(source: &str, backtracks: usize) -> Result<Regex> {
-    RegexBuilder::new(source).backtrack_limit(backtracks).delegate_size_limit(1 << 20).build().map_err(invalid)
+    RegexBuilder::new(source)
+        .backtrack_limit(backtracks)
+        .delegate_size_limit(1 << 20)
+        .build()
+        .map_err(invalid)
 }
 
 fn invalid(error: impl std::fmt::Display) -> Error {
-    Error::new(Code::InvalidPattern, format!("the regex is not valid: {error}"))
-        .with_hint("a pattern is cut at each comma, or at each colon if it has no comma, even inside a regex")
+    Error::new(
+        Code::InvalidPattern,
+        format!("the regex is not valid: {error}"),
+    )
+    .with_hint(
+        "a pattern is cut at each comma, or at each colon if it has no comma, even inside a regex",
+    )
 }
 
 /// Rewrites what Python reads differently: in a class, `[`, `&` and `~` are plain, and so are `\<` and `\>`.
@@ -88,13 +125,17 @@ fn from_python(python: &str) -> Result<String> {
         match letter {
             '\\' => match letters.next() {
                 Some(plain @ ('<' | '>')) => regex.push(plain),
-                Some(name) if name.is_ascii_alphabetic() && !"AbBdDsSwWZafnrtvxuU".contains(name) => {
+                Some(name)
+                    if name.is_ascii_alphabetic() && !"AbBdDsSwWZafnrtvxuU".contains(name) =>
+                {
                     return Err(not_python("escape"));
                 }
                 escaped => regex.extend(['\\'].into_iter().chain(escaped)),
             },
             '[' | '&' | '~' if in_class => regex.extend(['\\', letter]),
-            '(' if !in_class && !opens_python_group(letters.clone()) => return Err(not_python("kind of group")),
+            '(' if !in_class && !opens_python_group(letters.clone()) => {
+                return Err(not_python("kind of group"));
+            }
             '[' => {
                 in_class = true;
                 regex.extend(['['].into_iter().chain(letters.next_if_eq(&'^')));

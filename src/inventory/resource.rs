@@ -19,9 +19,18 @@ pub enum ResourceType {
 }
 
 impl ResourceType {
-    pub const ALL: [ResourceType; 4] =
-        [ResourceType::Group, ResourceType::GroupVar, ResourceType::Host, ResourceType::HostVar];
-    pub const NAMES: [&str; 4] = ["ansible_group", "ansible_group_var", "ansible_host", "ansible_host_var"];
+    pub const ALL: [ResourceType; 4] = [
+        ResourceType::Group,
+        ResourceType::GroupVar,
+        ResourceType::Host,
+        ResourceType::HostVar,
+    ];
+    pub const NAMES: [&str; 4] = [
+        "ansible_group",
+        "ansible_group_var",
+        "ansible_host",
+        "ansible_host_var",
+    ];
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|kind| kind.name() == name)
@@ -63,14 +72,27 @@ pub struct ResourceName<'a> {
 
 impl<'a> From<Cow<'a, str>> for ResourceName<'a> {
     fn from(text: Cow<'a, str>) -> Self {
-        Self { text, is_sensitive: false }
+        Self {
+            text,
+            is_sensitive: false,
+        }
     }
 }
 
 impl Resource<'_> {
     pub fn into_owned(self) -> Resource<'static> {
-        let own = |name: ResourceName| ResourceName { text: name.text.into_owned().into(), ..name };
-        let Self { kind, address, target, links, priority, variables } = self;
+        let own = |name: ResourceName| ResourceName {
+            text: name.text.into_owned().into(),
+            ..name
+        };
+        let Self {
+            kind,
+            address,
+            target,
+            links,
+            priority,
+            variables,
+        } = self;
         Resource {
             kind,
             address,
@@ -92,24 +114,51 @@ pub struct Variable {
 
 impl Variable {
     pub fn new(key: SmolStr, value: Value) -> Self {
-        Self { key, value, knowledge: Knowledge::Known, sensitive: false }
+        Self {
+            key,
+            value,
+            knowledge: Knowledge::Known,
+            sensitive: false,
+        }
     }
 }
 
 impl Draft<'_> {
     /// Adds a resource of the state `file`, or of the request itself if that is empty.
     pub fn add_resource(&mut self, resource: Resource, file: &SmolStr) -> Result<()> {
-        let Resource { kind, address, target: name, links, priority, variables } = resource;
+        let Resource {
+            kind,
+            address,
+            target: name,
+            links,
+            priority,
+            variables,
+        } = resource;
         let group_name = (!kind.is_about_host()).then_some(&name);
-        if links.iter().chain(group_name).any(|group| group.text == "_meta") {
-            let cause = format!("{address} names a group '_meta', which inventory JSON keeps for host variables");
+        if links
+            .iter()
+            .chain(group_name)
+            .any(|group| group.text == "_meta")
+        {
+            let cause = format!(
+                "{address} names a group '_meta', which inventory JSON keeps for host variables"
+            );
             return Err(Error::new(Code::ReservedGroup, cause).with_hint("rename the group"));
         }
         if name.text.is_empty() || links.iter().any(|link| link.text.is_empty()) {
-            return Err(Error::new(Code::InvalidState, format!("{address} has an empty host or group name")));
+            return Err(Error::new(
+                Code::InvalidState,
+                format!("{address} has an empty host or group name"),
+            ));
         }
         let priority = priority.unwrap_or(if kind.is_single_variable() { 60 } else { 50 });
-        let source = Provenance { file: file.clone(), address, document: self.document, priority, beside: None };
+        let source = Provenance {
+            file: file.clone(),
+            address,
+            document: self.document,
+            priority,
+            beside: None,
+        };
         let origin = self.variables.add_source(source, self.budget)?;
 
         let known = match kind {
@@ -141,7 +190,13 @@ impl Draft<'_> {
                 Target::Group(parent) => self.add_child(parent, group, origin)?,
             }
         }
-        for Variable { key, value, knowledge, sensitive } in variables {
+        for Variable {
+            key,
+            value,
+            knowledge,
+            sensitive,
+        } in variables
+        {
             let definition = self.define(target, &key, value, origin)?;
             (definition.knowledge, definition.sensitive) = (knowledge, sensitive);
         }
@@ -154,8 +209,11 @@ impl Draft<'_> {
         for (target, origin) in undeclared {
             let Provenance { file, address, .. } = self.variables.source(origin);
             let target = self.graph.describe(target);
-            let msg = format_args!("{address} creates {target}, which nothing else mentions; is the name misspelt?");
-            self.warnings.add(WarningCode::UndeclaredTarget, file, 0, msg);
+            let msg = format_args!(
+                "{address} creates {target}, which nothing else mentions; is the name misspelt?"
+            );
+            self.warnings
+                .add(WarningCode::UndeclaredTarget, file, 0, msg);
         }
     }
 }

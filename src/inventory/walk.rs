@@ -22,7 +22,15 @@ impl<'a> Walker<'a> {
         let (groups, hosts) = (graph.groups.len(), graph.host_names.len());
         budget.hold((groups + hosts) * 20)?;
         let (group_seen_in, host_seen_in) = (vec![0; groups], vec![0; hosts]);
-        Ok(Self { graph, budget, walk: 0, group_seen_in, host_seen_in, groups: Vec::new(), hosts: Vec::new() })
+        Ok(Self {
+            graph,
+            budget,
+            walk: 0,
+            group_seen_in,
+            host_seen_in,
+            groups: Vec::new(),
+            hosts: Vec::new(),
+        })
     }
 
     /// Ansible's `groups[group]`.
@@ -31,7 +39,11 @@ impl<'a> Walker<'a> {
     }
 
     /// What `groups[group]` would be if these were its children.
-    pub(super) fn hosts_with_children(&mut self, group: usize, children: &[Link]) -> Result<&[usize]> {
+    pub(super) fn hosts_with_children(
+        &mut self,
+        group: usize,
+        children: &[Link],
+    ) -> Result<&[usize]> {
         self.start();
         self.hosts.clear();
         self.reach(group);
@@ -39,8 +51,11 @@ impl<'a> Walker<'a> {
         while let Some(&id) = self.groups.get(next) {
             let own = &self.graph.groups[id];
             let children = if id == group { children } else { &own.children };
-            self.budget.work(1 + own.hosts.len() + children.len(), TASK)?;
-            let unseen = |&host: &usize| std::mem::replace(&mut self.host_seen_in[host], self.walk) != self.walk;
+            self.budget
+                .work(1 + own.hosts.len() + children.len(), TASK)?;
+            let unseen = |&host: &usize| {
+                std::mem::replace(&mut self.host_seen_in[host], self.walk) != self.walk
+            };
             self.hosts.extend(own.hosts.iter().copied().filter(unseen));
             children.iter().for_each(|link| self.reach(link.child));
             next += 1;
@@ -49,7 +64,10 @@ impl<'a> Walker<'a> {
     }
 
     /// `groups` and all that contain them, in no particular order.
-    pub fn with_ancestors(&mut self, groups: impl IntoIterator<Item = usize>) -> Result<&mut [usize]> {
+    pub fn with_ancestors(
+        &mut self,
+        groups: impl IntoIterator<Item = usize>,
+    ) -> Result<&mut [usize]> {
         self.start();
         groups.into_iter().for_each(|group| self.reach(group));
         let mut next = 0;

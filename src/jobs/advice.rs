@@ -17,7 +17,8 @@ pub fn advise(error: Error, job: Job, body: &[u8], budget: &Budget) -> Error {
             r#"send each file or state as {"sources": [{"name": "hosts.ini", "content": "..."}]}"#
         }
         (Job::MergeVars, Code::MissingField | Code::InvalidField, _) if is_state() => {
-            let error = Error::new(Code::MissingField, "missing required arguments: states").in_field("states");
+            let error = Error::new(Code::MissingField, "missing required arguments: states")
+                .in_field("states");
             return error.with_hint(r#"this body is a state; wrap it as {"states": [...]}"#);
         }
         _ => return error,

@@ -3,7 +3,8 @@
 use smol_str::{SmolStr, format_smolstr};
 
 use super::merging::{
-    DECODE_JSON, EXPLAIN, HASH_BEHAVIOUR, Merging, Options, write_explanation, write_groups, write_values,
+    DECODE_JSON, EXPLAIN, HASH_BEHAVIOUR, Merging, Options, write_explanation, write_groups,
+    write_values,
 };
 use super::strict::STRICT;
 use super::wire::{Field, Form, Given, Kind, Listed, Reply, Request, each_item};
@@ -27,20 +28,65 @@ const STATES: Field = Field {
 pub const FORM: Form = Form {
     name: "merge_vars",
     required: &[],
-    optional: &[&RESOURCES, &STATES, &EXPLAIN, &HASH_BEHAVIOUR, &DECODE_JSON, &STRICT],
+    optional: &[
+        &RESOURCES,
+        &STATES,
+        &EXPLAIN,
+        &HASH_BEHAVIOUR,
+        &DECODE_JSON,
+        &STRICT,
+    ],
 };
-pub const OPTIONS: Form = Form { optional: &[&EXPLAIN, &HASH_BEHAVIOUR, &DECODE_JSON, &STRICT], ..FORM };
+pub const OPTIONS: Form = Form {
+    optional: &[&EXPLAIN, &HASH_BEHAVIOUR, &DECODE_JSON, &STRICT],
+    ..FORM
+};
 
-const TYPE: Field =
-    Field { name: "type", kind: Kind::Choice(&inventory::ResourceType::NAMES), help: "The resource's type" };
-const NAME: Field = Field { name: "name", kind: Kind::Name, help: "A label; the resource's address is `type.name`" };
-const HOST: Field = Field { name: "inventory_hostname", kind: Kind::Name, help: "The host" };
-const GROUP: Field = Field { name: "inventory_group_name", kind: Kind::Name, help: "The group" };
-const GROUPS: Field = Field { name: "groups", kind: Kind::Names, help: "The host's groups" };
-const CHILDREN: Field = Field { name: "children", kind: Kind::Names, help: "The group's child groups" };
-const VARS: Field = Field { name: "vars", kind: Kind::MapOf(&Kind::Value), help: "Variables, with any JSON values" };
-const KEY: Field = Field { name: "key", kind: Kind::Name, help: "The variable's name" };
-const VALUE: Field = Field { name: "value", kind: Kind::Value, help: "Any JSON, null included" };
+const TYPE: Field = Field {
+    name: "type",
+    kind: Kind::Choice(&inventory::ResourceType::NAMES),
+    help: "The resource's type",
+};
+const NAME: Field = Field {
+    name: "name",
+    kind: Kind::Name,
+    help: "A label; the resource's address is `type.name`",
+};
+const HOST: Field = Field {
+    name: "inventory_hostname",
+    kind: Kind::Name,
+    help: "The host",
+};
+const GROUP: Field = Field {
+    name: "inventory_group_name",
+    kind: Kind::Name,
+    help: "The group",
+};
+const GROUPS: Field = Field {
+    name: "groups",
+    kind: Kind::Names,
+    help: "The host's groups",
+};
+const CHILDREN: Field = Field {
+    name: "children",
+    kind: Kind::Names,
+    help: "The group's child groups",
+};
+const VARS: Field = Field {
+    name: "vars",
+    kind: Kind::MapOf(&Kind::Value),
+    help: "Variables, with any JSON values",
+};
+const KEY: Field = Field {
+    name: "key",
+    kind: Kind::Name,
+    help: "The variable's name",
+};
+const VALUE: Field = Field {
+    name: "value",
+    kind: Kind::Value,
+    help: "Any JSON, null included",
+};
 const PRIORITY: Field = Field {
     name: "variable_priority",
     kind: Kind::Integer,
@@ -49,16 +95,34 @@ const PRIORITY: Field = Field {
 
 /// In the order of [`inventory::ResourceType`].
 const FORMS_BY_TYPE: [&Form; 4] = [
-    &Form { name: "ansible_group", required: &[&TYPE, &GROUP], optional: &[&NAME, &CHILDREN, &VARS, &PRIORITY] },
-    &Form { name: "ansible_group_var", required: &[&TYPE, &GROUP, &KEY, &VALUE], optional: &[&NAME, &PRIORITY] },
-    &Form { name: "ansible_host", required: &[&TYPE, &HOST], optional: &[&NAME, &GROUPS, &VARS, &PRIORITY] },
-    &Form { name: "ansible_host_var", required: &[&TYPE, &HOST, &KEY, &VALUE], optional: &[&NAME, &PRIORITY] },
+    &Form {
+        name: "ansible_group",
+        required: &[&TYPE, &GROUP],
+        optional: &[&NAME, &CHILDREN, &VARS, &PRIORITY],
+    },
+    &Form {
+        name: "ansible_group_var",
+        required: &[&TYPE, &GROUP, &KEY, &VALUE],
+        optional: &[&NAME, &PRIORITY],
+    },
+    &Form {
+        name: "ansible_host",
+        required: &[&TYPE, &HOST],
+        optional: &[&NAME, &GROUPS, &VARS, &PRIORITY],
+    },
+    &Form {
+        name: "ansible_host_var",
+        required: &[&TYPE, &HOST, &KEY, &VALUE],
+        optional: &[&NAME, &PRIORITY],
+    },
 ];
 /// A resource is read with this form, since its type may come last.
 const ANY_TYPE: Form = Form {
     name: "resource",
     required: &[&TYPE],
-    optional: &[&NAME, &HOST, &GROUP, &GROUPS, &CHILDREN, &VARS, &KEY, &VALUE, &PRIORITY],
+    optional: &[
+        &NAME, &HOST, &GROUP, &GROUPS, &CHILDREN, &VARS, &KEY, &VALUE, &PRIORITY,
+    ],
 };
 
 pub fn run(json: &mut Reader, reply: &mut Reply) -> Result<()> {
@@ -77,15 +141,23 @@ pub struct MergeVars<'a> {
 
 impl<'a> MergeVars<'a> {
     pub fn new(budget: &'a Budget) -> Result<Self> {
-        Ok(Self { draft: Draft::new(budget)?, resources: Vec::new(), states: 0, options: Options::default() })
+        Ok(Self {
+            draft: Draft::new(budget)?,
+            resources: Vec::new(),
+            states: 0,
+            options: Options::default(),
+        })
     }
 
     /// Adds a file that holds a state or a request.
     pub fn add_file(&mut self, text: &Text, name: &str) -> Result<()> {
         let budget = self.draft.budget;
-        if text.as_str().trim_start().starts_with('{') && !terraform::looks_like_state(text.as_str(), budget) {
-            let request =
-                text.whole(Code::InvalidJson).and_then(|text| self.add_request(&mut Reader::new(text, budget)));
+        if text.as_str().trim_start().starts_with('{')
+            && !terraform::looks_like_state(text.as_str(), budget)
+        {
+            let request = text
+                .whole(Code::InvalidJson)
+                .and_then(|text| self.add_request(&mut Reader::new(text, budget)));
             return request.map_err(|error| error.in_source(name));
         }
         self.states += 1;
@@ -96,7 +168,8 @@ impl<'a> MergeVars<'a> {
         let mut request = Request::from_streamed_body(json, &FORM, |field, json| {
             each_item(field, json, |json, path| {
                 if field.name == RESOURCES.name {
-                    return read_resource(json, path).map(|resource| self.resources.push(resource.into_owned()));
+                    return read_resource(json, path)
+                        .map(|resource| self.resources.push(resource.into_owned()));
                 }
                 self.states += 1;
                 match json.shape()? {
@@ -125,7 +198,9 @@ impl<'a> MergeVars<'a> {
             self.draft.add_resource(resource, &SmolStr::default())?;
         }
         let inventory = self.draft.finish()?;
-        let merging = self.options.apply(&inventory, Warnings::default(), budget)?;
+        let merging = self
+            .options
+            .apply(&inventory, Warnings::default(), budget)?;
         write_each_target(&merging, reply, |merger, reply| {
             write_values(merger.contests(), merging.behaviour, budget, reply)
         })?;
@@ -142,9 +217,12 @@ impl<'a> MergeVars<'a> {
             reply.key("priority")?.json(&source.priority)
         };
         if self.options.explain {
-            let explain =
-                |merger: &mut Merger, reply: &mut Reply| write_explanation(merger.contests(), reply, write_origin);
-            reply.key("explain")?.object(|reply| write_each_target(&merging, reply, explain))?;
+            let explain = |merger: &mut Merger, reply: &mut Reply| {
+                write_explanation(merger.contests(), reply, write_origin)
+            };
+            reply
+                .key("explain")?
+                .object(|reply| write_each_target(&merging, reply, explain))?;
         }
         Ok(merging.warnings)
     }
@@ -156,29 +234,52 @@ fn write_each_target(
     reply: &mut Reply,
     write: impl Fn(&mut Merger, &mut Reply) -> Result<()>,
 ) -> Result<()> {
-    let Merging { graph, variables, .. } = merging;
+    let Merging {
+        graph, variables, ..
+    } = merging;
     let mut resolver = Resolver::new(graph, variables, merging.budget)?;
     let mut write_target = |target, reply: &mut Reply| {
         let merger = resolver.own(target)?;
-        reply.key(graph.name(target))?.object(|reply| write(merger, reply))
+        reply
+            .key(graph.name(target))?
+            .object(|reply| write(merger, reply))
     };
     let mut hosts = (0..graph.host_names.len()).map(Target::Host);
-    reply.key("hostvars")?.object(|reply| hosts.try_for_each(|host| write_target(host, reply)))?;
-    let mut groups: Vec<_> =
-        (0..graph.groups.len()).map(Target::Group).filter(|&group| !variables.of(group).is_empty()).collect();
+    reply
+        .key("hostvars")?
+        .object(|reply| hosts.try_for_each(|host| write_target(host, reply)))?;
+    let mut groups: Vec<_> = (0..graph.groups.len())
+        .map(Target::Group)
+        .filter(|&group| !variables.of(group).is_empty())
+        .collect();
     groups.sort_by_key(|&group| variables.of(group).first().map(|first| first.origin));
-    reply.key("groupvars")?.object(|reply| groups.into_iter().try_for_each(|group| write_target(group, reply)))
+    reply.key("groupvars")?.object(|reply| {
+        groups
+            .into_iter()
+            .try_for_each(|group| write_target(group, reply))
+    })
 }
 
 fn read_resource<'a>(json: &mut Reader<'a>, path: &str) -> Result<Resource<'a>> {
     json.budget.hold_items::<Resource>(1)?;
     let request = Request::from_object(json, &ANY_TYPE)?.expect(&ANY_TYPE)?;
-    let given_type = request.peek(&TYPE).map(Given::name).transpose().map_err(|found| TYPE.mismatch(found))?;
+    let given_type = request
+        .peek(&TYPE)
+        .map(Given::name)
+        .transpose()
+        .map_err(|found| TYPE.mismatch(found))?;
     let position = TYPE.position_of(&given_type.unwrap_or_default())?;
-    let (kind, mut request) = (inventory::ResourceType::ALL[position], request.expect(FORMS_BY_TYPE[position])?);
+    let (kind, mut request) = (
+        inventory::ResourceType::ALL[position],
+        request.expect(FORMS_BY_TYPE[position])?,
+    );
     request.take(&TYPE);
 
-    let (target_field, links_field) = if kind.is_about_host() { (&HOST, &GROUPS) } else { (&GROUP, &CHILDREN) };
+    let (target_field, links_field) = if kind.is_about_host() {
+        (&HOST, &GROUPS)
+    } else {
+        (&GROUP, &CHILDREN)
+    };
     let target = request.name(target_field)?.unwrap_or_default();
     let (mut links, mut variables) = (Vec::new(), Vec::new());
     if kind.is_single_variable() {
@@ -194,16 +295,31 @@ fn read_resource<'a>(json: &mut Reader<'a>, path: &str) -> Result<Resource<'a>> 
             request.take(&VALUE);
         }
         variables.extend(
-            vars.as_map().into_iter().flatten().map(|entry| Variable::new(entry.key.clone(), entry.value.clone())),
+            vars.as_map()
+                .into_iter()
+                .flatten()
+                .map(|entry| Variable::new(entry.key.clone(), entry.value.clone())),
         );
     }
     check_name(&target, target_field)?;
-    links.iter().try_for_each(|link| check_name(link, links_field))?;
+    links
+        .iter()
+        .try_for_each(|link| check_name(link, links_field))?;
     let priority = request.get(&PRIORITY, Given::integer)?;
-    let address = request.name(&NAME)?.map_or_else(|| path.into(), |name| format_smolstr!("{}.{name}", kind.name()));
+    let address = request.name(&NAME)?.map_or_else(
+        || path.into(),
+        |name| format_smolstr!("{}.{name}", kind.name()),
+    );
     request.finish()?;
     let links = links.into_iter().map(Into::into).collect();
-    Ok(Resource { kind, address, target: target.into(), links, priority, variables })
+    Ok(Resource {
+        kind,
+        address,
+        target: target.into(),
+        links,
+        priority,
+        variables,
+    })
 }
 
 /// A stray space would quietly make another host, group or variable.
@@ -211,6 +327,9 @@ fn check_name(name: &str, field: &Field) -> Result<()> {
     if !name.is_empty() && name.trim() == name {
         return Ok(());
     }
-    let cause = format!("{} has a name that is empty or has spaces around it", field.name);
+    let cause = format!(
+        "{} has a name that is empty or has spaces around it",
+        field.name
+    );
     Err(Error::new(Code::InvalidField, cause).in_field(field.name))
 }

@@ -9,8 +9,11 @@ use crate::formats::json::decode_embedded;
 use crate::inventory::{Graph, Inventory, Walker, audit_resources};
 use crate::merge::{Candidate, Contest, HashBehaviour, Knowledge, Variables};
 
-pub const EXPLAIN: Field =
-    Field { name: "explain", kind: Kind::Flag, help: "Also list every definition of each variable, winner first" };
+pub const EXPLAIN: Field = Field {
+    name: "explain",
+    kind: Kind::Flag,
+    help: "Also list every definition of each variable, winner first",
+};
 pub const HASH_BEHAVIOUR: Field = Field {
     name: "hash_behaviour",
     kind: Kind::Choice(&["replace", "merge"]),
@@ -34,7 +37,9 @@ impl Options {
     /// Takes the options that `request` gives, and keeps the others.
     pub fn update(&mut self, request: &mut Request) -> Result<()> {
         self.explain = request.flag(&EXPLAIN)?.unwrap_or(self.explain);
-        let behaviour = request.choice(&HASH_BEHAVIOUR)?.map(|at| [HashBehaviour::Replace, HashBehaviour::Merge][at]);
+        let behaviour = request
+            .choice(&HASH_BEHAVIOUR)?
+            .map(|at| [HashBehaviour::Replace, HashBehaviour::Merge][at]);
         self.behaviour = behaviour.unwrap_or(self.behaviour);
         self.decode_json = request.flag(&DECODE_JSON)?.unwrap_or(self.decode_json);
         if let Some(strict) = Strict::take(request)? {
@@ -44,16 +49,37 @@ impl Options {
     }
 
     /// Decodes and audits the variables. `warnings` are those of the request so far.
-    pub fn apply<'a>(&self, inventory: &'a Inventory, warnings: Warnings, budget: &'a Budget) -> Result<Merging<'a>> {
+    pub fn apply<'a>(
+        &self,
+        inventory: &'a Inventory,
+        warnings: Warnings,
+        budget: &'a Budget,
+    ) -> Result<Merging<'a>> {
         let variables = match self.decode_json {
-            true => Cow::Owned(inventory.variables.changed(|value| decode_embedded(value, budget), budget)?),
+            true => Cow::Owned(
+                inventory
+                    .variables
+                    .changed(|value| decode_embedded(value, budget), budget)?,
+            ),
             false => Cow::Borrowed(&inventory.variables),
         };
         let mut all = inventory.warnings.clone();
-        audit_resources(&inventory.graph, &variables, self.behaviour, &mut all, budget)?;
+        audit_resources(
+            &inventory.graph,
+            &variables,
+            self.behaviour,
+            &mut all,
+            budget,
+        )?;
         all.absorb(warnings);
         let warnings = self.strict.check(all)?;
-        Ok(Merging { graph: &inventory.graph, variables, behaviour: self.behaviour, warnings, budget })
+        Ok(Merging {
+            graph: &inventory.graph,
+            variables,
+            behaviour: self.behaviour,
+            warnings,
+            budget,
+        })
     }
 }
 
@@ -88,16 +114,18 @@ pub fn write_explanation<'m, 'a: 'm>(
     let write = |candidate: &Candidate, reply: &mut Reply| {
         write_origin(candidate, reply)?;
         match candidate.definition {
-            definition if definition.knowledge != Knowledge::Known => reply.key("unknown")?.json(&true),
+            definition if definition.knowledge != Knowledge::Known => {
+                reply.key("unknown")?.json(&true)
+            }
             definition if definition.sensitive => reply.key("sensitive")?.json(&true),
             definition => reply.key("value")?.value(&definition.value),
         }
     };
     contests.try_for_each(|contest| {
         let mut best_first = contest.best_first();
-        reply
-            .key(contest.key)?
-            .list(|reply| best_first.try_for_each(|candidate| reply.object(|reply| write(candidate, reply))))
+        reply.key(contest.key)?.list(|reply| {
+            best_first.try_for_each(|candidate| reply.object(|reply| write(candidate, reply)))
+        })
     })
 }
 
@@ -105,8 +133,17 @@ pub fn write_explanation<'m, 'a: 'm>(
 pub fn write_groups(graph: &Graph, budget: &Budget, reply: &mut Reply) -> Result<()> {
     let mut walker = Walker::new(graph, budget)?;
     reply.key("groups")?.object(|reply| {
-        graph.group_names.iter().enumerate().try_for_each(|(group, name)| {
-            reply.key(name)?.strings(walker.hosts_of(group)?.iter().map(|&host| &graph.host_names[host]))
-        })
+        graph
+            .group_names
+            .iter()
+            .enumerate()
+            .try_for_each(|(group, name)| {
+                reply.key(name)?.strings(
+                    walker
+                        .hosts_of(group)?
+                        .iter()
+                        .map(|&host| &graph.host_names[host]),
+                )
+            })
     })
 }

@@ -60,8 +60,12 @@ impl Job {
         let answer = |body: &[u8], is_mended| {
             wire::with_body(body, budget, |json| {
                 Reply::object_of(budget, |reply| match self {
-                    Self::DistSort => dist_sort::one(Request::from_body(json, self.form())?, budget, reply),
-                    Self::DistSortBatch => dist_sort::batch(Request::from_body(json, self.form())?, budget, reply),
+                    Self::DistSort => {
+                        dist_sort::one(Request::from_body(json, self.form())?, budget, reply)
+                    }
+                    Self::DistSortBatch => {
+                        dist_sort::batch(Request::from_body(json, self.form())?, budget, reply)
+                    }
                     Self::MergeVars => merge_vars::run(json, reply),
                     Self::Inventory => inventory::run(json, is_mended, reply),
                     Self::Hosts => hosts::run(json, is_mended, reply),
@@ -70,8 +74,13 @@ impl Job {
         };
         answer(body, false).or_else(|error| {
             let takes_files = matches!(self, Self::Inventory | Self::Hosts);
-            match (takes_files && error.code() == Code::InvalidJson).then(|| sources::mend(body)).flatten() {
-                Some(mended) => budget.hold(mended.len()).and_then(|()| answer(&mended, true)),
+            match (takes_files && error.code() == Code::InvalidJson)
+                .then(|| sources::mend(body))
+                .flatten()
+            {
+                Some(mended) => budget
+                    .hold(mended.len())
+                    .and_then(|()| answer(&mended, true)),
                 None => Err(advice::advise(error, self, body, budget)),
             }
         })

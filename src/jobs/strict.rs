@@ -19,7 +19,11 @@ impl Strict {
 
     pub fn read(given: Given) -> Result<Self> {
         if let Ok(all) = given.flag() {
-            return Ok(Self(if all { WarningCode::ALL.to_vec() } else { Vec::new() }));
+            return Ok(Self(if all {
+                WarningCode::ALL.to_vec()
+            } else {
+                Vec::new()
+            }));
         }
         let names = given.names().map_err(|found| STRICT.mismatch(found))?;
         let codes = names
@@ -31,12 +35,26 @@ impl Strict {
 
     /// The warnings to report, if none of them is fatal.
     pub fn check(&self, warnings: Warnings) -> Result<Vec<Warning>> {
-        let (fatal, others): (Vec<_>, Vec<_>) =
-            warnings.into_list().into_iter().partition(|warning| self.0.contains(&warning.code));
-        let Some(first) = fatal.first() else { return Ok(others) };
-        let more = if fatal.len() > 1 { format!(" (and {} more)", fatal.len() - 1) } else { String::new() };
-        let error = Error::new(Code::StrictWarning, format!("{}: {}{more}", first.code.name(), first.msg));
+        let (fatal, others): (Vec<_>, Vec<_>) = warnings
+            .into_list()
+            .into_iter()
+            .partition(|warning| self.0.contains(&warning.code));
+        let Some(first) = fatal.first() else {
+            return Ok(others);
+        };
+        let more = if fatal.len() > 1 {
+            format!(" (and {} more)", fatal.len() - 1)
+        } else {
+            String::new()
+        };
+        let error = Error::new(
+            Code::StrictWarning,
+            format!("{}: {}{more}", first.code.name(), first.msg),
+        );
         let error = error.at_line(first.line.unwrap_or(0)).with_warnings(&fatal);
-        Err(first.source.iter().fold(error, |error, source| error.in_source(source)))
+        Err(first
+            .source
+            .iter()
+            .fold(error, |error, source| error.in_source(source)))
     }
 }

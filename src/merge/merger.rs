@@ -37,7 +37,13 @@ pub struct Merger<'a> {
 impl<'a> Merger<'a> {
     pub fn new(variables: &'a Variables, budget: &Budget) -> Result<Self> {
         budget.hold_items::<u32>(variables.keys.len())?;
-        Ok(Self { variables, places: vec![None; variables.keys.len()], keys: 0, candidates: Vec::new(), veil: None })
+        Ok(Self {
+            variables,
+            places: vec![None; variables.keys.len()],
+            keys: 0,
+            candidates: Vec::new(),
+            veil: None,
+        })
     }
 
     pub fn clear(&mut self) {
@@ -50,7 +56,11 @@ impl<'a> Merger<'a> {
     /// Of two candidates of equal rank, the one offered later wins.
     pub fn offer(&mut self, candidate: Candidate<'a>) {
         if candidate.definition.knowledge == Knowledge::UnknownKeys {
-            self.veil = self.veil.into_iter().chain([candidate]).max_by_key(|veil| rank(self.variables, veil));
+            self.veil = self
+                .veil
+                .into_iter()
+                .chain([candidate])
+                .max_by_key(|veil| rank(self.variables, veil));
             return;
         }
         self.places[candidate.definition.key as usize].get_or_insert_with(|| {
@@ -66,22 +76,45 @@ impl<'a> Merger<'a> {
 
     /// One contest for each key, in first-mention order.
     pub fn contests(&mut self) -> impl Iterator<Item = Contest<'_, 'a>> {
-        let Self { variables, places, candidates, veil, .. } = self;
+        let Self {
+            variables,
+            places,
+            candidates,
+            veil,
+            ..
+        } = self;
         if candidates.len() > self.keys as usize {
             let place = |candidate: &Candidate| places[candidate.definition.key as usize];
-            candidates
-                .sort_by(|a, b| place(a).cmp(&place(b)).then_with(|| rank(variables, a).cmp(&rank(variables, b))));
+            candidates.sort_by(|a, b| {
+                place(a)
+                    .cmp(&place(b))
+                    .then_with(|| rank(variables, a).cmp(&rank(variables, b)))
+            });
         }
-        candidates.chunk_by(|a, b| a.definition.key == b.definition.key).filter_map(|candidates| {
-            let (winner, _) = candidates.split_last()?;
-            let beaten_by = |veil| candidates.partition_point(|other| rank(variables, other) < rank(variables, veil));
-            let veil = veil.as_ref().map(|veil| (veil, beaten_by(veil)));
-            Some(Contest { key: &variables.keys[winner.definition.key as usize], winner, candidates, veil })
-        })
+        candidates
+            .chunk_by(|a, b| a.definition.key == b.definition.key)
+            .filter_map(|candidates| {
+                let (winner, _) = candidates.split_last()?;
+                let beaten_by = |veil| {
+                    candidates
+                        .partition_point(|other| rank(variables, other) < rank(variables, veil))
+                };
+                let veil = veil.as_ref().map(|veil| (veil, beaten_by(veil)));
+                Some(Contest {
+                    key: &variables.keys[winner.definition.key as usize],
+                    winner,
+                    candidates,
+                    veil,
+                })
+            })
     }
 }
 
 fn rank(variables: &Variables, candidate: &Candidate) -> (Layer, (u32, i64), u32) {
     let origin = candidate.definition.origin;
-    (candidate.layer, variables.source(origin).standing(), origin.source)
+    (
+        candidate.layer,
+        variables.source(origin).standing(),
+        origin.source,
+    )
 }

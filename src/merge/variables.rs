@@ -76,10 +76,17 @@ pub struct Variables {
 impl Variables {
     pub fn add_source(&mut self, source: Provenance, budget: &Budget) -> Result<Origin> {
         // The resources of a state share the name of its file.
-        let name = if source.address.is_empty() { &source.file } else { &source.address };
+        let name = if source.address.is_empty() {
+            &source.file
+        } else {
+            &source.address
+        };
         budget.hold(2 * size_of::<Provenance>() + name.len())?;
         self.sources.push(source);
-        Ok(Origin { source: self.sources.len() as u32 - 1, line: 0 })
+        Ok(Origin {
+            source: self.sources.len() as u32 - 1,
+            line: 0,
+        })
     }
 
     pub fn source(&self, origin: Origin) -> &Provenance {
@@ -112,7 +119,13 @@ impl Variables {
         if list.len() == list.capacity() {
             budget.hold(list.capacity().max(5) * size_of::<Definition>())?;
         }
-        Ok(list.push_mut(Definition { key, value, origin, knowledge: Knowledge::Known, sensitive: false }))
+        Ok(list.push_mut(Definition {
+            key,
+            value,
+            origin,
+            knowledge: Knowledge::Known,
+            sensitive: false,
+        }))
     }
 
     pub fn of(&self, target: Target) -> &[Definition] {
@@ -124,12 +137,26 @@ impl Variables {
     }
 
     /// A copy in which `change` has replaced the values for which it gives another.
-    pub fn changed(&self, change: impl Fn(&Value) -> Result<Option<Value>>, budget: &Budget) -> Result<Self> {
-        let definitions = self.of_hosts.iter().chain(&self.of_groups).map(|list| list.len() + 1).sum();
+    pub fn changed(
+        &self,
+        change: impl Fn(&Value) -> Result<Option<Value>>,
+        budget: &Budget,
+    ) -> Result<Self> {
+        let definitions = self
+            .of_hosts
+            .iter()
+            .chain(&self.of_groups)
+            .map(|list| list.len() + 1)
+            .sum();
         budget.hold_items::<Definition>(definitions)?;
         budget.hold(self.sources.len() * size_of::<Provenance>())?;
         let mut copy = self.clone();
-        for definition in copy.of_hosts.iter_mut().chain(&mut copy.of_groups).flatten() {
+        for definition in copy
+            .of_hosts
+            .iter_mut()
+            .chain(&mut copy.of_groups)
+            .flatten()
+        {
             if let Some(value) = change(&definition.value)? {
                 definition.value = value;
             }

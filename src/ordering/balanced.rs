@@ -57,8 +57,16 @@ struct Pool {
 
 impl Balanced {
     /// Arranges distinct `hosts` over distinct `servers`, of which at least one has weight.
-    pub fn new(hosts: &[Member], servers: &[Member], modifier: &Integer, budget: &Budget) -> Result<Self> {
-        budget.work(hosts.len().max(8).saturating_mul(3 * servers.len() + 10), "balancing the hosts")?;
+    pub fn new(
+        hosts: &[Member],
+        servers: &[Member],
+        modifier: &Integer,
+        budget: &Budget,
+    ) -> Result<Self> {
+        budget.work(
+            hosts.len().max(8).saturating_mul(3 * servers.len() + 10),
+            "balancing the hosts",
+        )?;
         budget.hold((hosts.len() + servers.len()) * 128)?;
         let seed = xxh3_64(modifier.as_str().as_bytes());
         let hash = |member: &Member, seed| xxh3_64_with_seed(member.name.as_bytes(), seed);
@@ -74,25 +82,63 @@ impl Balanced {
                 position,
             })
             .collect();
-        let live: Vec<_> = (0..servers.len()).filter(|&server| servers[server].weight > 0).collect();
+        let live: Vec<_> = (0..servers.len())
+            .filter(|&server| servers[server].weight > 0)
+            .collect();
         let mut pools = HashMap::<_, Pool>::new();
         pools.entry(None).or_default().servers.clone_from(&live);
-        for &server in live.iter().filter(|&&server| servers[server].zone.is_some()) {
-            pools.entry(servers[server].zone).or_default().servers.push(server);
+        for &server in live
+            .iter()
+            .filter(|&&server| servers[server].zone.is_some())
+        {
+            pools
+                .entry(servers[server].zone)
+                .or_default()
+                .servers
+                .push(server);
         }
 
         let zone = |host: &Member| host.zone.filter(|_| pools.contains_key(&host.zone));
-        let unplaced = hosts.iter().map(|host| Host { hash: hash(host, seed), zone: zone(host), choices: [None; 2] });
-        let mut plan = Self { hosts: unplaced.collect(), servers };
-        let mut queue: Vec<(u64, usize)> = plan.hosts.iter().map(|host| host.hash).zip(0..).collect();
-        queue.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| hosts[a.1].name.cmp(hosts[b.1].name)));
-        queue.into_iter().for_each(|(_, host)| pools.entry(plan.hosts[host].zone).or_default().queue.push(host));
+        let unplaced = hosts.iter().map(|host| Host {
+            hash: hash(host, seed),
+            zone: zone(host),
+            choices: [None; 2],
+        });
+        let mut plan = Self {
+            hosts: unplaced.collect(),
+            servers,
+        };
+        let mut queue: Vec<(u64, usize)> =
+            plan.hosts.iter().map(|host| host.hash).zip(0..).collect();
+        queue.sort_unstable_by(|a, b| {
+            a.0.cmp(&b.0)
+                .then_with(|| hosts[a.1].name.cmp(hosts[b.1].name))
+        });
+        queue.into_iter().for_each(|(_, host)| {
+            pools
+                .entry(plan.hosts[host].zone)
+                .or_default()
+                .queue
+                .push(host)
+        });
 
         for Pool { queue, servers } in pools.values() {
             let sharing_a_first = plan.choose(0, queue, servers);
             let fallbacks = if servers.len() > 1 { servers } else { &live };
-            for (first, queue) in servers.iter().zip(sharing_a_first).filter(|(_, queue)| !queue.is_empty()) {
-                plan.choose(1, &queue, &fallbacks.iter().copied().filter(|server| server != first).collect::<Vec<_>>());
+            for (first, queue) in servers
+                .iter()
+                .zip(sharing_a_first)
+                .filter(|(_, queue)| !queue.is_empty())
+            {
+                plan.choose(
+                    1,
+                    &queue,
+                    &fallbacks
+                        .iter()
+                        .copied()
+                        .filter(|server| server != first)
+                        .collect::<Vec<_>>(),
+                );
             }
         }
         Ok(plan)
@@ -100,7 +146,10 @@ impl Balanced {
 
     /// Sets one choice of each host in `queue`, and returns the hosts of each of `servers`, still in that order.
     fn choose(&mut self, choice: usize, queue: &[usize], servers: &[usize]) -> Vec<Vec<usize>> {
-        let mut seats = Seats::new(queue.len(), servers.iter().map(|&server| self.servers[server].weight));
+        let mut seats = Seats::new(
+            queue.len(),
+            servers.iter().map(|&server| self.servers[server].weight),
+        );
         let mut chosen_by = vec![Vec::new(); servers.len()];
         for &id in queue {
             let host = &mut self.hosts[id];
@@ -116,7 +165,11 @@ impl Balanced {
     pub fn order(&self, position: usize, order: &mut Vec<usize>) {
         let host = &self.hosts[position];
         let key = |(id, server): (usize, &Server)| {
-            let class = match host.choices.iter().position(|&choice| choice == Some(id as u32)) {
+            let class = match host
+                .choices
+                .iter()
+                .position(|&choice| choice == Some(id as u32))
+            {
                 Some(choice) => choice as u128,
                 None if server.weight == 0 => 4,
                 None if host.zone.is_none() || host.zone == server.zone => 2,
@@ -127,7 +180,10 @@ impl Balanced {
         let mut keys: Vec<_> = self.servers.iter().enumerate().map(key).collect();
         keys.sort_unstable();
         order.clear();
-        order.extend(keys.iter().map(|&key| self.servers[key as u32 as usize].position));
+        order.extend(
+            keys.iter()
+                .map(|&key| self.servers[key as u32 as usize].position),
+        );
     }
 }
 

@@ -11,7 +11,10 @@ pub struct Rotation {
 
 impl Rotation {
     pub fn new(servers: usize, modifier: &Integer) -> Self {
-        Self { servers, offset: modifier.modulo(servers.max(1)) }
+        Self {
+            servers,
+            offset: modifier.modulo(servers.max(1)),
+        }
     }
 
     /// Fills `order` with the positions of the servers, as the host at `position` should try them.

@@ -17,9 +17,16 @@ impl Seats {
     pub fn new(hosts: usize, weights: impl Iterator<Item = u64> + Clone) -> Self {
         let total: u128 = weights.clone().map(u128::from).sum();
         let shares = weights.map(|weight| hosts as u128 * u128::from(weight));
-        let servers: Vec<_> =
-            shares.map(|share| Share { free: (share / total) as usize, may_round_up: share % total != 0 }).collect();
-        Self { left_over: hosts - servers.iter().map(|share| share.free).sum::<usize>(), servers }
+        let servers: Vec<_> = shares
+            .map(|share| Share {
+                free: (share / total) as usize,
+                may_round_up: share % total != 0,
+            })
+            .collect();
+        Self {
+            left_over: hosts - servers.iter().map(|share| share.free).sum::<usize>(),
+            servers,
+        }
     }
 
     /// Takes a seat at the server that costs least of those with room, or at the first such.

@@ -9,8 +9,10 @@ pub const YAML_EXTENSIONS: [&str; 4] = ["", ".yml", ".yaml", ".json"];
 
 /// Whether Ansible reads an entry of a directory source as inventory.
 pub fn is_inventory_name(name: &str) -> bool {
-    const IGNORED_ENDINGS: [&str; 12] =
-        [".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst", ".orig", ".cfg", ".retry"];
+    const IGNORED_ENDINGS: [&str; 12] = [
+        ".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst", ".orig", ".cfg",
+        ".retry",
+    ];
     !(name.starts_with('.')
         || name == "vars_plugins"
         || is_state_backup(name)
@@ -31,7 +33,9 @@ pub fn is_vars_name(name: &str) -> bool {
 
 /// Whether Ansible reads this file of a directory as inventory, although its author cannot have meant that.
 pub fn is_stray(path: &str) -> bool {
-    const ENDINGS: [&str; 9] = [".old", ".backup", ".save", ".copy", ".tmp", ".rej", ".sh", ".py", ".j2"];
+    const ENDINGS: [&str; 9] = [
+        ".old", ".backup", ".save", ".copy", ".tmp", ".rej", ".sh", ".py", ".j2",
+    ];
     file_name(path).starts_with("README") || ENDINGS.contains(&extension(path))
 }
 

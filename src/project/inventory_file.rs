@@ -19,17 +19,27 @@ pub enum Found {
 pub fn read(file: &Location, found: Found, draft: &mut Draft) -> Result<()> {
     let name = file.name.as_str();
     let contents = file.read(draft.budget)?;
-    if contents.is_executable && (contents.bytes.starts_with(b"#!") || contents.bytes.starts_with(b"\x7fELF")) {
-        let error = Error::new(Code::InvalidSource, "this is an inventory script, and hostorder runs nothing")
-            .with_hint("pass its output for --list instead; for terraform.py, that of `terraform state pull`");
+    if contents.is_executable
+        && (contents.bytes.starts_with(b"#!") || contents.bytes.starts_with(b"\x7fELF"))
+    {
+        let error = Error::new(
+            Code::InvalidSource,
+            "this is an inventory script, and hostorder runs nothing",
+        )
+        .with_hint(
+            "pass its output for --list instead; for terraform.py, that of `terraform state pull`",
+        );
         return Err(file.blame(error));
     }
     let text = Text::decode(&contents.bytes);
     if found == Found::InDirectory && is_stray(name) && ini::lines(text.as_str()).next().is_some() {
-        let msg = format_args!("Ansible reads this file as inventory; move it, or give it the ending .bak or .txt");
+        let msg = format_args!(
+            "Ansible reads this file as inventory; move it, or give it the ending .bak or .txt"
+        );
         draft.warnings.add(WarningCode::StrayFile, name, 0, msg);
     }
-    read_text(&text, name, found, draft).map_err(|error| file.blame(text.blame_merge_conflict(error)))
+    read_text(&text, name, found, draft)
+        .map_err(|error| file.blame(text.blame_merge_conflict(error)))
 }
 
 fn read_text(text: &Text, name: &str, found: Found, draft: &mut Draft) -> Result<()> {
@@ -45,13 +55,21 @@ fn read_text(text: &Text, name: &str, found: Found, draft: &mut Draft) -> Result
             let hint = "check the command that wrote it; `terraform state pull` prints nothing in the wrong directory or workspace";
             return Err(Error::new(Code::InvalidSource, "this source is empty").with_hint(hint));
         }
-        draft.warnings.add(WarningCode::EmptySource, name, 0, format_args!("this source is empty"));
+        draft.warnings.add(
+            WarningCode::EmptySource,
+            name,
+            0,
+            format_args!("this source is empty"),
+        );
     }
 
     let may_be_yaml = YAML_EXTENSIONS.contains(&extension);
     let (document, is_json) = match Document::from_json(text, name, Level::Groups, budget)? {
         Ok(document) => (Ok(document), true),
-        Err(not_json) if may_be_yaml => (Document::from_yaml(text, name, Level::Groups, not_json, budget), false),
+        Err(not_json) if may_be_yaml => (
+            Document::from_yaml(text, name, Level::Groups, not_json, budget),
+            false,
+        ),
         Err(_) => return read_as_ini(text, name, None, draft),
     };
     let Document { value, warnings } = match document {
@@ -66,7 +84,11 @@ fn read_text(text: &Text, name: &str, found: Found, draft: &mut Draft) -> Result
         _ if is_json && script::matches(groups) => script::read,
         [_, ..] if may_be_yaml => tree::read,
         _ => {
-            let kind = if value.is_falsy() { "an empty document" } else { value.kind() };
+            let kind = if value.is_falsy() {
+                "an empty document"
+            } else {
+                value.kind()
+            };
             let cause = format!("a YAML or JSON inventory must be a mapping of groups, not {kind}");
             let not_yaml = may_be_yaml.then(|| Error::new(Code::InvalidSource, cause).at_line(1));
             return read_as_ini(text, name, not_yaml, draft);
@@ -79,16 +101,21 @@ fn read_text(text: &Text, name: &str, found: Found, draft: &mut Draft) -> Result
 fn check_readable(text: &Text, name: &str) -> Result<()> {
     let refuse = |cause, hint| Err(Error::new(Code::InvalidSource, cause).with_hint(hint));
     if is_encrypted(text) {
-        let error = Error::new(Code::EncryptedFile, "this inventory file is encrypted, and hostorder decrypts nothing");
+        let error = Error::new(
+            Code::EncryptedFile,
+            "this inventory file is encrypted, and hostorder decrypts nothing",
+        );
         return Err(error.with_hint("send the output of `ansible-vault view` instead"));
     }
     match (extension(name), name.rsplit('/').nth(1)) {
-        (".toml", _) => {
-            refuse("hostorder does not read TOML inventories", "send the output of `ansible-inventory --list` instead")
-        }
-        (".tf", _) => {
-            refuse("this is Terraform configuration, not state", "send the output of `terraform state pull` instead")
-        }
+        (".toml", _) => refuse(
+            "hostorder does not read TOML inventories",
+            "send the output of `ansible-inventory --list` instead",
+        ),
+        (".tf", _) => refuse(
+            "this is Terraform configuration, not state",
+            "send the output of `terraform state pull` instead",
+        ),
         (_, Some(parent)) if VARS_DIRECTORIES.contains(&parent) => refuse(
             "this is a vars file, not an inventory",
             "give the directory that holds group_vars and host_vars as a source; in a request, with `files`",
@@ -105,20 +132,29 @@ fn read_as_ini(text: &Text, name: &str, not_yaml: Option<Error>, draft: &mut Dra
     if first.starts_with("{\"") {
         let hint = "if this is a JSON inventory, give it a name that ends in .json";
         return Err(not_yaml.unwrap_or_else(|| {
-            Error::new(Code::InvalidSource, "this is JSON, but the file is read as INI").with_hint(hint)
+            Error::new(
+                Code::InvalidSource,
+                "this is JSON, but the file is read as INI",
+            )
+            .with_hint(hint)
         }));
     }
     let named_yaml = not_yaml.is_some() && !extension(name).is_empty();
     let first_word = first.split_whitespace().next().unwrap_or_default();
-    let looks_like_yaml = matches!(first_word, "---" | "-" | "{" | "%YAML") || first_word.ends_with(':');
-    let meant_as_yaml =
-        looks_like_yaml || (named_yaml && !lines.chain([first]).any(|line| ini::header(line).is_some()));
+    let looks_like_yaml =
+        matches!(first_word, "---" | "-" | "{" | "%YAML") || first_word.ends_with(':');
+    let meant_as_yaml = looks_like_yaml
+        || (named_yaml && !lines.chain([first]).any(|line| ini::header(line).is_some()));
     ini::read(text, name, draft).map_err(|not_ini| {
-        not_yaml.filter(|_| meant_as_yaml && not_ini.code() == Code::InvalidSource).unwrap_or(not_ini)
+        not_yaml
+            .filter(|_| meant_as_yaml && not_ini.code() == Code::InvalidSource)
+            .unwrap_or(not_ini)
     })?;
 
     if !first.is_empty() && (named_yaml || first == "{}") {
-        let msg = format_args!("this is no YAML inventory, so Ansible reads it as INI, where each line is a host");
+        let msg = format_args!(
+            "this is no YAML inventory, so Ansible reads it as INI, where each line is a host"
+        );
         draft.warnings.add(WarningCode::ReadAsIni, name, 0, msg);
     }
     Ok(())

@@ -23,8 +23,9 @@ pub fn load(sources: &[Source], budget: &Budget) -> Result<Inventory> {
             loader.read(directory, position)?;
         }
         for (name, path) in &source.nested_vars {
-            let msg =
-                format_args!("Ansible reads {name} only at the top of a directory source, so this one is ignored");
+            let msg = format_args!(
+                "Ansible reads {name} only at the top of a directory source, so this one is ignored"
+            );
             loader.warnings().add(WarningCode::UnreadVars, path, 0, msg);
         }
     }
@@ -45,7 +46,10 @@ struct Walked<'t> {
     nested_vars: Vec<(String, String)>,
 }
 
-fn read_inventory_files<'t>(sources: &'t [Source], budget: &Budget) -> Result<(Inventory, Vec<Walked<'t>>)> {
+fn read_inventory_files<'t>(
+    sources: &'t [Source],
+    budget: &Budget,
+) -> Result<(Inventory, Vec<Walked<'t>>)> {
     let mut draft = Draft::new(budget)?;
     let mut walked = Vec::new();
     for source in sources {
@@ -53,7 +57,11 @@ fn read_inventory_files<'t>(sources: &'t [Source], budget: &Budget) -> Result<(I
     }
     // Beside a source with hosts, a directory may well hold nothing but vars files.
     let has_hosts = walked.iter().any(|source| source.inventory_files > 0);
-    for (source, _) in sources.iter().zip(&walked).filter(|(_, walked)| walked.inventory_files == 0) {
+    for (source, _) in sources
+        .iter()
+        .zip(&walked)
+        .filter(|(_, walked)| walked.inventory_files == 0)
+    {
         let directory = source.location();
         if !(has_hosts && has_vars(&directory)?) {
             return Err(directory.blame(nothing_to_read(source.role)));
@@ -64,12 +72,22 @@ fn read_inventory_files<'t>(sources: &'t [Source], budget: &Budget) -> Result<(I
 
 fn walk<'t>(source: &'t Source, draft: &mut Draft) -> Result<Walked<'t>> {
     let top = source.location();
-    let mut walked = Walked { inventory_files: 0, vars_directory: Some(top.clone()), nested_vars: Vec::new() };
+    let mut walked = Walked {
+        inventory_files: 0,
+        vars_directory: Some(top.clone()),
+        nested_vars: Vec::new(),
+    };
     match (source.role, top.kind()?) {
         (Role::VarsOnly, _) => {}
-        (_, FileKind::Directory) => walk_directory(&top, 0, &Ancestors::default(), &mut walked, draft)?,
+        (_, FileKind::Directory) => {
+            walk_directory(&top, 0, &Ancestors::default(), &mut walked, draft)?
+        }
         (role, FileKind::File | FileKind::Missing) => {
-            let found = if role == Role::PipedOutput { Found::Piped } else { Found::ByName };
+            let found = if role == Role::PipedOutput {
+                Found::Piped
+            } else {
+                Found::ByName
+            };
             inventory_file::read(&top, found, draft)?;
             walked.inventory_files = 1;
             walked.vars_directory = top.parent();
@@ -87,7 +105,9 @@ fn walk_directory(
 ) -> Result<()> {
     let wanted = |name: &str| is_inventory_name(name) || VARS_DIRECTORIES.contains(&name);
     let (entries, ancestors) = ancestors.enter(directory, wanted, draft.budget)?;
-    let has_default_state = entries.iter().any(|entry| entry.name == "terraform.tfstate");
+    let has_default_state = entries
+        .iter()
+        .any(|entry| entry.name == "terraform.tfstate");
     for entry in entries {
         let location = directory.join(&entry.name);
         let name = entry.name.to_string_lossy();
@@ -98,9 +118,13 @@ fn walk_directory(
         } else if entry.kind == FileKind::Directory {
             let files_before = walked.inventory_files;
             walk_directory(&location, depth + 1, &ancestors, walked, draft)?;
-            if has_default_state && name == "terraform.tfstate.d" && walked.inventory_files > files_before {
+            if has_default_state
+                && name == "terraform.tfstate.d"
+                && walked.inventory_files > files_before
+            {
                 let cause = "these are the states of other workspaces, which would be mixed with the default one";
-                let error = Error::new(Code::InvalidSource, cause).with_hint("name the state file that you mean");
+                let error = Error::new(Code::InvalidSource, cause)
+                    .with_hint("name the state file that you mean");
                 return Err(location.blame(error));
             }
         } else {
@@ -123,10 +147,18 @@ fn has_vars(directory: &Location) -> Result<bool> {
 
 fn nothing_to_read(role: Role) -> Error {
     if role == Role::VarsOnly {
-        return Error::new(Code::InvalidSource, "there is no group_vars or host_vars here");
+        return Error::new(
+            Code::InvalidSource,
+            "there is no group_vars or host_vars here",
+        );
     }
-    Error::new(Code::InvalidSource, "this directory holds no inventory file")
-        .with_hint("hidden files, group_vars, host_vars, and endings such as .md, .txt and .cfg do not count")
+    Error::new(
+        Code::InvalidSource,
+        "this directory holds no inventory file",
+    )
+    .with_hint(
+        "hidden files, group_vars, host_vars, and endings such as .md, .txt and .cfg do not count",
+    )
 }
 
 /// For each source, whether a later one has the same vars directory. Only that later reading counts.

@@ -15,7 +15,11 @@ pub struct Location<'t> {
 
 impl<'t> Location<'t> {
     pub fn new(tree: &'t dyn FileTree, path: &Path, name: &str) -> Self {
-        Self { tree, path: path.to_owned(), name: name.to_owned() }
+        Self {
+            tree,
+            path: path.to_owned(),
+            name: name.to_owned(),
+        }
     }
 
     pub fn join(&self, entry: impl AsRef<Path>) -> Self {
@@ -24,21 +28,32 @@ impl<'t> Location<'t> {
             "" => entry_name.into_owned(),
             directory => [directory.trim_end_matches('/'), &entry_name].join("/"),
         };
-        Self { tree: self.tree, path: self.path.join(entry), name }
+        Self {
+            tree: self.tree,
+            path: self.path.join(entry),
+            name,
+        }
     }
 
     /// The directory that this file lies in. A file that was sent alone has none.
     pub fn parent(&self) -> Option<Self> {
-        let name = self.name.rfind('/').map_or("", |slash| &self.name[..=slash]);
+        let name = self
+            .name
+            .rfind('/')
+            .map_or("", |slash| &self.name[..=slash]);
         Some(Self::new(self.tree, self.path.parent()?, name))
     }
 
     pub fn kind(&self) -> Result<FileKind> {
-        self.tree.kind(&self.path).map_err(|error| self.blame(error))
+        self.tree
+            .kind(&self.path)
+            .map_err(|error| self.blame(error))
     }
 
     pub fn read(&self, budget: &Budget) -> Result<FileContents<'t>> {
-        self.tree.read(&self.path, budget).map_err(|error| self.blame(error))
+        self.tree
+            .read(&self.path, budget)
+            .map_err(|error| self.blame(error))
     }
 
     pub fn identity(&self) -> Option<FileId> {
@@ -71,8 +86,14 @@ impl Ancestors {
             }
             inside.0.push(id);
         }
-        let entries = directory.tree.list(&directory.path, wanted).map_err(|error| directory.blame(error))?;
-        budget.work(STEPS_PER_ENTRY * (1 + entries.len()), "listing the directories")?;
+        let entries = directory
+            .tree
+            .list(&directory.path, wanted)
+            .map_err(|error| directory.blame(error))?;
+        budget.work(
+            STEPS_PER_ENTRY * (1 + entries.len()),
+            "listing the directories",
+        )?;
         Ok((entries, inside))
     }
 }

@@ -30,18 +30,33 @@ impl<'a> MemoryTree<'a> {
     }
 
     /// Adds a file, and any directories on the way to it. `path` is relative, with `/` between its parts.
-    pub fn insert(&mut self, path: &str, contents: impl Into<Cow<'a, [u8]>>, budget: &Budget) -> Result<()> {
+    pub fn insert(
+        &mut self,
+        path: &str,
+        contents: impl Into<Cow<'a, [u8]>>,
+        budget: &Budget,
+    ) -> Result<()> {
         let invalid = |fault| Error::new(Code::InvalidField, format!("the path '{path}' {fault}"));
         check_path_length(path)?;
         let mut node = &mut self.0;
-        for (depth, name) in path.split('/').filter(|name| !matches!(*name, "" | ".")).enumerate() {
+        for (depth, name) in path
+            .split('/')
+            .filter(|name| !matches!(*name, "" | "."))
+            .enumerate()
+        {
             budget.check_depth(depth, "directories")?;
             if name == ".." || name.contains('\\') {
-                return Err(invalid("must stay inside the directory, with '/' between its parts"));
+                return Err(invalid(
+                    "must stay inside the directory, with '/' between its parts",
+                ));
             }
-            let Node::Directory(entries) = node else { return Err(invalid("lies below a file")) };
+            let Node::Directory(entries) = node else {
+                return Err(invalid("lies below a file"));
+            };
             budget.hold(if entries.is_empty() { 1024 } else { 128 })?;
-            node = entries.entry(name.to_owned()).or_insert(Node::Directory(BTreeMap::new()));
+            node = entries
+                .entry(name.to_owned())
+                .or_insert(Node::Directory(BTreeMap::new()));
         }
         let is_free = matches!(node, Node::Directory(entries) if entries.is_empty());
         if path.trim_matches(['/', '.']).is_empty() || !is_free {
@@ -56,7 +71,9 @@ impl<'a> MemoryTree<'a> {
         for part in path.components() {
             node = match (part, node) {
                 (Component::CurDir, _) => node,
-                (Component::Normal(name), Node::Directory(entries)) => entries.get(name.to_str()?)?,
+                (Component::Normal(name), Node::Directory(entries)) => {
+                    entries.get(name.to_str()?)?
+                }
                 _ => return None,
             };
         }
@@ -79,19 +96,34 @@ impl FileTree for MemoryTree<'_> {
     }
 
     fn list(&self, directory: &Path, wanted: fn(&str) -> bool) -> Result<Vec<DirectoryEntry>> {
-        let Some(Node::Directory(entries)) = self.find(directory) else { return Err(absent("directory")) };
+        let Some(Node::Directory(entries)) = self.find(directory) else {
+            return Err(absent("directory"));
+        };
         let entries = entries.iter().filter(|(name, _)| wanted(name));
-        Ok(entries.map(|(name, node)| DirectoryEntry { name: name.into(), kind: node.kind() }).collect())
+        Ok(entries
+            .map(|(name, node)| DirectoryEntry {
+                name: name.into(),
+                kind: node.kind(),
+            })
+            .collect())
     }
 
     fn read(&self, path: &Path, _: &Budget) -> Result<FileContents<'_>> {
-        let Some(Node::File(bytes)) = self.find(path) else { return Err(absent("file")) };
-        Ok(FileContents { bytes: Cow::Borrowed(bytes), is_executable: false })
+        let Some(Node::File(bytes)) = self.find(path) else {
+            return Err(absent("file"));
+        };
+        Ok(FileContents {
+            bytes: Cow::Borrowed(bytes),
+            is_executable: false,
+        })
     }
 }
 
 fn absent(what: &str) -> Error {
-    Error::new(Code::InvalidSource, format!("cannot read it: there is no such {what}"))
+    Error::new(
+        Code::InvalidSource,
+        format!("cannot read it: there is no such {what}"),
+    )
 }
 
 /// A path is copied for each file below it, so it may be no longer than on a disk.

@@ -38,22 +38,36 @@ impl<'a> Source<'a> {
     /// The file or directory at `path` in `tree`. The `group_vars` and `host_vars` beside a file belong to it.
     pub fn in_tree(tree: impl FileTree + 'a, path: &Path) -> Self {
         let path = normalize(path);
-        Self { tree: Box::new(tree), name: path.to_string_lossy().into_owned(), path, role: Role::Inventory }
+        Self {
+            tree: Box::new(tree),
+            name: path.to_string_lossy().into_owned(),
+            path,
+            role: Role::Inventory,
+        }
     }
 
     /// What another program printed. It is an error if that is nothing.
     pub fn piped(name: &str, output: Vec<u8>) -> Self {
-        Self { role: Role::PipedOutput, ..Self::file(name, output) }
+        Self {
+            role: Role::PipedOutput,
+            ..Self::file(name, output)
+        }
     }
 
     /// Sets the name that messages and origins use in place of the path.
     pub fn named(self, name: &str) -> Self {
-        Self { name: name.to_owned(), ..self }
+        Self {
+            name: name.to_owned(),
+            ..self
+        }
     }
 
     /// Takes only the `group_vars` and `host_vars` of this directory.
     pub fn vars_only(self) -> Self {
-        Self { role: Role::VarsOnly, ..self }
+        Self {
+            role: Role::VarsOnly,
+            ..self
+        }
     }
 
     pub(super) fn location(&self) -> Location<'_> {

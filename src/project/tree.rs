@@ -91,7 +91,11 @@ pub fn normalize(path: &Path) -> PathBuf {
             _ => normal.push(part),
         }
     }
-    if normal.as_os_str().is_empty() { ".".into() } else { normal }
+    if normal.as_os_str().is_empty() {
+        ".".into()
+    } else {
+        normal
+    }
 }
 
 #[cfg(test)]
@@ -100,9 +104,13 @@ mod tests {
 
     #[test]
     fn dots_are_resolved_as_python_resolves_them() {
-        for (path, normal) in
-            [("./a/b", "./a/b"), ("a/b/../c", "a/c"), ("./a/../../b", "../b"), ("/../a", "/a"), ("a/..", ".")]
-        {
+        for (path, normal) in [
+            ("./a/b", "./a/b"),
+            ("a/b/../c", "a/c"),
+            ("./a/../../b", "../b"),
+            ("/../a", "/a"),
+            ("a/..", "."),
+        ] {
             assert_eq!(normalize(path.as_ref()).to_str(), Some(normal));
         }
     }

@@ -10,31 +10,63 @@ fn dist_sort_prints_one_list_or_a_table() {
         "z,x,y\n"
     );
     assert_eq!(
-        folder.output("printf 'x\\ny' | hostorder dist-sort --ref-list @hosts --src-list - --delimiter '|'"),
+        folder.output(
+            "printf 'x\\ny' | hostorder dist-sort --ref-list @hosts --src-list - --delimiter '|'"
+        ),
         "a    x|y\nbbb  y|x\n"
     );
     let balanced = "hostorder dist-sort --ref-list a,b --src-list x,y,z --strategy balanced --weights z=0 --zones a=1,y=1 --zones b=2,x=2 --json";
-    assert_eq!(folder.json(balanced)["sorted_lists"], json!({"a": "y,x,z", "b": "x,y,z"}));
+    assert_eq!(
+        folder.json(balanced)["sorted_lists"],
+        json!({"a": "y,x,z", "b": "x,y,z"})
+    );
 }
 
 #[test]
 fn a_failed_job_exits_with_1_and_wrong_usage_with_2() {
-    let folder = Folder::with(&[("hosts", "h"), ("bad.json", r#"{"resources": [{"type": "ansible_host"}]}"#)]);
-    folder.assert_fails("hostorder dist-sort --ref-list a --src-list x --value-to-lookup b", 1, "'b' is not in list");
+    let folder = Folder::with(&[
+        ("hosts", "h"),
+        ("bad.json", r#"{"resources": [{"type": "ansible_host"}]}"#),
+    ]);
+    folder.assert_fails(
+        "hostorder dist-sort --ref-list a --src-list x --value-to-lookup b",
+        1,
+        "'b' is not in list",
+    );
     folder.assert_fails(
         "hostorder dist-sort --ref-list a --src-list x --value-to-lookup b --json",
         1,
         r#"{"failed":true,"#,
     );
-    folder.assert_fails("hostorder inventory -i nowhere", 1, "nowhere: cannot read it");
-    folder.assert_fails("hostorder merge-vars bad.json", 1, "(at resources[0].inventory_hostname)");
+    folder.assert_fails(
+        "hostorder inventory -i nowhere",
+        1,
+        "nowhere: cannot read it",
+    );
+    folder.assert_fails(
+        "hostorder merge-vars bad.json",
+        1,
+        "(at resources[0].inventory_hostname)",
+    );
     folder.assert_fails("hostorder merge-vars -", 1, "the state is empty");
-    folder.assert_fails("hostorder dist-sort --ref-list a --src-list -", 1, "<stdin>: this holds no names");
+    folder.assert_fails(
+        "hostorder dist-sort --ref-list a --src-list -",
+        1,
+        "<stdin>: this holds no names",
+    );
     folder.assert_fails("hostorder hosts -i -", 1, "this source is empty");
     folder.assert_fails("hostorder hosts -i hosts nothing --strict", 1, "no_match");
-    folder.assert_fails("hostorder explain -i hosts h nothing", 1, "no source gives 'h' a variable 'nothing'");
+    folder.assert_fails(
+        "hostorder explain -i hosts h nothing",
+        1,
+        "no source gives 'h' a variable 'nothing'",
+    );
     folder.assert_fails("hostorder dist-sort --ref-list a", 2, "--src-list");
-    folder.assert_fails("hostorder hosts -i hosts --serial many", 2, "serial must be");
+    folder.assert_fails(
+        "hostorder hosts -i hosts --serial many",
+        2,
+        "serial must be",
+    );
     folder.assert_fails("hostorder hosts -i hosts ''", 2, "pattern is empty");
 }
 
@@ -54,12 +86,19 @@ fn hosts_prints_batches_and_reads_limit_files() {
 #[test]
 fn names_cannot_steer_a_terminal() {
     let folder = Folder::with(&[("hosts.json", r#"{"all": ["a\nb\u001b[2J"]}"#)]);
-    assert_eq!(folder.output("hostorder hosts -i hosts.json"), "a\\nb\\u{1b}[2J\n");
+    assert_eq!(
+        folder.output("hostorder hosts -i hosts.json"),
+        "a\\nb\\u{1b}[2J\n"
+    );
 }
 
 #[test]
 fn vars_files_beside_two_sources_are_read_once() {
-    let folder = Folder::with(&[("inv/a", "h"), ("inv/b", "i"), ("inv/group_vars/all.yml", "k: 1")]);
+    let folder = Folder::with(&[
+        ("inv/a", "h"),
+        ("inv/b", "i"),
+        ("inv/group_vars/all.yml", "k: 1"),
+    ]);
     let reply = folder.json("hostorder explain -i inv/a -i inv/b h k --json");
     assert_eq!(
         reply["explain"],
@@ -86,12 +125,21 @@ fn explain_names_the_rule_that_decided() {
 fn merge_vars_takes_states_then_requests_and_options_win() {
     let request = r#"{"explain": false, "resources": [{"type": "ansible_host_var", "inventory_hostname": "www", "key": "http_port", "value": 1}]}"#;
     let folder = Folder::with(&[
-        ("state", include_str!("../../examples/terraform/terraform.tfstate")),
+        (
+            "state",
+            include_str!("../../examples/terraform/terraform.tfstate"),
+        ),
         ("request.json", request),
     ]);
     let reply = folder.json("hostorder merge-vars request.json - --explain < state");
     assert_eq!(reply["hostvars"]["www"]["http_port"], 1);
-    assert_eq!(reply["explain"]["hostvars"]["www"]["http_port"].as_array().unwrap().len(), 3);
+    assert_eq!(
+        reply["explain"]["hostvars"]["www"]["http_port"]
+            .as_array()
+            .unwrap()
+            .len(),
+        3
+    );
 }
 
 #[test]
@@ -105,25 +153,52 @@ fn explain_hides_sensitive_values_and_takes_vars_files_for_a_piped_state() {
     let reply = folder.json("hostorder explain -i - --vars-dir ansible www --json < state");
     assert_eq!(reply["hostvars"], json!({"www": {"http_port": 7000}}));
     assert!(!reply.to_string().contains("not-a-real-one"));
-    folder.assert_fails("hostorder explain -i state --vars-dir . www", 1, "no group_vars or host_vars");
-    folder.assert_fails("hostorder explain -i state -i ansible/host_vars/www.yml www", 1, "this is a vars file");
+    folder.assert_fails(
+        "hostorder explain -i state --vars-dir . www",
+        1,
+        "no group_vars or host_vars",
+    );
+    folder.assert_fails(
+        "hostorder explain -i state -i ansible/host_vars/www.yml www",
+        1,
+        "this is a vars file",
+    );
 }
 
 #[test]
 fn other_encodings_read_like_utf_8() {
     for (name, text) in [
         ("hosts", "# café\n[web]\nh k=1 # é\n[web:vars]\nj=[2] # é\n"),
-        ("hosts.yml", "# café\nweb:\n  hosts: {h: {k: 1}} # é\n  vars: {j: [2]}\n"),
+        (
+            "hosts.yml",
+            "# café\nweb:\n  hosts: {h: {k: 1}} # é\n  vars: {j: [2]}\n",
+        ),
     ] {
-        let utf_16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
+        let utf_16 = |bytes: fn(u16) -> [u8; 2]| {
+            format!("\u{feff}{text}")
+                .encode_utf16()
+                .flat_map(bytes)
+                .collect()
+        };
         let latin_1 = |text: &str| text.chars().map(|letter| letter as u8).collect::<Vec<_>>();
         let (folder, command) = (Folder::with(&[]), format!("hostorder inventory -i {name}"));
-        for bytes in [utf_16(u16::to_le_bytes), utf_16(u16::to_be_bytes), latin_1(text)] {
+        for bytes in [
+            utf_16(u16::to_le_bytes),
+            utf_16(u16::to_be_bytes),
+            latin_1(text),
+        ] {
             folder.write(name, &bytes);
-            assert_eq!(folder.json(&command)["hostvars"], json!({"h": {"k": 1, "j": [2]}}));
+            assert_eq!(
+                folder.json(&command)["hostvars"],
+                json!({"h": {"k": 1, "j": [2]}})
+            );
         }
         folder.write(name, &latin_1(&text.replace('1', "é")));
-        folder.assert_fails(&command, 1, &format!("{name}:3: this line has bytes that are not UTF-8"));
+        folder.assert_fails(
+            &command,
+            1,
+            &format!("{name}:3: this line has bytes that are not UTF-8"),
+        );
         folder.write(name, &utf_16(u16::to_le_bytes)[2..]);
         folder.assert_fails(&command, 1, "UTF-16 without a byte-order mark");
     }
@@ -132,11 +207,19 @@ fn other_encodings_read_like_utf_8() {
 #[test]
 fn scripts_are_not_run_and_loops_are_not_followed() {
     let folder = Folder::with(&[("a/script", "#!/bin/sh\ntouch ran"), ("b/hosts", "h")]);
-    folder.assert_fails("chmod +x a/script && hostorder hosts -i a", 1, "this is an inventory script");
+    folder.assert_fails(
+        "chmod +x a/script && hostorder hosts -i a",
+        1,
+        "this is an inventory script",
+    );
     folder.assert_fails("ln -s . b/again && hostorder hosts -i b", 1, "leads back");
 }
 
 #[test]
 fn completions_know_the_options() {
-    assert!(Folder::with(&[]).output("hostorder completions bash").contains("--sort-modifier"));
+    assert!(
+        Folder::with(&[])
+            .output("hostorder completions bash")
+            .contains("--sort-modifier")
+    );
 }

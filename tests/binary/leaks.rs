@@ -27,11 +27,17 @@ fn an_error_body_stays_under_a_mebibyte() {
             "/hosts",
             json!({"sources": [{"content": "h"}], "pattern": format!("h{long}[1]x,all[{}]", "9".repeat(2 << 20))}),
         ),
-        ("/hosts", json!({"sources": [{"name": "\u{1}".repeat(4000), "content": noisy}], "strict": true})),
+        (
+            "/hosts",
+            json!({"sources": [{"name": "\u{1}".repeat(4000), "content": noisy}], "strict": true}),
+        ),
     ] {
         let body = error_body(&server, path, &request);
         assert!(body.len() < 1 << 20, "{} bytes: {body:.200}", body.len());
-        assert_eq!(serde_json::from_str::<Value>(&body).unwrap()["failed"], true);
+        assert_eq!(
+            serde_json::from_str::<Value>(&body).unwrap()["failed"],
+            true
+        );
     }
 }
 
@@ -39,16 +45,36 @@ fn an_error_body_stays_under_a_mebibyte() {
 fn only_plain_names_and_addresses_are_echoed() {
     let server = Server::start("exec hostorder serve");
     let echoed = |field: &str, list: &Value| {
-        let request = json!({"value_to_lookup": "x", "ref_list": ["a"], "src_list": "b", field: list});
-        serde_json::from_str::<Value>(&error_body(&server, "/dist-sort", &request)).unwrap()[field].clone()
+        let request =
+            json!({"value_to_lookup": "x", "ref_list": ["a"], "src_list": "b", field: list});
+        serde_json::from_str::<Value>(&error_body(&server, "/dist-sort", &request)).unwrap()[field]
+            .clone()
     };
-    for secret in ["redis://h?password=X", "h;pwd=X", "user:X", "h:6379/X", "https://h/X", "h X"] {
+    for secret in [
+        "redis://h?password=X",
+        "h;pwd=X",
+        "user:X",
+        "h:6379/X",
+        "https://h/X",
+        "h X",
+    ] {
         for field in ["src_list", "ref_list"] {
-            assert_eq!(echoed(field, &json!(["db1", secret])), "********", "{secret}");
-            assert_eq!(echoed(field, &json!(format!("db1,{secret}"))), "********", "{secret}");
+            assert_eq!(
+                echoed(field, &json!(["db1", secret])),
+                "********",
+                "{secret}"
+            );
+            assert_eq!(
+                echoed(field, &json!(format!("db1,{secret}"))),
+                "********",
+                "{secret}"
+            );
         }
     }
-    for plain in [json!("db_1.example.com:5432, 10.0.0.1"), json!(["[fd00::1]:80", "fd00::2", "é"])] {
+    for plain in [
+        json!("db_1.example.com:5432, 10.0.0.1"),
+        json!(["[fd00::1]:80", "fd00::2", "é"]),
+    ] {
         assert_eq!(echoed("src_list", &plain), plain);
     }
 }
@@ -56,23 +82,43 @@ fn only_plain_names_and_addresses_are_echoed() {
 #[test]
 fn explain_shows_no_name_that_a_state_marks_sensitive() {
     let attribute = |name| json!({"type": "get_attr", "value": name});
-    let second_group = json!([attribute("groups"), {"type": "index", "value": {"value": 1, "type": "number"}}]);
-    let instance = |attributes, marks| json!({"attributes": attributes, "sensitive_attributes": [marks]});
+    let second_group =
+        json!([attribute("groups"), {"type": "index", "value": {"value": 1, "type": "number"}}]);
+    let instance =
+        |attributes, marks| json!({"attributes": attributes, "sensitive_attributes": [marks]});
     let hosts = [
-        instance(json!({"name": "www", "groups": ["web", "MARKER_group"]}), second_group),
-        instance(json!({"name": "MARKER", "groups": ["web"], "variables": {"k": 1}}), json!([attribute("name")])),
-        instance(json!({"name": "MARKER", "variables": {"k": 2}}), json!([attribute("name")])),
+        instance(
+            json!({"name": "www", "groups": ["web", "MARKER_group"]}),
+            second_group,
+        ),
+        instance(
+            json!({"name": "MARKER", "groups": ["web"], "variables": {"k": 1}}),
+            json!([attribute("name")]),
+        ),
+        instance(
+            json!({"name": "MARKER", "variables": {"k": 2}}),
+            json!([attribute("name")]),
+        ),
     ];
-    let groups = ["web", "MARKER_group"].map(|name| json!({"attributes": {"name": name, "variables": {"k": 3}}}));
-    let resources =
-        json!([{"type": "ansible_group", "instances": groups}, {"type": "ansible_host", "instances": hosts}]);
-    let folder = Folder::with(&[("state", &json!({"version": 4, "resources": resources}).to_string())]);
+    let groups = ["web", "MARKER_group"]
+        .map(|name| json!({"attributes": {"name": name, "variables": {"k": 3}}}));
+    let resources = json!([{"type": "ansible_group", "instances": groups}, {"type": "ansible_host", "instances": hosts}]);
+    let folder = Folder::with(&[(
+        "state",
+        &json!({"version": 4, "resources": resources}).to_string(),
+    )]);
     for arguments in ["www", "www --json", "MARKEX", "www --strict"] {
         let ran = folder.run(&format!("hostorder explain -i state {arguments}"));
         assert!(!format!("{ran:?}").contains("MARKER"), "{ran:?}");
     }
-    assert_eq!(folder.json("hostorder explain -i state www --json")["groups"]["web"], json!(["www", "(sensitive)"]));
-    assert_eq!(folder.output("hostorder hosts -i state web"), "www\nMARKER\n");
+    assert_eq!(
+        folder.json("hostorder explain -i state www --json")["groups"]["web"],
+        json!(["www", "(sensitive)"])
+    );
+    assert_eq!(
+        folder.output("hostorder hosts -i state web"),
+        "www\nMARKER\n"
+    );
 }
 
 #[test]
@@ -83,9 +129,14 @@ fn a_mount_that_hides_variables_serves_none_as_a_name() {
         ("hosts.yml", "web:\n  hosts:\n    web1\n    password:MARKER"),
         ("hosts.yml", "web:\n  children:\n    password=MARKER"),
     ] {
-        let serve = format!("HOSTORDER_TOKEN=t timeout 10 hostorder serve --listen 127.0.0.1:0 --inventory p={name}");
+        let serve = format!(
+            "HOSTORDER_TOKEN=t timeout 10 hostorder serve --listen 127.0.0.1:0 --inventory p={name}"
+        );
         let ran = Folder::with(&[(name, text)]).run(&serve);
-        assert!(ran.code == 1 && ran.stderr.contains("name holds") && !ran.stderr.contains("MARKER"), "{ran:?}");
+        assert!(
+            ran.code == 1 && ran.stderr.contains("name holds") && !ran.stderr.contains("MARKER"),
+            "{ran:?}"
+        );
     }
     let addresses = "w[1:2]:22\nfe80::1%eth0\n[fd00::1]:22\nfd00::[1:2]\n10.0.0.[1:2]";
     Folder::with(&[("hosts.ini", addresses)]).output("hostorder hosts -i hosts.ini --strict");
@@ -94,7 +145,10 @@ fn a_mount_that_hides_variables_serves_none_as_a_name() {
 #[test]
 fn a_made_up_method_is_neither_logged_nor_repeated() {
     let server = Server::start("exec hostorder serve");
-    let request = format!("{} /health HTTP/1.1\r\nConnection: close\r\n\r\n", "MARKER".repeat(5000));
+    let request = format!(
+        "{} /health HTTP/1.1\r\nConnection: close\r\n\r\n",
+        "MARKER".repeat(5000)
+    );
     let response = rest_of(server.connect(&request));
     assert!(response.starts_with("HTTP/1.1 405") && !response.contains("MARKER"));
     eventually(|| server.log().contains("method_not_allowed"));
@@ -104,12 +158,22 @@ fn a_made_up_method_is_neither_logged_nor_repeated() {
 #[test]
 fn json_and_logs_cannot_steer_a_terminal() {
     let folder = Folder::with(&[("inv/hosts", "a\u{9b}2J k=\u{7f}")]);
-    for command in ["inventory -i inv", "hosts -i inv --json", "explain -i inv 'b\u{9b}' --json"] {
+    for command in [
+        "inventory -i inv",
+        "hosts -i inv --json",
+        "explain -i inv 'b\u{9b}' --json",
+    ] {
         let ran = folder.run(&format!("hostorder {command}"));
         let printed = ran.stdout + &ran.stderr;
-        assert!(printed.contains("\\u009b") && !printed.contains(['\u{9b}', '\u{7f}']), "{printed:?}");
+        assert!(
+            printed.contains("\\u009b") && !printed.contains(['\u{9b}', '\u{7f}']),
+            "{printed:?}"
+        );
     }
-    assert_eq!(folder.json("hostorder hosts -i inv --json")["hosts"][0], "a\u{9b}2J");
+    assert_eq!(
+        folder.json("hostorder hosts -i inv --json")["hosts"][0],
+        "a\u{9b}2J"
+    );
     let server = Server::mounting(&folder, "inv");
     folder.write("inv/b\u{9b}2J", b"[broken");
     eventually(|| server.log().contains("b\\u009b2J"));

@@ -36,7 +36,9 @@ struct Ran {
 impl Folder {
     fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self(TempDir::new().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text.as_bytes()));
+        files
+            .iter()
+            .for_each(|(name, text)| folder.write(name, text.as_bytes()));
         folder
     }
 
@@ -48,8 +50,13 @@ impl Folder {
 
     fn run(&self, script: &str) -> Ran {
         let output = shell(script).current_dir(self.0.path()).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ran { code: output.status.code().unwrap(), stdout, stderr }
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran {
+            code: output.status.code().unwrap(),
+            stdout,
+            stderr,
+        }
     }
 
     fn output(&self, script: &str) -> String {
@@ -65,14 +72,25 @@ impl Folder {
     /// Checks that nothing but the complaint is printed.
     fn assert_fails(&self, script: &str, code: i32, complaint: &str) {
         let ran = self.run(script);
-        assert!(ran.code == code && ran.stdout.is_empty() && ran.stderr.contains(complaint), "{script}: {ran:?}");
+        assert!(
+            ran.code == code && ran.stdout.is_empty() && ran.stderr.contains(complaint),
+            "{script}: {ran:?}"
+        );
     }
 }
 
 fn shell(script: &str) -> Command {
-    let path = format!("{}:{}", BINARY.trim_end_matches("/hostorder"), std::env::var("PATH").unwrap());
+    let path = format!(
+        "{}:{}",
+        BINARY.trim_end_matches("/hostorder"),
+        std::env::var("PATH").unwrap()
+    );
     let mut command = Command::new("sh");
-    command.args(["-c", script]).env_clear().env("PATH", path).stdin(Stdio::null());
+    command
+        .args(["-c", script])
+        .env_clear()
+        .env("PATH", path)
+        .stdin(Stdio::null());
     command
 }
 
@@ -96,17 +114,30 @@ impl Server {
     }
 
     fn start_with_unread_log(script: &str) -> (Self, BufReader<ChildStderr>) {
-        let mut child = shell(script).env("HOSTORDER_LISTEN", "127.0.0.1:0").stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = shell(script)
+            .env("HOSTORDER_LISTEN", "127.0.0.1:0")
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut stderr = BufReader::new(child.stderr.take().unwrap());
         let mut log = String::new();
         let address = loop {
             let start = log.len();
             stderr.read_line(&mut log).unwrap();
-            if let Some(address) = serde_json::from_str::<Value>(&log[start..]).expect(&log)["address"].as_str() {
+            if let Some(address) =
+                serde_json::from_str::<Value>(&log[start..]).expect(&log)["address"].as_str()
+            {
                 break address.to_owned();
             }
         };
-        (Self { child, address, log: Arc::new(Mutex::new(log)) }, stderr)
+        (
+            Self {
+                child,
+                address,
+                log: Arc::new(Mutex::new(log)),
+            },
+            stderr,
+        )
     }
 
     fn log(&self) -> String {
@@ -116,12 +147,16 @@ impl Server {
     /// Serves `path` of `folder` as `p`. Flags may follow the path.
     fn mounting(folder: &Folder, path: &str) -> Self {
         let directory = folder.0.path().display();
-        Self::start(&format!("cd {directory} && HOSTORDER_TOKEN=token exec hostorder serve --inventory p={path}"))
+        Self::start(&format!(
+            "cd {directory} && HOSTORDER_TOKEN=token exec hostorder serve --inventory p={path}"
+        ))
     }
 
     fn connect(&self, first_bytes: &str) -> TcpStream {
         let mut stream = TcpStream::connect(&self.address).unwrap();
-        stream.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
+        stream
+            .set_read_timeout(Some(Duration::from_secs(30)))
+            .unwrap();
         stream.write_all(first_bytes.as_bytes()).unwrap();
         stream
     }
@@ -129,12 +164,22 @@ impl Server {
     /// A GET, or a POST if there is a body. Returns the whole response.
     fn call(&self, path: &str, body: &str) -> String {
         let method = if body.is_empty() { "GET" } else { "POST" };
-        let headers = format!("Authorization: Bearer token\r\nConnection: close\r\nContent-Length: {}", body.len());
-        rest_of(self.connect(&format!("{method} {path} HTTP/1.1\r\n{headers}\r\n\r\n{body}")))
+        let headers = format!(
+            "Authorization: Bearer token\r\nConnection: close\r\nContent-Length: {}",
+            body.len()
+        );
+        rest_of(self.connect(&format!(
+            "{method} {path} HTTP/1.1\r\n{headers}\r\n\r\n{body}"
+        )))
     }
 
     fn signal(&self, name: &str) {
-        assert!(shell(&format!("kill -{name} {}", self.child.id())).status().unwrap().success());
+        assert!(
+            shell(&format!("kill -{name} {}", self.child.id()))
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 }
 
@@ -156,7 +201,10 @@ fn rest_of(mut stream: TcpStream) -> String {
 fn eventually(condition: impl Fn() -> bool) {
     let started = Instant::now();
     while !condition() {
-        assert!(started.elapsed() < Duration::from_secs(30), "still not true");
+        assert!(
+            started.elapsed() < Duration::from_secs(30),
+            "still not true"
+        );
         std::thread::sleep(Duration::from_millis(20));
     }
 }

@@ -5,16 +5,26 @@ use std::time::Duration;
 
 use crate::{Folder, Server, eventually};
 
-const FILES: [(&str, &str); 3] =
-    [("inv/10-web", "[web]\nw1\nw2\n[frozen]"), ("inv/20-frozen", "[frozen]\nw2"), ("inv/group_vars/all", "k: 1")];
+const FILES: [(&str, &str); 3] = [
+    ("inv/10-web", "[web]\nw1\nw2\n[frozen]"),
+    ("inv/20-frozen", "[frozen]\nw2"),
+    ("inv/group_vars/all", "k: 1"),
+];
 const NOT_FROZEN: &str = "/inventories/p/hosts?pattern=web:!frozen";
 
 fn is_stale(server: &Server) -> bool {
-    server.call(NOT_FROZEN, "").contains("x-inventory-stale: true")
+    server
+        .call(NOT_FROZEN, "")
+        .contains("x-inventory-stale: true")
 }
 
 /// Runs `check` while `name` is rewritten twenty times a second with what `content` gives.
-fn while_rewriting(folder: &Folder, name: &str, content: fn(usize) -> String, check: impl FnOnce()) {
+fn while_rewriting(
+    folder: &Folder,
+    name: &str,
+    content: fn(usize) -> String,
+    check: impl FnOnce(),
+) {
     let is_done = AtomicBool::new(false);
     std::thread::scope(|scope| {
         scope.spawn(|| {
@@ -34,21 +44,37 @@ fn a_truncated_file_of_a_directory_makes_the_mount_stale() {
     let server = Server::mounting(&folder, "inv --expose-vars p");
     for (name, text) in &FILES[1..] {
         folder.write(name, b"");
-        eventually(|| server.call("/inventories", "").contains(&name.replace("inv", "p")));
+        eventually(|| {
+            server
+                .call("/inventories", "")
+                .contains(&name.replace("inv", "p"))
+        });
         assert!(is_stale(&server) && server.call(NOT_FROZEN, "").contains(r#""hosts":["w1"]"#));
-        assert!(server.call(&format!("{NOT_FROZEN}&strict"), "").contains("stale_inventory"));
+        assert!(
+            server
+                .call(&format!("{NOT_FROZEN}&strict"), "")
+                .contains("stale_inventory")
+        );
         folder.write(name, text.as_bytes());
         eventually(|| !is_stale(&server));
     }
     folder.write("inv/20-frozen", b"# nobody");
-    eventually(|| server.call(&format!("{NOT_FROZEN}&strict"), "").contains(r#""hosts":["w1","w2"]"#));
+    eventually(|| {
+        server
+            .call(&format!("{NOT_FROZEN}&strict"), "")
+            .contains(r#""hosts":["w1","w2"]"#)
+    });
 }
 
 #[test]
 fn a_replica_that_starts_on_a_truncated_file_fails_under_strict() {
     let folder = Folder::with(&[FILES[0], ("inv/20-frozen", "")]);
     let server = Server::mounting(&folder, "inv");
-    assert!(server.call(&format!("{NOT_FROZEN}&strict"), "").contains("empty_source"));
+    assert!(
+        server
+            .call(&format!("{NOT_FROZEN}&strict"), "")
+            .contains("empty_source")
+    );
 }
 
 #[test]
@@ -63,10 +89,18 @@ fn a_file_that_keeps_changing_makes_the_mount_stale_until_it_stops() {
             folder.write("inv/10-web", b"[web]\nw2\nw3");
             eventually(|| is_stale(&server));
             assert!(server.call("/inventories", "").contains("not stood still"));
-            assert!(server.call("/metrics", "").contains(r#"inventory_stale{inventory="p"} 1"#));
+            assert!(
+                server
+                    .call("/metrics", "")
+                    .contains(r#"inventory_stale{inventory="p"} 1"#)
+            );
         },
     );
-    eventually(|| server.call(&format!("{NOT_FROZEN}&strict"), "").contains(r#""hosts":["w3"]"#));
+    eventually(|| {
+        server
+            .call(&format!("{NOT_FROZEN}&strict"), "")
+            .contains(r#""hosts":["w3"]"#)
+    });
 }
 
 #[test]
@@ -79,7 +113,11 @@ fn a_file_that_is_written_again_unchanged_holds_nothing_up() {
         |_| FILES[1].1.to_owned(),
         || {
             folder.write("inv/10-web", b"[web]\nw2\nw3");
-            eventually(|| server.call(&format!("{NOT_FROZEN}&strict"), "").contains(r#""hosts":["w3"]"#));
+            eventually(|| {
+                server
+                    .call(&format!("{NOT_FROZEN}&strict"), "")
+                    .contains(r#""hosts":["w3"]"#)
+            });
         },
     );
 }
@@ -92,10 +130,17 @@ fn a_passing_read_error_is_tried_again() {
     let folder = Folder::with(&[("hosts", "old")]);
     let server = Server::mounting(&folder, "hosts");
     let pid = Pid::from_raw(server.child.id() as i32);
-    let no_descriptors = Rlimit { current: Some(0), ..getrlimit(Resource::Nofile) };
+    let no_descriptors = Rlimit {
+        current: Some(0),
+        ..getrlimit(Resource::Nofile)
+    };
     let usual = prlimit(pid, Resource::Nofile, no_descriptors).unwrap();
     folder.write("hosts", b"new");
     eventually(|| server.log().contains("Too many open files"));
     prlimit(pid, Resource::Nofile, usual).unwrap();
-    eventually(|| server.call("/inventories/p/hosts?strict", "").contains(r#"["new"]"#));
+    eventually(|| {
+        server
+            .call("/inventories/p/hosts?strict", "")
+            .contains(r#"["new"]"#)
+    });
 }

@@ -9,11 +9,17 @@ const BATCH: &str = r#"{"ref_list": "a", "src_list": "x"}"#;
 #[test]
 fn sigterm_fails_readiness_and_a_second_signal_lets_running_requests_finish() {
     let mut server = Server::start("exec hostorder serve --drain-seconds 600");
-    let (mut running, idle) = (server.connect(&post_head("/dist-sort/batch", BATCH.len())), server.connect(""));
+    let (mut running, idle) = (
+        server.connect(&post_head("/dist-sort/batch", BATCH.len())),
+        server.connect(""),
+    );
     server.signal("TERM");
     eventually(|| server.call("/ready", "").starts_with("HTTP/1.1 503"));
     let response = rest_of(server.connect("GET /health HTTP/1.1\r\n\r\n"));
-    assert!(response.starts_with("HTTP/1.1 200") && response.contains("connection: close"), "{response}");
+    assert!(
+        response.starts_with("HTTP/1.1 200") && response.contains("connection: close"),
+        "{response}"
+    );
 
     server.signal("TERM");
     assert_eq!(rest_of(idle), "");
@@ -24,7 +30,8 @@ fn sigterm_fails_readiness_and_a_second_signal_lets_running_requests_finish() {
 
 #[test]
 fn a_stuck_request_cannot_hold_up_the_exit() {
-    let mut server = Server::start("exec hostorder serve --drain-seconds 600 --shutdown-seconds 0.2");
+    let mut server =
+        Server::start("exec hostorder serve --drain-seconds 600 --shutdown-seconds 0.2");
     let _stuck = server.connect(&post_head("/hosts", 10));
     eventually(|| server.call("/metrics", "").contains("in_flight 2"));
     server.signal("INT");
@@ -33,7 +40,9 @@ fn a_stuck_request_cannot_hold_up_the_exit() {
 
 #[test]
 fn slow_and_idle_clients_are_let_go() {
-    let server = Server::start("exec hostorder serve --header-timeout 0.2 --body-timeout 0.2 --idle-timeout 600");
+    let server = Server::start(
+        "exec hostorder serve --header-timeout 0.2 --body-timeout 0.2 --idle-timeout 600",
+    );
     let request = "GET /health HTTP/1.1\r\n\r\n";
     let mut kept_alive = server.connect(request);
     assert_eq!(rest_of(server.connect("")), "");
@@ -42,7 +51,12 @@ fn slow_and_idle_clients_are_let_go() {
     // It has outlived the header timeout, which applies again once a second request begins.
     kept_alive.write_all(request.as_bytes()).unwrap();
     let mut responses = Vec::new();
-    while responses.windows(4).filter(|bytes| bytes == b"\"ok\"").count() < 2 {
+    while responses
+        .windows(4)
+        .filter(|bytes| bytes == b"\"ok\"")
+        .count()
+        < 2
+    {
         let mut byte = [0];
         kept_alive.read_exact(&mut byte).unwrap();
         responses.extend(byte);
@@ -56,7 +70,9 @@ fn slow_and_idle_clients_are_let_go() {
 
 #[test]
 fn a_client_that_never_reads_gives_its_memory_back() {
-    let server = Server::start("exec hostorder serve --max-job-memory 48MiB --body-timeout 3 --queue-timeout 0");
+    let server = Server::start(
+        "exec hostorder serve --max-job-memory 48MiB --body-timeout 3 --queue-timeout 0",
+    );
     let body = format!(
         r#"{{"ref_list": "{}", "src_list": "{}"}}"#,
         (0..1000).map(|n| format!("{n},")).collect::<String>(),
@@ -64,9 +80,21 @@ fn a_client_that_never_reads_gives_its_memory_back() {
     );
     let mut hoarder = server.connect(&(post_head("/dist-sort/batch", body.len()) + &body));
     hoarder.read_exact(&mut [0]).unwrap();
-    assert!(server.call("/dist-sort/batch", &body).starts_with("HTTP/1.1 503"));
-    assert!(server.call("/dist-sort/batch", BATCH).starts_with("HTTP/1.1 200"));
-    eventually(|| server.call("/dist-sort/batch", &body).starts_with("HTTP/1.1 200"));
+    assert!(
+        server
+            .call("/dist-sort/batch", &body)
+            .starts_with("HTTP/1.1 503")
+    );
+    assert!(
+        server
+            .call("/dist-sort/batch", BATCH)
+            .starts_with("HTTP/1.1 200")
+    );
+    eventually(|| {
+        server
+            .call("/dist-sort/batch", &body)
+            .starts_with("HTTP/1.1 200")
+    });
 }
 
 #[test]
@@ -74,11 +102,19 @@ fn a_refusal_reaches_a_client_that_is_still_sending() {
     let server = Server::start("exec hostorder serve --max-body 1KiB");
     let large = " ".repeat(20 << 20);
     for (path, status) in [("/hosts", "413"), ("/nowhere", "404"), ("/health", "405")] {
-        assert!(server.call(path, &large).starts_with(&format!("HTTP/1.1 {status}")));
+        assert!(
+            server
+                .call(path, &large)
+                .starts_with(&format!("HTTP/1.1 {status}"))
+        );
     }
     let chunked = |body: &str| {
-        let head = "POST /dist-sort/batch HTTP/1.1\r\nConnection: close\r\nTransfer-Encoding: chunked";
-        rest_of(server.connect(&format!("{head}\r\n\r\n{:x}\r\n{body}\r\n0\r\n\r\n", body.len())))
+        let head =
+            "POST /dist-sort/batch HTTP/1.1\r\nConnection: close\r\nTransfer-Encoding: chunked";
+        rest_of(server.connect(&format!(
+            "{head}\r\n\r\n{:x}\r\n{body}\r\n0\r\n\r\n",
+            body.len()
+        )))
     };
     assert!(chunked(BATCH).starts_with("HTTP/1.1 200"));
     assert!(chunked(&large).starts_with("HTTP/1.1 413"));
@@ -91,36 +127,65 @@ fn a_mount_reloads_and_survives_a_broken_or_empty_file() {
         "cd {} && exec hostorder serve --inventory p=$PWD/hosts --token-file token",
         folder.0.path().display()
     ));
-    for (broken, cause) in [("[a", "not closed"), ("", "this source is empty"), ("h\npassword=x", "holds '='")] {
+    for (broken, cause) in [
+        ("[a", "not closed"),
+        ("", "this source is empty"),
+        ("h\npassword=x", "holds '='"),
+    ] {
         folder.write("hosts", broken.as_bytes());
         eventually(|| server.call("/inventories", "").contains(cause));
         let response = server.call("/inventories/p/hosts", "");
         assert!(response.contains(r#"["old"]"#) && response.contains("x-inventory-stale: true"));
-        assert!(server.call("/inventories/p/hosts?strict", "").contains("stale_inventory"));
+        assert!(
+            server
+                .call("/inventories/p/hosts?strict", "")
+                .contains("stale_inventory")
+        );
     }
     folder.output("rm hosts");
     eventually(|| {
-        server.call("/inventories", "").contains(r#"(os error 2)","code":"invalid_source","source":"hosts""#)
+        server
+            .call("/inventories", "")
+            .contains(r#"(os error 2)","code":"invalid_source","source":"hosts""#)
     });
     folder.write("hosts", b"new");
-    eventually(|| server.call("/inventories/p/hosts", "").contains(r#"["new"]"#));
+    eventually(|| {
+        server
+            .call("/inventories/p/hosts", "")
+            .contains(r#"["new"]"#)
+    });
     assert!(server.call("/inventories", "").contains(r#""error":null"#));
 }
 
 #[test]
 fn unsafe_settings_stop_the_server_from_starting() {
     let folder = Folder::with(&[("hosts", "h"), ("broken", "[a")]);
-    folder.assert_fails("hostorder serve --inventory p=hosts", 1, "--inventory needs a token");
+    folder.assert_fails(
+        "hostorder serve --inventory p=hosts",
+        1,
+        "--inventory needs a token",
+    );
     folder.assert_fails("HOSTORDER_TOKEN= hostorder serve", 1, "not empty");
-    folder.assert_fails("HOSTORDER_TOKEN=t hostorder serve --inventory p=broken", 1, "broken:1:");
-    folder.assert_fails("HOSTORDER_TOKEN=t hostorder serve --inventory p=hosts --expose-vars q", 1, "not mounted");
+    folder.assert_fails(
+        "HOSTORDER_TOKEN=t hostorder serve --inventory p=broken",
+        1,
+        "broken:1:",
+    );
+    folder.assert_fails(
+        "HOSTORDER_TOKEN=t hostorder serve --inventory p=hosts --expose-vars q",
+        1,
+        "not mounted",
+    );
     folder.assert_fails("hostorder serve --token t", 2, "unexpected argument");
 }
 
 #[test]
 fn health_probes_a_running_server() {
     let (server, folder) = (Server::start("exec hostorder serve"), Folder::with(&[]));
-    let probe = format!("HOSTORDER_LISTEN={} hostorder health", server.address.replace("127.0.0.1", "0.0.0.0"));
+    let probe = format!(
+        "HOSTORDER_LISTEN={} hostorder health",
+        server.address.replace("127.0.0.1", "0.0.0.0")
+    );
     folder.output(&probe);
     drop(server);
     folder.assert_fails(&probe, 1, "no healthy server");

@@ -46,16 +46,33 @@ fn a_plan_is_completed_from_its_prior_state() {
     let mut old_object = change("a", &["delete"]);
     old_object["deposed"] = json!("00000001");
     for (plan, want) in [
-        (plan(&[shown_host("b", 81)], &[change("b", &["update"])]), "a:80 b:81 c:80"),
+        (
+            plan(&[shown_host("b", 81)], &[change("b", &["update"])]),
+            "a:80 b:81 c:80",
+        ),
         (plan(&[], &[]), "a:80 b:80 c:80"),
         (plan(&[forgotten], &[change("b", &["forget"])]), "a:80 c:80"),
-        (plan(&[], &[change("c", &["delete"]), old_object]), "a:80 b:80"),
-        (plan(&[shown_host("a", 81)], &[change("a", &["delete", "create"])]), "a:81 b:80 c:80"),
-        (plan(&[shown_host("aa", 81)], &[change("aa", &["create"])]), "a:80 aa:81 b:80 c:80"),
+        (
+            plan(&[], &[change("c", &["delete"]), old_object]),
+            "a:80 b:80",
+        ),
+        (
+            plan(
+                &[shown_host("a", 81)],
+                &[change("a", &["delete", "create"])],
+            ),
+            "a:81 b:80 c:80",
+        ),
+        (
+            plan(&[shown_host("aa", 81)], &[change("aa", &["create"])]),
+            "a:80 aa:81 b:80 c:80",
+        ),
     ] {
         let reply = folder_with(&plan).json("hostorder inventory -i state.json --strict --json");
         let hosts = reply["hostvars"].as_object().unwrap().iter();
-        let ports: Vec<_> = hosts.map(|(host, vars)| format!("{host}:{}", vars["port"])).collect();
+        let ports: Vec<_> = hosts
+            .map(|(host, vars)| format!("{host}:{}", vars["port"]))
+            .collect();
         assert_eq!(ports.join(" "), want);
     }
 }
@@ -64,20 +81,34 @@ fn a_plan_is_completed_from_its_prior_state() {
 fn a_plan_that_cannot_be_completed_is_an_error() {
     for (key, value, complaint) in [
         ("errored", json!(true), "this plan failed"),
-        ("format_version", json!("2.0"), "format_version is not one that hostorder knows"),
-        ("deferred_changes", json!([{"resource_change": change("d", &["create"])}]), "ansible_host.d is deferred"),
+        (
+            "format_version",
+            json!("2.0"),
+            "format_version is not one that hostorder knows",
+        ),
+        (
+            "deferred_changes",
+            json!([{"resource_change": change("d", &["create"])}]),
+            "ansible_host.d is deferred",
+        ),
     ] {
         let mut plan = plan(&[], &[]);
         plan[key] = value;
         folder_with(&plan).assert_fails("hostorder hosts -i state.json", 1, complaint);
     }
     let binary = Folder::with(&[("saved.tfplan", "PK\u{3}\u{4}\0\0")]);
-    binary.assert_fails("hostorder inventory -i saved.tfplan", 1, "terraform show -json PLAN");
+    binary.assert_fails(
+        "hostorder inventory -i saved.tfplan",
+        1,
+        "terraform show -json PLAN",
+    );
 }
 
 #[test]
 fn a_backends_stand_in_for_no_state_is_an_error() {
-    let folder = folder_with(&json!({"version": 4, "serial": 0, "lineage": "", "outputs": {}, "resources": []}));
+    let folder = folder_with(
+        &json!({"version": 4, "serial": 0, "lineage": "", "outputs": {}, "resources": []}),
+    );
     folder.assert_fails("hostorder hosts -i - < state.json", 1, "there is no state");
     folder.assert_fails("hostorder merge-vars state.json", 1, "there is no state");
     folder.write("terraform", b"#!/bin/sh\ncat state.json");
@@ -87,20 +118,37 @@ fn a_backends_stand_in_for_no_state_is_an_error() {
 
 #[test]
 fn a_state_without_hosts_succeeds_and_says_why_it_has_none() {
-    let inventory_data = json!({"mode": "data", "type": "ansible_inventory", "name": "i", "instances": []});
+    let inventory_data =
+        json!({"mode": "data", "type": "ansible_inventory", "name": "i", "instances": []});
     let destroy = plan(&[], &["a", "b", "c"].map(|name| change(name, &["delete"])));
     for (document, warning) in [
-        (state(json!([])), "this state has no resources [empty_source]"),
+        (
+            state(json!([])),
+            "this state has no resources [empty_source]",
+        ),
         (json!({"format_version": "1.0"}), "[empty_source]"),
         (destroy, "[empty_source]"),
-        (state(json!([resource("cloud_server", json!({}))])), "[no_ansible_resources]"),
-        (json!({"version": 3, "modules": [{"resources": {"cloud_server.a": {}}}]}), "[no_ansible_resources]"),
+        (
+            state(json!([resource("cloud_server", json!({}))])),
+            "[no_ansible_resources]",
+        ),
+        (
+            json!({"version": 3, "modules": [{"resources": {"cloud_server.a": {}}}]}),
+            "[no_ansible_resources]",
+        ),
         (state(json!([inventory_data])), "send its `json` attribute"),
     ] {
         let folder = folder_with(&document);
         let ran = folder.run("hostorder hosts -i state.json");
-        assert!(ran.code == 0 && ran.stdout.is_empty() && ran.stderr.contains(warning), "{ran:?}");
-        folder.assert_fails("hostorder merge-vars state.json --strict", 1, "[strict_warning]");
+        assert!(
+            ran.code == 0 && ran.stdout.is_empty() && ran.stderr.contains(warning),
+            "{ran:?}"
+        );
+        folder.assert_fails(
+            "hostorder merge-vars state.json --strict",
+            1,
+            "[strict_warning]",
+        );
     }
 }
 
@@ -121,7 +169,11 @@ fn a_later_state_that_beats_a_higher_priority_draws_a_warning() {
         let attributes = json!({"inventory_hostname": "www", "vars": {"tls": value}, "variable_priority": priority});
         state(json!([resource("ansible_host", attributes)])).to_string()
     };
-    let folder = Folder::with(&[("high", &sets("on", 100)), ("low", &sets("off", 50)), ("same", &sets("on", 50))]);
+    let folder = Folder::with(&[
+        ("high", &sets("on", 100)),
+        ("low", &sets("off", 50)),
+        ("same", &sets("on", 50)),
+    ]);
     let reply = folder.json("hostorder inventory -i high -i low --json");
     assert_eq!(reply["hostvars"]["www"]["tls"], "off");
     assert_eq!(reply["warnings"][0]["code"], "priority_overruled");

@@ -9,11 +9,16 @@ use crate::{ask, seeded, with};
 type Lists = BTreeMap<String, Vec<String>>;
 
 fn names(prefix: &str, count: usize) -> Vec<String> {
-    (0..count).map(|number| format!("{prefix}{number}")).collect()
+    (0..count)
+        .map(|number| format!("{prefix}{number}"))
+        .collect()
 }
 
 fn request(hosts: &[String], servers: &[String], options: Value) -> Value {
-    with(json!({"ref_list": hosts, "src_list": servers, "strategy": "balanced"}), options)
+    with(
+        json!({"ref_list": hosts, "src_list": servers, "strategy": "balanced"}),
+        options,
+    )
 }
 
 fn arrange(hosts: &[String], servers: &[String], options: Value) -> Lists {
@@ -47,17 +52,39 @@ fn the_order_never_changes() {
             .join(" ")
     };
     assert_eq!(spelt(json!({})), "2013 3102 2103 1203 0312 0132 1023");
-    assert_eq!(spelt(json!({"sort_modifier": -5})), "1320 1032 2031 0213 0321 3021 3201");
-    assert_eq!(spelt(json!({"weights": {"db0": 3, "db3": 0}})), "2013 1023 0213 0123 0213 0123 0123");
-    assert_eq!(spelt(json!({"zones": zones})), "0123 1032 2013 0123 2013 3012 1023");
+    assert_eq!(
+        spelt(json!({"sort_modifier": -5})),
+        "1320 1032 2031 0213 0321 3021 3201"
+    );
+    assert_eq!(
+        spelt(json!({"weights": {"db0": 3, "db3": 0}})),
+        "2013 1023 0213 0123 0213 0123 0123"
+    );
+    assert_eq!(
+        spelt(json!({"zones": zones})),
+        "0123 1032 2013 0123 2013 3012 1023"
+    );
 
-    let fleet = arrange(&names("host", 1000), &names("server", 9), json!({"weights": {"server0": 2}}));
-    assert_eq!(xxhash_rust::xxh3::xxh3_64(json!(fleet).to_string().as_bytes()), 0x1fd6af933daa72d8);
+    let fleet = arrange(
+        &names("host", 1000),
+        &names("server", 9),
+        json!({"weights": {"server0": 2}}),
+    );
+    assert_eq!(
+        xxhash_rust::xxh3::xxh3_64(json!(fleet).to_string().as_bytes()),
+        0x1fd6af933daa72d8
+    );
 }
 
 #[test]
 fn spellings_of_a_modifier_select_one_arrangement() {
-    let by = |modifier| arrange(&names("h", 20), &names("s", 4), json!({"sort_modifier": modifier}));
+    let by = |modifier| {
+        arrange(
+            &names("h", 20),
+            &names("s", 4),
+            json!({"sort_modifier": modifier}),
+        )
+    };
     assert_eq!(by(json!(5)), by(json!("+05")));
     assert_ne!(by(json!(5)), by(json!(6)));
 }
@@ -67,28 +94,57 @@ fn large_fleets_stay_even_and_move_little() {
     const FLEETS: usize = 20;
     let (mut lists_changed, mut first_choices_moved) = ([0; 2], [0; 2]);
     for fleet in 0..FLEETS {
-        let (hosts, servers) = (names(&format!("fleet{fleet}-host"), 1001), names(&format!("fleet{fleet}-server"), 10));
+        let (hosts, servers) = (
+            names(&format!("fleet{fleet}-host"), 1001),
+            names(&format!("fleet{fleet}-server"), 10),
+        );
         let before = arrange(&hosts[..1000], &servers[..9], json!({}));
         for down in &servers[..9] {
-            let load =
-                |server| before.values().filter(|list| list.iter().find(|up| *up != down) == Some(server)).count();
-            let loads: Vec<_> = servers[..9].iter().filter(|up| *up != down).map(load).collect();
-            assert!(loads.iter().max().unwrap() - loads.iter().min().unwrap() <= 2, "{loads:?}");
+            let load = |server| {
+                before
+                    .values()
+                    .filter(|list| list.iter().find(|up| *up != down) == Some(server))
+                    .count()
+            };
+            let loads: Vec<_> = servers[..9]
+                .iter()
+                .filter(|up| *up != down)
+                .map(load)
+                .collect();
+            assert!(
+                loads.iter().max().unwrap() - loads.iter().min().unwrap() <= 2,
+                "{loads:?}"
+            );
         }
         for (changed, hosts) in lists_changed.iter_mut().zip([&hosts[1..1000], &hosts]) {
             let after = arrange(hosts, &servers[..9], json!({}));
-            *changed += after.iter().filter(|(host, list)| before.get(*host).is_some_and(|old| old != *list)).count();
+            *changed += after
+                .iter()
+                .filter(|(host, list)| before.get(*host).is_some_and(|old| old != *list))
+                .count();
         }
-        for (moved, servers) in first_choices_moved.iter_mut().zip([&servers[1..9], &servers]) {
+        for (moved, servers) in first_choices_moved
+            .iter_mut()
+            .zip([&servers[1..9], &servers])
+        {
             *moved += arrange(&hosts[..1000], servers, json!({}))
                 .iter()
                 .filter(|(host, list)| before[*host][0] != list[0])
                 .count();
         }
     }
-    assert!(lists_changed.iter().all(|&changed| changed <= 7 * FLEETS), "{lists_changed:?}");
-    for (moved, least) in first_choices_moved.into_iter().zip([1000.0 / 9.0, 1000.0 / 10.0]) {
-        assert!(moved as f64 <= 1.25 * least * FLEETS as f64, "{first_choices_moved:?}");
+    assert!(
+        lists_changed.iter().all(|&changed| changed <= 7 * FLEETS),
+        "{lists_changed:?}"
+    );
+    for (moved, least) in first_choices_moved
+        .into_iter()
+        .zip([1000.0 / 9.0, 1000.0 / 10.0])
+    {
+        assert!(
+            moved as f64 <= 1.25 * least * FLEETS as f64,
+            "{first_choices_moved:?}"
+        );
     }
 }
 
@@ -100,11 +156,20 @@ fn refuses_what_cannot_be_balanced() {
         (json!({"weights": {"s0": 0, "s1": "0"}}), "invalid_weights"),
         (json!({"weights": {"u:secret@s9": 1}}), "invalid_weights"),
         (json!({"weights": {"s0": -1}}), "invalid_field"),
-        (json!({"weights": {"s0": 2}, "strategy": "rotate"}), "invalid_weights"),
+        (
+            json!({"weights": {"s0": 2}, "strategy": "rotate"}),
+            "invalid_weights",
+        ),
         (json!({"zones": {"u:secret@s9": "a"}}), "invalid_zones"),
-        (json!({"zones": {"s0": "a"}, "strategy": null}), "invalid_zones"),
+        (
+            json!({"zones": {"s0": "a"}, "strategy": null}),
+            "invalid_zones",
+        ),
     ] {
-        let reply = ask(Job::DistSortBatch, &request(&names("h", 3), &names("s", 2), options));
+        let reply = ask(
+            Job::DistSortBatch,
+            &request(&names("h", 3), &names("s", 2), options),
+        );
         assert_eq!(reply["code"], code);
         assert!(!reply.to_string().contains("secret"));
     }
@@ -121,7 +186,11 @@ fn an_empty_or_null_entry_is_not_given() {
 
 #[test]
 fn the_largest_weights_do_not_overflow() {
-    let lists = arrange(&names("h", 4), &names("s", 3), json!({"weights": {"s0": u64::MAX, "s1": u64::MAX}}));
+    let lists = arrange(
+        &names("h", 4),
+        &names("s", 3),
+        json!({"weights": {"s0": u64::MAX, "s1": u64::MAX}}),
+    );
     assert_eq!(lists.values().filter(|list| list[0] == "s0").count(), 2);
 }
 

@@ -10,7 +10,9 @@ fn play(options: Value) -> Value {
 
 fn hosts(options: Value) -> String {
     let reply = play(options);
-    serde_json::from_value::<Vec<String>>(reply["hosts"].clone()).unwrap_or_else(|_| panic!("{reply}")).join(" ")
+    serde_json::from_value::<Vec<String>>(reply["hosts"].clone())
+        .unwrap_or_else(|_| panic!("{reply}"))
+        .join(" ")
 }
 
 #[test]
@@ -31,13 +33,19 @@ fn patterns_select_as_in_ansible() {
     ] {
         assert_eq!(hosts(json!({"pattern": pattern})), want, "{pattern}");
     }
-    assert_eq!(hosts(json!({"pattern": ["db", "w1"], "limit": "eu"})), "d1 w1");
+    assert_eq!(
+        hosts(json!({"pattern": ["db", "w1"], "limit": "eu"})),
+        "d1 w1"
+    );
 }
 
 #[test]
 fn many_globs_select_what_each_does_alone() {
     let padding = "x*,".repeat(20);
-    assert_eq!(hosts(json!({"pattern": format!("{padding}w1*,d?,e*")})), hosts(json!({"pattern": "w1*,d?,e*"})));
+    assert_eq!(
+        hosts(json!({"pattern": format!("{padding}w1*,d?,e*")})),
+        hosts(json!({"pattern": "w1*,d?,e*"}))
+    );
 }
 
 #[test]
@@ -55,9 +63,18 @@ fn orders() {
 /// Users' rollouts depend on these. If this test fails, the change is wrong.
 #[test]
 fn a_shuffle_never_changes() {
-    assert_eq!(hosts(json!({"order": "shuffle", "seed": 7})), "2001:db8::7 d1 w10 w1 w2");
-    assert_eq!(hosts(json!({"order": "shuffle", "seed": "+07", "pattern": "eu:db:web"})), "2001:db8::7 d1 w10 w1 w2");
-    assert_eq!(hosts(json!({"order": "shuffle", "seed": "release-1"})), "2001:db8::7 w2 w10 w1 d1");
+    assert_eq!(
+        hosts(json!({"order": "shuffle", "seed": 7})),
+        "2001:db8::7 d1 w10 w1 w2"
+    );
+    assert_eq!(
+        hosts(json!({"order": "shuffle", "seed": "+07", "pattern": "eu:db:web"})),
+        "2001:db8::7 d1 w10 w1 w2"
+    );
+    assert_eq!(
+        hosts(json!({"order": "shuffle", "seed": "release-1"})),
+        "2001:db8::7 w2 w10 w1 d1"
+    );
 }
 
 #[test]
@@ -69,7 +86,10 @@ fn serial_cuts_the_limited_and_ordered_list() {
 #[test]
 fn a_pattern_without_hosts_warns_and_a_limit_without_hosts_fails() {
     let reply = play(json!({"pattern": "wbe"}));
-    assert_eq!((&reply["batches"], warning_codes(&reply)), (&json!([]), vec!["no_match"]));
+    assert_eq!(
+        (&reply["batches"], warning_codes(&reply)),
+        (&json!([]), vec!["no_match"])
+    );
     assert_eq!(play(json!({"limit": "wbe"}))["hint"], "did you mean 'web'?");
 }
 
@@ -80,10 +100,18 @@ fn bad_options_name_their_field() {
         ("pattern", json!("web[3]"), "invalid_pattern"),
         ("pattern", json!("~(?:w)"), "invalid_pattern"),
         ("pattern", json!("~a)|(b"), "invalid_pattern"),
-        ("pattern", json!("~(a\\g2\\g1)(b\\g1\\g2)"), "invalid_pattern"),
+        (
+            "pattern",
+            json!("~(a\\g2\\g1)(b\\g1\\g2)"),
+            "invalid_pattern",
+        ),
         ("pattern", json!("~(?~w)(?R)"), "invalid_pattern"),
         ("pattern", json!("~\\p{L}"), "invalid_pattern"),
-        ("pattern", json!("~((((?=w)){999}){999}){999}"), "limit_exceeded"),
+        (
+            "pattern",
+            json!("~((((?=w)){999}){999}){999}"),
+            "limit_exceeded",
+        ),
         ("pattern", json!("all:!"), "invalid_pattern"),
         ("limit", json!([]), "invalid_field"),
         ("limit", json!("@site.retry"), "invalid_field"),
@@ -92,7 +120,14 @@ fn bad_options_name_their_field() {
         ("serial", json!("1,2"), "invalid_field"),
     ] {
         let reply = play(json!({field: value}));
-        assert_eq!((&reply["code"], &reply["field"]), (&json!(code), &json!(field)), "{value}");
+        assert_eq!(
+            (&reply["code"], &reply["field"]),
+            (&json!(code), &json!(field)),
+            "{value}"
+        );
     }
-    assert_eq!(play(json!({"order": "shuffle"}))["msg"], "missing required arguments: seed");
+    assert_eq!(
+        play(json!({"order": "shuffle"}))["msg"],
+        "missing required arguments: seed"
+    );
 }

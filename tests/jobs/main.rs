@@ -20,12 +20,18 @@ fn ask(job: Job, request: &Value) -> Value {
 }
 
 fn ask_bytes(job: Job, request: &[u8], limits: Limits) -> Value {
-    serde_json::from_slice(&job.run(request, limits).unwrap_or_else(|error| error.to_json())).unwrap()
+    serde_json::from_slice(
+        &job.run(request, limits)
+            .unwrap_or_else(|error| error.to_json()),
+    )
+    .unwrap()
 }
 
 /// `base` with the keys of `more` added or replaced.
 fn with(mut base: Value, more: Value) -> Value {
-    base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    base.as_object_mut()
+        .unwrap()
+        .extend(more.as_object().unwrap().clone());
     base
 }
 
@@ -38,14 +44,29 @@ fn directory(files: Value) -> Value {
 }
 
 fn warning_codes(reply: &Value) -> Vec<&str> {
-    let warnings = reply["warnings"].as_array().unwrap_or_else(|| panic!("{reply}"));
-    warnings.iter().map(|warning| warning["code"].as_str().unwrap()).collect()
+    let warnings = reply["warnings"]
+        .as_array()
+        .unwrap_or_else(|| panic!("{reply}"));
+    warnings
+        .iter()
+        .map(|warning| warning["code"].as_str().unwrap())
+        .collect()
 }
 
 fn keys(object: &Value) -> Vec<&str> {
-    object.as_object().unwrap_or_else(|| panic!("{object}")).keys().map(String::as_str).collect()
+    object
+        .as_object()
+        .unwrap_or_else(|| panic!("{object}"))
+        .keys()
+        .map(String::as_str)
+        .collect()
 }
 
 fn seeded() -> Config {
-    Config { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases: 128,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

@@ -13,7 +13,10 @@ fn variable(key: &str, value: Value, priority: i64) -> Value {
 }
 
 fn merge(resources: Value, options: Value) -> Value {
-    ask(Job::MergeVars, &with(json!({"resources": resources}), options))
+    ask(
+        Job::MergeVars,
+        &with(json!({"resources": resources}), options),
+    )
 }
 
 #[test]
@@ -25,7 +28,10 @@ fn the_higher_priority_wins_and_keys_keep_their_first_place() {
         variable("foo", json!("ccc"), 60)
     ]);
     let reply = merge(resources, json!({"explain": "Yes"}));
-    assert_eq!(reply["hostvars"].to_string(), r#"{"h":{"foo":"ccc","bar":"bbb","baz":null}}"#);
+    assert_eq!(
+        reply["hostvars"].to_string(),
+        r#"{"h":{"foo":"ccc","bar":"bbb","baz":null}}"#
+    );
     let definitions = json!([{"source": "resources[3]", "priority": 60, "value": "ccc"}, {"source": "ansible_host.h", "priority": 50, "value": "aaa"}]);
     assert_eq!(reply["explain"]["hostvars"]["h"]["foo"], definitions);
     assert_eq!(reply["warnings"], json!([]));
@@ -34,24 +40,52 @@ fn the_higher_priority_wins_and_keys_keep_their_first_place() {
 #[test]
 fn only_a_tie_that_decides_something_warns() {
     let tie = |a, b, top| {
-        merge(json!([host(json!({})), variable("k", a, 1), variable("k", b, 1), variable(top, json!(0), 2)]), json!({}))
+        merge(
+            json!([
+                host(json!({})),
+                variable("k", a, 1),
+                variable("k", b, 1),
+                variable(top, json!(0), 2)
+            ]),
+            json!({}),
+        )
     };
     let decided = tie(json!("a"), json!("b"), "other");
     assert_eq!(decided["hostvars"]["h"]["k"], "b");
     let msg = "resources[1] and resources[2] give 'k' of host 'h' different values at priority 1; the later, resources[2], wins";
-    assert_eq!(decided["warnings"], json!([{"code": "priority_tie", "msg": msg}]));
-    assert_eq!(tie(json!({"x": 1, "y": 2}), json!({"y": 2, "x": 1}), "other")["warnings"], json!([]));
+    assert_eq!(
+        decided["warnings"],
+        json!([{"code": "priority_tie", "msg": msg}])
+    );
+    assert_eq!(
+        tie(json!({"x": 1, "y": 2}), json!({"y": 2, "x": 1}), "other")["warnings"],
+        json!([])
+    );
     assert_eq!(tie(json!("a"), json!("b"), "k")["warnings"], json!([]));
 }
 
 #[test]
 fn strict_fails_on_all_warnings_or_on_the_listed_ones() {
-    let orphan = |strict| merge(json!([variable("k", json!(1), 1)]), json!({"strict": strict}));
-    assert_eq!(warning_codes(&orphan(json!(["priority_tie"]))), ["undeclared_target"]);
+    let orphan = |strict| {
+        merge(
+            json!([variable("k", json!(1), 1)]),
+            json!({"strict": strict}),
+        )
+    };
+    assert_eq!(
+        warning_codes(&orphan(json!(["priority_tie"]))),
+        ["undeclared_target"]
+    );
     assert_eq!(orphan(json!("no"))["hostvars"], json!({"h": {"k": 1}}));
-    assert_eq!(orphan(json!(["undeclared_target"]))["code"], "strict_warning");
+    assert_eq!(
+        orphan(json!(["undeclared_target"]))["code"],
+        "strict_warning"
+    );
     assert_eq!(orphan(json!(true))["code"], "strict_warning");
-    assert_eq!(orphan(json!(["priority_ties"]))["hint"], "did you mean 'priority_tie'?");
+    assert_eq!(
+        orphan(json!(["priority_ties"]))["hint"],
+        "did you mean 'priority_tie'?"
+    );
 }
 
 #[test]
@@ -63,7 +97,10 @@ fn groups_have_their_own_variables_in_first_mention_order() {
     ]);
     let reply = merge(resources, json!({}));
     assert_eq!(reply["hostvars"], json!({"7": {}}));
-    assert_eq!(reply["groupvars"].to_string(), r#"{"db":{"k":1},"all":{"k":2}}"#);
+    assert_eq!(
+        reply["groupvars"].to_string(),
+        r#"{"db":{"k":1},"all":{"k":2}}"#
+    );
     assert_eq!(keys(&reply["groups"]), ["all", "ungrouped", "web", "db"]);
     assert_eq!(reply["warnings"], json!([]));
 }
@@ -74,17 +111,30 @@ fn numbers_come_back_unchanged() {
     let request = format!(
         r#"{{"resources": [{{"value": {numbers}, "key": "k", "inventory_hostname": "h", "type": "ansible_host_var"}}]}}"#
     );
-    let reply = String::from_utf8(Job::MergeVars.run(request.as_bytes(), Limits::DEFAULT).unwrap()).unwrap();
+    let reply = String::from_utf8(
+        Job::MergeVars
+            .run(request.as_bytes(), Limits::DEFAULT)
+            .unwrap(),
+    )
+    .unwrap();
     assert!(reply.contains(numbers), "{reply}");
 }
 
 #[test]
 fn decoded_mappings_merge_and_other_strings_stay() {
     let vars = json!({"conf": r#"{"a": {"x": 1}, "list": [1]}"#, "zip": "01234", "broken": "[1,", "jinja": "{{ x }}"});
-    let resources = json!([host(vars), variable("conf", json!({"a": {"y": 2}, "list": [2]}), 60)]);
-    let want =
-        json!({"conf": {"a": {"x": 1, "y": 2}, "list": [2]}, "zip": "01234", "broken": "[1,", "jinja": "{{ x }}"});
-    assert_eq!(merge(resources, json!({"decode_json": true, "hash_behaviour": "merge"}))["hostvars"]["h"], want);
+    let resources = json!([
+        host(vars),
+        variable("conf", json!({"a": {"y": 2}, "list": [2]}), 60)
+    ]);
+    let want = json!({"conf": {"a": {"x": 1, "y": 2}, "list": [2]}, "zip": "01234", "broken": "[1,", "jinja": "{{ x }}"});
+    assert_eq!(
+        merge(
+            resources,
+            json!({"decode_json": true, "hash_behaviour": "merge"})
+        )["hostvars"]["h"],
+        want
+    );
 }
 
 #[test]
@@ -95,35 +145,82 @@ fn a_bad_resource_is_named_by_its_path() {
             "missing_field",
             "resources[1].value",
         ),
-        (json!({"type": "ansible_hots"}), "invalid_field", "resources[1].type"),
-        (with(host(json!({})), json!({"variable_priority": 1.5})), "invalid_field", "resources[1].variable_priority"),
-        (with(host(json!({})), json!({"children": []})), "unknown_field", "resources[1].children"),
-        (with(host(json!({})), json!({"groups": "['a', 'b']"})), "list_as_string", "resources[1].groups"),
-        (with(host(json!({})), json!({"inventory_hostname": ""})), "invalid_field", "resources[1].inventory_hostname"),
-        (variable("k ", json!(1), 1), "invalid_field", "resources[1].key"),
+        (
+            json!({"type": "ansible_hots"}),
+            "invalid_field",
+            "resources[1].type",
+        ),
+        (
+            with(host(json!({})), json!({"variable_priority": 1.5})),
+            "invalid_field",
+            "resources[1].variable_priority",
+        ),
+        (
+            with(host(json!({})), json!({"children": []})),
+            "unknown_field",
+            "resources[1].children",
+        ),
+        (
+            with(host(json!({})), json!({"groups": "['a', 'b']"})),
+            "list_as_string",
+            "resources[1].groups",
+        ),
+        (
+            with(host(json!({})), json!({"inventory_hostname": ""})),
+            "invalid_field",
+            "resources[1].inventory_hostname",
+        ),
+        (
+            variable("k ", json!(1), 1),
+            "invalid_field",
+            "resources[1].key",
+        ),
         (host(json!("secret")), "invalid_field", "resources[1].vars"),
         (json!("secret"), "invalid_field", "resources[1]"),
     ] {
         let reply = merge(json!([host(json!({})), resource]), json!({}));
-        assert_eq!((&reply["code"], &reply["field"]), (&json!(code), &json!(field)));
+        assert_eq!(
+            (&reply["code"], &reply["field"]),
+            (&json!(code), &json!(field))
+        );
         assert!(!reply.to_string().contains("secret"));
     }
     assert_eq!(
-        merge(json!([with(host(json!({})), json!({"priority": 1}))]), json!({}))["hint"],
+        merge(
+            json!([with(host(json!({})), json!({"priority": 1}))]),
+            json!({})
+        )["hint"],
         "did you mean 'variable_priority'?"
     );
-    assert_eq!(ask(Job::MergeVars, &json!({}))["msg"], "missing required arguments: resources or states");
+    assert_eq!(
+        ask(Job::MergeVars, &json!({}))["msg"],
+        "missing required arguments: resources or states"
+    );
 }
 
 fn resources_in_two_orders() -> impl Strategy<Value = (Vec<Value>, Vec<Value>)> {
-    let value = prop_oneof![(0..3).prop_map(Value::from), ("[a-c]", 0..3).prop_map(|(key, value)| json!({key: value}))];
+    let value = prop_oneof![
+        (0..3).prop_map(Value::from),
+        ("[a-c]", 0..3).prop_map(|(key, value)| json!({key: value}))
+    ];
     prop::collection::vec(("[hi]", "[klm]", value, any::<bool>()), 0..12).prop_flat_map(|parts| {
-        let resource = |(priority, (name, key, value, is_single)): (i64, (String, String, Value, bool))| {
-            let base = if is_single { variable(&key, value, 0) } else { host(json!({key: value})) };
-            with(base, json!({"inventory_hostname": name, "variable_priority": priority}))
-        };
+        let resource =
+            |(priority, (name, key, value, is_single)): (i64, (String, String, Value, bool))| {
+                let base = if is_single {
+                    variable(&key, value, 0)
+                } else {
+                    host(json!({key: value}))
+                };
+                with(
+                    base,
+                    json!({"inventory_hostname": name, "variable_priority": priority}),
+                )
+            };
         let resources: Vec<_> = (-5..).zip(parts).map(resource).collect();
-        (Just(resources.clone()).prop_shuffle(), Just(resources).prop_shuffle())
+        (
+            Just(resources.clone()).prop_shuffle(),
+            Just(resources).prop_shuffle(),
+        )
     })
 }
 

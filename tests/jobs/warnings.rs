@@ -7,29 +7,74 @@ use crate::{ask, directory, file, warning_codes};
 fn each_surprise_draws_one_warning_with_its_place() {
     for (name, content, code, line) in [
         ("hosts", "\nh version=3.10", "lossy_number", 2),
-        ("h.yml", "all:\n  vars:\n    version: [3.10]", "lossy_number", 3),
+        (
+            "h.yml",
+            "all:\n  vars:\n    version: [3.10]",
+            "lossy_number",
+            3,
+        ),
         ("h.yml", "all:\n  vars:\n    id: 010", "lossy_number", 3),
-        ("h.yml", "all:\n  vars:\n    ports: 22:22", "lossy_number", 3),
+        (
+            "h.yml",
+            "all:\n  vars:\n    ports: 22:22",
+            "lossy_number",
+            3,
+        ),
         ("h.yml", "all:\n  vars:\n    most: .inf", "not_finite", 3),
         ("hosts", "h ports=80,443", "comma_list", 1),
         ("hosts", "h password=a#b", "value_cut", 1),
-        ("hosts", "[all:vars]\nuser=app # for now", "comment_in_value", 2),
+        (
+            "hosts",
+            "[all:vars]\nuser=app # for now",
+            "comment_in_value",
+            2,
+        ),
         ("hosts", "h path=C:\\temp", "backslash_dropped", 1),
         ("hosts", "h:22\nh:22\nh:23", "port_ignored", 3),
-        ("hosts", "[all:vars]\nansible_group_priority=high", "priority_ignored", 2),
+        (
+            "hosts",
+            "[all:vars]\nansible_group_priority=high",
+            "priority_ignored",
+            2,
+        ),
         ("hosts", "h ansible_group_priority=2", "priority_ignored", 1),
-        ("h.yml", "web: {hosts: a}\nweb: {hosts: b}", "duplicate_key", 2),
+        (
+            "h.yml",
+            "web: {hosts: a}\nweb: {hosts: b}",
+            "duplicate_key",
+            2,
+        ),
         ("h.json", "{\"web\": {},\n\"web\": {}}", "duplicate_key", 2),
         ("hosts", "[db]\ndb k=1", "name_clash", 2),
         ("hosts", "h\n  password=secret", "variable_as_host", 2),
-        ("h.yml", "all:\n  vars:\n    tokens: {secret: a, secret: b}", "duplicate_key", 3),
-        ("h.yml", "all:\n  hosts:\n    h: {tokens: {secret: 1.10}}", "lossy_number", 3),
+        (
+            "h.yml",
+            "all:\n  vars:\n    tokens: {secret: a, secret: b}",
+            "duplicate_key",
+            3,
+        ),
+        (
+            "h.yml",
+            "all:\n  hosts:\n    h: {tokens: {secret: 1.10}}",
+            "lossy_number",
+            3,
+        ),
         ("h.yml", "all:\n  password:secret:", "ignored_key", 2),
         ("hosts", "h[3:1]", "empty_range", 1),
-        ("hosts", "[top:children]\na\nb\n[b]\nb1\n[a]\na1", "children_order", 2),
+        (
+            "hosts",
+            "[top:children]\na\nb\n[b]\nb1\n[a]\na1",
+            "children_order",
+            2,
+        ),
         ("h.yml", "web:\n  host:\n    a:", "ignored_key", 2),
         ("h.yml", "web:\n  hosts:\n    a\n    b", "folded_hosts", 2),
-        ("hosts", "h\n[top:children]\nungrouped", "ungrouped_nested", 3),
+        (
+            "hosts",
+            "h\n[top:children]\nungrouped",
+            "ungrouped_nested",
+            3,
+        ),
         ("hosts", "h password=secret note='a: b'", "ignored_key", 1),
         ("h.yml", "[web]\nh", "read_as_ini", 0),
         ("hosts", "\n", "empty_source", 0),
@@ -38,7 +83,11 @@ fn each_surprise_draws_one_warning_with_its_place() {
         assert_eq!(warning_codes(&reply), [code], "{content}");
         let warning = &reply["warnings"][0];
         assert!(!warning.to_string().contains("secret"), "{warning}");
-        assert_eq!((&warning["source"], warning["line"].as_u64().unwrap_or(0)), (&json!(name), line), "{content}");
+        assert_eq!(
+            (&warning["source"], warning["line"].as_u64().unwrap_or(0)),
+            (&json!(name), line),
+            "{content}"
+        );
     }
 }
 
@@ -48,15 +97,24 @@ fn vars_files_that_ansible_never_reads_are_named() {
     let reply = ask(Job::Inventory, &directory(files));
     assert_eq!(warning_codes(&reply), ["unread_vars"; 2]);
     assert_eq!(
-        [&reply["warnings"][0]["source"], &reply["warnings"][1]["source"]],
+        [
+            &reply["warnings"][0]["source"],
+            &reply["warnings"][1]["source"]
+        ],
         ["prod/group_vars/all.yaml", "prod/eu/host_vars"]
     );
 }
 
 #[test]
 fn a_backup_that_ansible_reads_is_named() {
-    let reply = ask(Job::Inventory, &directory(json!({"hosts": "a", "hosts.old": "a\nb"})));
-    assert_eq!((&reply["groups"]["all"], warning_codes(&reply)), (&json!(["a", "b"]), vec!["stray_file"]));
+    let reply = ask(
+        Job::Inventory,
+        &directory(json!({"hosts": "a", "hosts.old": "a\nb"})),
+    );
+    assert_eq!(
+        (&reply["groups"]["all"], warning_codes(&reply)),
+        (&json!(["a", "b"]), vec!["stray_file"])
+    );
 }
 
 #[test]
@@ -67,5 +125,8 @@ fn ordinary_files_draw_none() {
         "group_vars/all.yml": "---\nk: 2",
         "group_vars/a.yml": "# nothing yet",
     });
-    assert_eq!(ask(Job::Inventory, &directory(files))["warnings"], json!([]));
+    assert_eq!(
+        ask(Job::Inventory, &directory(files))["warnings"],
+        json!([])
+    );
 }

@@ -19,7 +19,10 @@ pub fn lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
 /// Where the next line break is, and how long. To Python, a form feed, U+0085 and U+2028 are breaks too.
 fn find_break(bytes: &[u8]) -> (usize, usize) {
     let mut from = 0;
-    while let Some(skipped) = bytes[from..].iter().position(|byte| !(b' '..=b'~').contains(byte)) {
+    while let Some(skipped) = bytes[from..]
+        .iter()
+        .position(|byte| !(b' '..=b'~').contains(byte))
+    {
         let at = from + skipped;
         match bytes[at..] {
             [b'\r', b'\n', ..] | [0xc2, 0x85, ..] => return (at, 2),

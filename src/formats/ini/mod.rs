@@ -21,8 +21,22 @@ pub use self::lines::lines;
 pub fn read(text: &Text, file: &str, draft: &mut Draft) -> Result<()> {
     draft.budget.work(text.as_str().len() / 2, "reading INI")?;
     let origin = draft.begin_file(file)?;
-    let (section, notes) = ((UNGROUPED, Section::Hosts), Notes { is_on_host_line: true, ..Notes::new(file) });
-    let mut ini = Ini { text, draft, notes, origin, section, undeclared: HashMap::default(), variables: Vec::new() };
+    let (section, notes) = (
+        (UNGROUPED, Section::Hosts),
+        Notes {
+            is_on_host_line: true,
+            ..Notes::new(file)
+        },
+    );
+    let mut ini = Ini {
+        text,
+        draft,
+        notes,
+        origin,
+        section,
+        undeclared: HashMap::default(),
+        variables: Vec::new(),
+    };
     for (number, line) in lines(text.as_str()) {
         ini.origin.line = number;
         ini.line(line).map_err(|error| error.at_line(number))?;
@@ -63,7 +77,9 @@ impl<'a> Ini<'a, '_> {
             return self.open_section(name, suffix);
         }
         if line.starts_with('[') && line.ends_with(']') {
-            return Err(invalid("a section header must be [group], [group:children] or [group:vars], without spaces"));
+            return Err(invalid(
+                "a section header must be [group], [group:children] or [group:vars], without spaces",
+            ));
         }
         if line.starts_with('[') && !line.contains(']') {
             return Err(invalid("this section header is not closed with ']'"));
@@ -82,12 +98,17 @@ impl<'a> Ini<'a, '_> {
             "children" => Section::Children,
             "vars" => Section::Vars,
             _ => {
-                let error = invalid(format!("section '{name}' has a suffix other than :hosts, :children or :vars"));
+                let error = invalid(format!(
+                    "section '{name}' has a suffix other than :hosts, :children or :vars"
+                ));
                 return Err(error.or_hint(did_you_mean(suffix, ["hosts", "children", "vars"])));
             }
         };
         if section == Section::Vars && self.draft.graph.group_names.find(name).is_none() {
-            self.undeclared.entry(name).or_insert(Undeclared { line: self.origin.line, parents: Vec::new() });
+            self.undeclared.entry(name).or_insert(Undeclared {
+                line: self.origin.line,
+                parents: Vec::new(),
+            });
         }
         let group = self.draft.group(name)?;
         if section != Section::Vars
@@ -106,30 +127,46 @@ impl<'a> Ini<'a, '_> {
     fn child_line(&mut self, parent: usize, line: &'a str) -> Result<()> {
         let (name, rest) = take_name(line);
         // A name may hold a '#', so `a#b c` is the name `a` and a comment only as a last resort.
-        let name = if is_blank_or_comment(rest) { Some(name) } else { name.rsplit_once('#').map(|(name, _)| name) };
+        let name = if is_blank_or_comment(rest) {
+            Some(name)
+        } else {
+            name.rsplit_once('#').map(|(name, _)| name)
+        };
         let Some(name) = name.filter(|name| !name.is_empty()) else {
-            return Err(
-                invalid("a line under :children must hold one group name and nothing else").or_hint(comment_hint(line))
-            );
+            return Err(invalid(
+                "a line under :children must hold one group name and nothing else",
+            )
+            .or_hint(comment_hint(line)));
         };
         self.text.check(name)?;
         if let Some(child) = self.draft.graph.group_names.find(name) {
             return self.draft.add_child(parent, child, self.origin);
         }
         self.draft.budget.hold(256)?;
-        let waiting = self.undeclared.entry(name).or_insert(Undeclared { line: self.origin.line, parents: Vec::new() });
+        let waiting = self.undeclared.entry(name).or_insert(Undeclared {
+            line: self.origin.line,
+            parents: Vec::new(),
+        });
         waiting.parents.push((parent, self.origin));
         Ok(())
     }
 
     fn variable_line(&mut self, group: usize, line: &str) -> Result<()> {
-        let (key, written) = line.split_once('=').ok_or_else(|| invalid("a line under :vars must be key=value"))?;
+        let (key, written) = line
+            .split_once('=')
+            .ok_or_else(|| invalid("a line under :vars must be key=value"))?;
         let (key, written) = (lines::trim(key), lines::trim(written));
         let value = self.typed(key, written)?;
-        if value.as_str() == Some(written) && [" # ", "\t#", "  #"].iter().any(|comment| written.contains(comment)) {
+        if value.as_str() == Some(written)
+            && [" # ", "\t#", "  #"]
+                .iter()
+                .any(|comment| written.contains(comment))
+        {
             self.notes.add(Doubt::CommentKept, key, self.origin.line);
         }
-        self.draft.define(Target::Group(group), key, value, self.origin).map(drop)
+        self.draft
+            .define(Target::Group(group), key, value, self.origin)
+            .map(drop)
     }
 
     fn host_line(&mut self, group: usize, line: &'a str) -> Result<()> {
@@ -138,56 +175,85 @@ impl<'a> Ini<'a, '_> {
         self.text.check(&name)?;
         if name == "---" || name.ends_with(':') {
             let hint = "if this is YAML, give the file a name that ends in .yml, in lower case";
-            return Err(invalid("the file is read as INI, where a host cannot be '---' or end in ':'").with_hint(hint));
+            return Err(invalid(
+                "the file is read as INI, where a host cannot be '---' or end in ':'",
+            )
+            .with_hint(hint));
         }
         self.variables.clear();
         for (position, word) in (2..).zip(words) {
             let word = word?;
             let Some((key, written)) = word.text.split_once('=') else {
-                let hint =
-                    comment_hint(&word.text).unwrap_or("quote a value that has spaces, and put none around '='".into());
-                return Err(invalid(format!("word {position} of this host line is not key=value")).with_hint(hint));
+                let hint = comment_hint(&word.text)
+                    .unwrap_or("quote a value that has spaces, and put none around '='".into());
+                return Err(invalid(format!(
+                    "word {position} of this host line is not key=value"
+                ))
+                .with_hint(hint));
             };
             let value = self.typed(key, written)?;
-            word.doubt.into_iter().for_each(|doubt| self.notes.add(doubt, key, self.origin.line));
+            word.doubt
+                .into_iter()
+                .for_each(|doubt| self.notes.add(doubt, key, self.origin.line));
             let key = match &word.text {
                 Cow::Borrowed(word) => Cow::Borrowed(&word[..key.len()]),
                 Cow::Owned(_) => Cow::Owned(key.to_owned()),
             };
             if self.variables.len() == self.variables.capacity() {
-                self.draft.budget.hold_items::<(Cow<str>, Value)>(self.variables.len())?;
+                self.draft
+                    .budget
+                    .hold_items::<(Cow<str>, Value)>(self.variables.len())?;
             }
             self.variables.push((key, value));
         }
-        let variables = self.variables.iter().map(|(key, value)| (key.as_ref(), value, self.origin.line));
+        let variables = self
+            .variables
+            .iter()
+            .map(|(key, value)| (key.as_ref(), value, self.origin.line));
         add_hosts(self.draft, group, &name, variables, self.origin)
     }
 
     /// Ansible tries every value as a Python literal, and keeps the text if it is not one.
     fn typed(&mut self, key: &str, written: &str) -> Result<Value> {
         self.draft.budget.hold(written.len())?;
-        let (value, doubt) =
-            literal::parse(written, self.draft.budget)?.unwrap_or_else(|| (Value::text(written), None));
-        doubt.into_iter().for_each(|doubt| self.notes.add(doubt, key, self.origin.line));
+        let (value, doubt) = literal::parse(written, self.draft.budget)?
+            .unwrap_or_else(|| (Value::text(written), None));
+        doubt
+            .into_iter()
+            .for_each(|doubt| self.notes.add(doubt, key, self.origin.line));
         self.text.check(key)?;
-        self.text.check(value.as_str().unwrap_or_else(|| code_of(written)))?;
+        self.text
+            .check(value.as_str().unwrap_or_else(|| code_of(written)))?;
         Ok(value)
     }
 
     fn check_all_declared(&self) -> Result<()> {
-        let Some((name, first)) = self.undeclared.iter().min_by_key(|(name, first)| (first.line, **name)) else {
+        let Some((name, first)) = self
+            .undeclared
+            .iter()
+            .min_by_key(|(name, first)| (first.line, **name))
+        else {
             return Ok(());
         };
         let groups = &self.draft.graph.group_names;
         let cause = match first.parents.first() {
             Some(&(parent, _)) => {
-                format!("[{}:children] lists {}, which no section declares", &groups[parent], quoted(name))
+                format!(
+                    "[{}:children] lists {}, which no section declares",
+                    &groups[parent],
+                    quoted(name)
+                )
             }
             None => format!("[{name}:vars] is for a group that no section declares"),
         };
         let hint = did_you_mean(name, groups.iter().filter(|group| group != name))
-            .or(name.contains('=').then(|| "variables belong under a :vars header".into()))
-            .unwrap_or("give it a section of its own, in this file or in one that is read before it".into());
+            .or(name
+                .contains('=')
+                .then(|| "variables belong under a :vars header".into()))
+            .unwrap_or(
+                "give it a section of its own, in this file or in one that is read before it"
+                    .into(),
+            );
         Err(invalid(cause).at_line(first.line).with_hint(hint))
     }
 }
@@ -195,20 +261,32 @@ impl<'a> Ini<'a, '_> {
 /// A literal without the comment that may follow it.
 fn code_of(literal: &str) -> &str {
     let after_strings = literal.rfind(['"', '\'']).unwrap_or(0);
-    literal[after_strings..].find('#').map_or(literal, |comment| &literal[..after_strings + comment])
+    literal[after_strings..]
+        .find('#')
+        .map_or(literal, |comment| &literal[..after_strings + comment])
 }
 
 /// The name and the suffix of a section header.
 pub fn header(line: &str) -> Option<(&str, &str)> {
     let (name, rest) = take_name(line.strip_prefix('[')?);
     let (suffix, rest) = rest.split_once(']')?;
-    let suffix = if suffix.is_empty() { "hosts" } else { suffix.strip_prefix(':')? };
-    let is_word = !suffix.is_empty() && suffix.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    let suffix = if suffix.is_empty() {
+        "hosts"
+    } else {
+        suffix.strip_prefix(':')?
+    };
+    let is_word = !suffix.is_empty()
+        && suffix
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || letter == '_');
     (!name.is_empty() && is_word && is_blank_or_comment(rest)).then_some((name, suffix))
 }
 
 fn take_name(text: &str) -> (&str, &str) {
-    text.split_at(text.find(|letter| matches!(letter, ':' | ']') || lines::is_space(letter)).unwrap_or(text.len()))
+    text.split_at(
+        text.find(|letter| matches!(letter, ':' | ']') || lines::is_space(letter))
+            .unwrap_or(text.len()),
+    )
 }
 
 fn is_blank_or_comment(rest: &str) -> bool {
@@ -216,8 +294,10 @@ fn is_blank_or_comment(rest: &str) -> bool {
 }
 
 fn comment_hint(text: &str) -> Option<String> {
-    text.contains(';')
-        .then(|| "a comment after other text must start with '#'; ';' works only at the start of a line".into())
+    text.contains(';').then(|| {
+        "a comment after other text must start with '#'; ';' works only at the start of a line"
+            .into()
+    })
 }
 
 fn invalid(cause: impl Into<String>) -> Error {

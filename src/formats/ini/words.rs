@@ -23,18 +23,27 @@ impl<'a> Words<'a> {
     }
 
     fn word(&mut self) -> Result<Word<'a>> {
-        let mut word = Word { text: Cow::Borrowed(self.plain_run()), doubt: None };
+        let mut word = Word {
+            text: Cow::Borrowed(self.plain_run()),
+            doubt: None,
+        };
         loop {
             let mut letters = self.rest.chars();
             match letters.next() {
                 Some('\\') => {
-                    let escaped =
-                        letters.next().ok_or_else(|| invalid("a host line cannot end in '\\' or go on to the next"))?;
-                    word.doubt = word.doubt.or(escaped.is_alphanumeric().then_some(Doubt::Backslash));
+                    let escaped = letters.next().ok_or_else(|| {
+                        invalid("a host line cannot end in '\\' or go on to the next")
+                    })?;
+                    word.doubt = word
+                        .doubt
+                        .or(escaped.is_alphanumeric().then_some(Doubt::Backslash));
                     word.text.to_mut().push(escaped);
                 }
                 Some(quote @ ('\'' | '"')) => loop {
-                    match letters.next().ok_or_else(|| invalid("a quote on this host line is not closed"))? {
+                    match letters
+                        .next()
+                        .ok_or_else(|| invalid("a quote on this host line is not closed"))?
+                    {
                         letter if letter == quote => break,
                         '\\' if quote == '"' && letters.as_str().starts_with(['"', '\\']) => {
                             word.text.to_mut().extend(letters.next())
@@ -44,7 +53,10 @@ impl<'a> Words<'a> {
                 },
                 Some('#') => {
                     self.rest = "";
-                    return Ok(Word { doubt: Some(Doubt::Cut), ..word });
+                    return Ok(Word {
+                        doubt: Some(Doubt::Cut),
+                        ..word
+                    });
                 }
                 _ => return Ok(word),
             }
@@ -56,7 +68,12 @@ impl<'a> Words<'a> {
     fn plain_run(&mut self) -> &'a str {
         let special = |byte: u8| matches!(byte, b' ' | b'\t' | b'#' | b'\\' | b'\'' | b'"');
         let run;
-        (run, self.rest) = self.rest.split_at(self.rest.bytes().position(special).unwrap_or(self.rest.len()));
+        (run, self.rest) = self.rest.split_at(
+            self.rest
+                .bytes()
+                .position(special)
+                .unwrap_or(self.rest.len()),
+        );
         run
     }
 }

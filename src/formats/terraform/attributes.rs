@@ -31,8 +31,12 @@ impl<'a> Attributes<'a> {
                 ("variable_priority", _) => self.priority = Some(json.value()?),
                 ("key", _) => self.key = text(json, "`key`")?,
                 ("value", _) => self.value = Some(json.value()?),
-                ("groups" | "children", _) => list(json, "`groups` or `children`", |json| self.link(json, 0))?,
-                ("vars" | "variables", _) => object(json, "`vars`", |json, key| self.variable(json, &key))?,
+                ("groups" | "children", _) => {
+                    list(json, "`groups` or `children`", |json| self.link(json, 0))?
+                }
+                ("vars" | "variables", _) => {
+                    object(json, "`vars`", |json, key| self.variable(json, &key))?
+                }
                 (_, Some(("groups" | "children", index))) if index != "#" => {
                     self.link(json, index.parse().unwrap_or(0))?
                 }
@@ -50,26 +54,51 @@ impl<'a> Attributes<'a> {
 
     fn variable(&mut self, json: &mut Reader<'a>, key: &str) -> Result<()> {
         json.budget.hold(size_of::<Variable>())?;
-        json.value().map(|value| self.variables.push(Variable::new(key.into(), value)))
+        json.value()
+            .map(|value| self.variables.push(Variable::new(key.into(), value)))
     }
 
     pub fn into_resource(mut self, kind: ResourceType, address: SmolStr) -> Result<Resource<'a>> {
         let lacks = |what| invalid(format!("{address} has no {what}"));
-        let target = self.target.ok_or_else(|| lacks(if kind.is_about_host() { "host name" } else { "group name" }))?;
+        let target = self.target.ok_or_else(|| {
+            lacks(if kind.is_about_host() {
+                "host name"
+            } else {
+                "group name"
+            })
+        })?;
         if kind.is_single_variable() {
             let key = self.key.ok_or_else(|| lacks("key"))?;
-            self.variables.push(Variable::new(key.as_ref().into(), self.value.unwrap_or(Value::Null)));
+            self.variables.push(Variable::new(
+                key.as_ref().into(),
+                self.value.unwrap_or(Value::Null),
+            ));
         }
         let priority = match self.priority {
             None | Some(Value::Null) => None,
             Some(Value::Int(priority)) => Some(priority),
             Some(other) => {
                 let priority = other.as_str().and_then(Integer::parse_as);
-                Some(priority.ok_or_else(|| invalid(format!("the variable_priority of {address} is not an integer")))?)
+                Some(priority.ok_or_else(|| {
+                    invalid(format!(
+                        "the variable_priority of {address} is not an integer"
+                    ))
+                })?)
             }
         };
         self.links.sort_by_key(|&(index, _)| index);
-        let links = self.links.into_iter().map(|(_, name)| name.into()).collect();
-        Ok(Resource { kind, address, target: target.into(), links, priority, variables: self.variables })
+        let links = self
+            .links
+            .into_iter()
+            .map(|(_, name)| name.into())
+            .collect();
+        Ok(Resource {
+            kind,
+            address,
+            target: target.into(),
+            links,
+            priority,
+            variables: self.variables,
+        })
     }
 }

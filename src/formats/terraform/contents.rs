@@ -28,14 +28,21 @@ impl Contents {
     /// For a document that gave no Ansible resource.
     pub fn explain_lack_of_hosts(self, file: &str, warnings: &mut Warnings) {
         if self.is_empty() {
-            return warnings.add(WarningCode::EmptySource, file, 0, format_args!("this state has no resources"));
+            return warnings.add(
+                WarningCode::EmptySource,
+                file,
+                0,
+                format_args!("this state has no resources"),
+            );
         }
         let instead = if self.has_inventory_data {
             "`data \"ansible_inventory\"` is skipped, so send its `json` attribute instead, as a source named hosts.json"
         } else {
             "declare the hosts as ansible_host resources, or send the output of `ansible-inventory --list`"
         };
-        let msg = format_args!("this state has resources, but none is an Ansible host, group or variable; {instead}");
+        let msg = format_args!(
+            "this state has resources, but none is an Ansible host, group or variable; {instead}"
+        );
         warnings.add(WarningCode::NoAnsibleResources, file, 0, msg);
     }
 }

@@ -7,8 +7,15 @@ use smol_str::SmolStr;
 use crate::base::{Entry, Value};
 use crate::inventory::{Resource, Variable};
 
-const PLACING_ATTRIBUTES: [&str; 7] =
-    ["inventory_hostname", "inventory_group_name", "name", "key", "variable_priority", "groups", "children"];
+const PLACING_ATTRIBUTES: [&str; 7] = [
+    "inventory_hostname",
+    "inventory_group_name",
+    "name",
+    "key",
+    "variable_priority",
+    "groups",
+    "children",
+];
 
 #[derive(Default)]
 pub struct Marks {
@@ -30,8 +37,13 @@ pub struct Marks {
 impl Marks {
     /// Adds one path of a state's `sensitive_attributes`. A mark anywhere inside a variable covers all of it.
     pub fn add_path(&mut self, path: &Value) {
-        let Value::List(steps) = path else { return self.add_mirror(&Value::Bool(true)) };
-        let mut names = steps.iter().filter_map(|step| step.get("value")).map(|name| name.get("value").unwrap_or(name));
+        let Value::List(steps) = path else {
+            return self.add_mirror(&Value::Bool(true));
+        };
+        let mut names = steps
+            .iter()
+            .filter_map(|step| step.get("value"))
+            .map(|name| name.get("value").unwrap_or(name));
         match (names.next().and_then(Value::as_str), names.next()) {
             (Some("vars" | "variables"), step) => match step.and_then(Value::as_str) {
                 Some(key) => _ = self.keys.insert(key.into()),
@@ -39,7 +51,9 @@ impl Marks {
             },
             (Some("value"), _) => self.value = true,
             (Some("inventory_hostname" | "inventory_group_name" | "name"), _) => self.name = true,
-            (Some("groups" | "children"), Some(&Value::Int(position))) => _ = self.links.insert(position as usize),
+            (Some("groups" | "children"), Some(&Value::Int(position))) => {
+                _ = self.links.insert(position as usize)
+            }
             (Some("groups" | "children"), _) => self.all_links = true,
             (Some(_), _) => {}
             (None, _) => self.add_mirror(&Value::Bool(true)),
@@ -55,7 +69,10 @@ impl Marks {
             }
             return;
         };
-        for Entry { key, value, .. } in attributes.iter().filter(|attribute| is_marked(&attribute.value)) {
+        for Entry { key, value, .. } in attributes
+            .iter()
+            .filter(|attribute| is_marked(&attribute.value))
+        {
             match (key.as_str(), value) {
                 ("vars" | "variables", Value::Map(keys)) => {
                     let marked = keys.iter().filter(|entry| is_marked(&entry.value));
@@ -65,7 +82,8 @@ impl Marks {
                 ("value", _) => self.value = true,
                 ("inventory_hostname" | "inventory_group_name" | "name", _) => self.name = true,
                 ("groups" | "children", Value::List(links)) => {
-                    self.links.extend((0..links.len()).filter(|&position| is_marked(&links[position])));
+                    self.links
+                        .extend((0..links.len()).filter(|&position| is_marked(&links[position])));
                 }
                 ("groups" | "children", _) => self.all_links = true,
                 _ => {}

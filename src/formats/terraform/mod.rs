@@ -35,13 +35,18 @@ pub fn looks_like_state(text: &str, budget: &Budget) -> bool {
         match (key.as_ref(), json.shape()?) {
             ("version", Shape::Number) => has_version = true,
             ("resources" | "modules", Shape::List) | ("backend", _) => has_content = true,
-            ("terraform_version" | "format_version" | "encrypted_data" | "lineage", Shape::Text) => {
-                (has_version, has_content) = (true, true)
-            }
+            (
+                "terraform_version" | "format_version" | "encrypted_data" | "lineage",
+                Shape::Text,
+            ) => (has_version, has_content) = (true, true),
             _ => {}
         }
         // Any error stops the scan.
-        if has_version && has_content { Err(invalid("")) } else { json.skip() }
+        if has_version && has_content {
+            Err(invalid(""))
+        } else {
+            json.skip()
+        }
     });
     has_version && has_content
 }
@@ -51,19 +56,25 @@ pub fn read_text(text: &Text, file: &str, draft: &mut Draft) -> Result<()> {
     let budget = draft.budget;
     let mut attempt = || {
         if text.as_str().starts_with(BINARY_PLAN) {
-            return Err(invalid("this is a binary plan").with_hint("send the output of `terraform show -json PLAN`"));
+            return Err(invalid("this is a binary plan")
+                .with_hint("send the output of `terraform show -json PLAN`"));
         }
         let text = text.whole(Code::InvalidState)?;
         if text.trim().is_empty() {
             let hint = "Terraform prints nothing when there is no state: check the directory and the workspace";
-            return Err(invalid("the state is empty").with_hint(format!("{hint}, then {SEND_INSTEAD}")));
+            return Err(
+                invalid("the state is empty").with_hint(format!("{hint}, then {SEND_INSTEAD}"))
+            );
         }
         let mut json = Reader::new(text, budget);
         read(&mut json, file, draft).and_then(|()| json.end())
     };
     attempt().map_err(|error| {
         let hint = (error.code() == Code::InvalidJson).then(|| SEND_INSTEAD.to_owned());
-        error.recode(Code::InvalidJson, Code::InvalidState).or_hint(hint).in_source(file)
+        error
+            .recode(Code::InvalidJson, Code::InvalidState)
+            .or_hint(hint)
+            .in_source(file)
     })
 }
 
@@ -76,20 +87,32 @@ pub fn is_absent(pulled: &Text, budget: &Budget) -> bool {
         return true;
     }
     text.len() <= LONGEST_STAND_IN
-        && read_document(&mut Reader::new(text, budget), &mut |_| Ok(())).is_ok_and(|summary| summary.is_stand_in())
+        && read_document(&mut Reader::new(text, budget), &mut |_| Ok(()))
+            .is_ok_and(|summary| summary.is_stand_in())
 }
 
 /// Adds the resources of the document at `json`.
 pub fn read(json: &mut Reader, file: &str, draft: &mut Draft) -> Result<()> {
     let label = file.into();
     let summary = read_document(json, &mut |resource| draft.add_resource(resource, &label))
-        .map_err(|error| if error.code() == Code::InvalidJson { error } else { error.in_source(file) })?;
+        .map_err(|error| {
+            if error.code() == Code::InvalidJson {
+                error
+            } else {
+                error.in_source(file)
+            }
+        })?;
     if summary.is_stand_in() {
-        let error = invalid("there is no state: this is what a remote backend answers in place of one");
-        return Err(error.in_source(file).with_hint("check the backend's settings and the workspace"));
+        let error =
+            invalid("there is no state: this is what a remote backend answers in place of one");
+        return Err(error
+            .in_source(file)
+            .with_hint("check the backend's settings and the workspace"));
     }
     if !summary.has_ansible_resources {
-        summary.contents.explain_lack_of_hosts(file, &mut draft.warnings);
+        summary
+            .contents
+            .explain_lack_of_hosts(file, &mut draft.warnings);
     }
     Ok(())
 }
@@ -106,7 +129,10 @@ struct Summary {
 impl Summary {
     /// Terraform gives a state its lineage when it first saves it.
     fn is_stand_in(&self) -> bool {
-        self.has_serial_zero && self.has_empty_lineage && !self.has_ansible_resources && self.contents.is_empty()
+        self.has_serial_zero
+            && self.has_empty_lineage
+            && !self.has_ansible_resources
+            && self.contents.is_empty()
     }
 }
 
@@ -119,30 +145,41 @@ fn read_document(json: &mut Reader, sink: &mut Sink) -> Result<Summary> {
         sink(resource)
     };
     object(json, "a state", |json, key| {
-        is_state |= matches!(key.as_ref(), "resources" | "modules" | "format_version" | "planned_values");
+        is_state |= matches!(
+            key.as_ref(),
+            "resources" | "modules" | "format_version" | "planned_values"
+        );
         match key.as_ref() {
             "resources" => state::read_resources(json, &mut summary.contents, sink),
             "modules" => state::read_modules(json, &mut summary.contents, sink),
-            "values" | "planned_values" => Listing::read(json).map(|listing| plan.planned = listing),
+            "values" | "planned_values" => {
+                Listing::read(json).map(|listing| plan.planned = listing)
+            }
             "prior_state" => plan.read_prior_state(json),
             "resource_changes" => plan.read_changes(json),
             "deferred_changes" => plan::refuse_deferred_changes(json),
-            "serial" => json.raw().map(|serial| summary.has_serial_zero = serial == "0"),
-            "lineage" => json.raw().map(|lineage| summary.has_empty_lineage = lineage == "\"\""),
+            "serial" => json
+                .raw()
+                .map(|serial| summary.has_serial_zero = serial == "0"),
+            "lineage" => json
+                .raw()
+                .map(|lineage| summary.has_empty_lineage = lineage == "\"\""),
             "version" if json.shape()? == Shape::Number => check_state_version(json.raw()?),
             "format_version" => check_format_version(json.raw()?),
             "errored" => check_not_errored(json.raw()?),
-            "encrypted_data" => {
-                Err(invalid("this state is encrypted")
-                    .with_hint("send the output of `tofu state pull`, run with the key"))
+            "encrypted_data" => Err(invalid("this state is encrypted")
+                .with_hint("send the output of `tofu state pull`, run with the key")),
+            "backend" => {
+                Err(invalid("this file holds backend settings, not state").with_hint(SEND_INSTEAD))
             }
-            "backend" => Err(invalid("this file holds backend settings, not state").with_hint(SEND_INSTEAD)),
             _ => json.skip(),
         }
     })?;
     if !is_state {
-        return Err(invalid("this is not Terraform state: it has no resources, modules or format_version")
-            .with_hint(SEND_INSTEAD));
+        return Err(invalid(
+            "this is not Terraform state: it has no resources, modules or format_version",
+        )
+        .with_hint(SEND_INSTEAD));
     }
     let shown = plan.drain(sink)?;
     summary.contents.absorb(shown);
@@ -152,7 +189,9 @@ fn read_document(json: &mut Reader, sink: &mut Sink) -> Result<Summary> {
 fn check_state_version(version: &str) -> Result<()> {
     match version {
         "1" | "2" | "3" | "4" => Ok(()),
-        _ => Err(invalid("this state's version is not one that hostorder knows; it reads versions 3 and 4")),
+        _ => Err(invalid(
+            "this state's version is not one that hostorder knows; it reads versions 3 and 4",
+        )),
     }
 }
 
@@ -160,14 +199,18 @@ fn check_state_version(version: &str) -> Result<()> {
 fn check_format_version(json: &str) -> Result<()> {
     match json.trim_matches('"').split('.').next() {
         Some("0" | "1") => Ok(()),
-        _ => Err(invalid("this format_version is not one that hostorder knows; it reads 0.x and 1.x")
-            .with_hint("send the output of `terraform state pull`, or upgrade hostorder")),
+        _ => Err(invalid(
+            "this format_version is not one that hostorder knows; it reads 0.x and 1.x",
+        )
+        .with_hint("send the output of `terraform state pull`, or upgrade hostorder")),
     }
 }
 
 fn check_not_errored(errored: &str) -> Result<()> {
     if errored == "true" {
-        let error = invalid("this plan failed, so it holds only the resources that were planned before the failure");
+        let error = invalid(
+            "this plan failed, so it holds only the resources that were planned before the failure",
+        );
         return Err(error.with_hint("fix what `terraform plan` reported, and plan again"));
     }
     Ok(())
@@ -181,7 +224,12 @@ fn is_present(json: &mut Reader, wanted: Shape, what: &str) -> Result<bool> {
         found => {
             let line = json.line();
             json.skip()?;
-            Err(invalid(format!("{what} must be {}, not {}", wanted.name(), found.name())).at_line(line))
+            Err(invalid(format!(
+                "{what} must be {}, not {}",
+                wanted.name(),
+                found.name()
+            ))
+            .at_line(line))
         }
     }
 }
@@ -191,15 +239,29 @@ fn object<'a>(
     what: &str,
     each: impl FnMut(&mut Reader<'a>, Cow<'a, str>) -> Result<()>,
 ) -> Result<()> {
-    if is_present(json, Shape::Object, what)? { json.object(each) } else { Ok(()) }
+    if is_present(json, Shape::Object, what)? {
+        json.object(each)
+    } else {
+        Ok(())
+    }
 }
 
-fn list<'a>(json: &mut Reader<'a>, what: &str, each: impl FnMut(&mut Reader<'a>) -> Result<()>) -> Result<()> {
-    if is_present(json, Shape::List, what)? { json.list(each) } else { Ok(()) }
+fn list<'a>(
+    json: &mut Reader<'a>,
+    what: &str,
+    each: impl FnMut(&mut Reader<'a>) -> Result<()>,
+) -> Result<()> {
+    if is_present(json, Shape::List, what)? {
+        json.list(each)
+    } else {
+        Ok(())
+    }
 }
 
 fn text<'a>(json: &mut Reader<'a>, what: &str) -> Result<Option<Cow<'a, str>>> {
-    is_present(json, Shape::Text, what)?.then(|| json.string()).transpose()
+    is_present(json, Shape::Text, what)?
+        .then(|| json.string())
+        .transpose()
 }
 
 fn invalid(cause: impl Into<String>) -> Error {

@@ -59,15 +59,26 @@ impl<'a> Plan<'a> {
 
     /// Hands over the Ansible resources, and says what else there was.
     pub fn drain(self, sink: &mut Sink) -> Result<Contents> {
-        let Self { mut planned, mut prior, mut changes, has_changes } = self;
+        let Self {
+            mut planned,
+            mut prior,
+            mut changes,
+            has_changes,
+        } = self;
         // A plan with changes lists the other resources that it keeps. One without only refreshes them.
         if !has_changes {
             planned.contents.absorb(prior.contents);
         }
         if !prior.instances.is_empty() {
             // The prior state already has each moved resource under its new address.
-            let looked_at: HashSet<_> = planned.instances.iter().map(|instance| &instance.address).collect();
-            prior.instances.retain(|instance| !looked_at.contains(&instance.address));
+            let looked_at: HashSet<_> = planned
+                .instances
+                .iter()
+                .map(|instance| &instance.address)
+                .collect();
+            prior
+                .instances
+                .retain(|instance| !looked_at.contains(&instance.address));
             planned.instances.append(&mut prior.instances);
         }
         planned.sort();
@@ -78,7 +89,10 @@ impl<'a> Plan<'a> {
                 continue;
             }
             if let Some(attribute) = change.unknown.placement {
-                return Err(not_known(format!("`{attribute}` of {} is not known until apply", instance.address)));
+                return Err(not_known(format!(
+                    "`{attribute}` of {} is not known until apply",
+                    instance.address
+                )));
             }
             let mut resource = instance.into_resource()?;
             mark_unknown(&mut resource.variables, change.unknown);
@@ -97,7 +111,9 @@ pub fn refuse_deferred_changes(json: &mut Reader) -> Result<()> {
                 return json.skip();
             }
             match read_change(json)? {
-                Some((address, _)) => Err(not_known(format!("{address} is deferred, so it is not known until apply"))),
+                Some((address, _)) => Err(not_known(format!(
+                    "{address} is deferred, so it is not known until apply"
+                ))),
                 None => Ok(()),
             }
         })
@@ -114,13 +130,19 @@ fn read_change<'a>(json: &mut Reader<'a>) -> Result<Option<(Cow<'a, str>, Change
         "deposed" => read_deposed(json).map(|flag| is_deposed = flag),
         "change" => object(json, "`change`", |json, key| match key.as_ref() {
             "actions" => read_is_removal(json).map(|flag| change.is_removal = flag),
-            "after_unknown" => json.value().map(|mirror| change.unknown.add_mirror(&mirror)),
-            "after_sensitive" => json.value().map(|mirror| change.sensitive.add_mirror(&mirror)),
+            "after_unknown" => json
+                .value()
+                .map(|mirror| change.unknown.add_mirror(&mirror)),
+            "after_sensitive" => json
+                .value()
+                .map(|mirror| change.sensitive.add_mirror(&mirror)),
             _ => json.skip(),
         }),
         _ => json.skip(),
     })?;
-    Ok(address.filter(|_| !is_deposed).map(|address| (address, change)))
+    Ok(address
+        .filter(|_| !is_deposed)
+        .map(|address| (address, change)))
 }
 
 fn read_is_removal(json: &mut Reader) -> Result<bool> {
@@ -143,7 +165,10 @@ fn not_known(cause: String) -> Error {
 
 /// A plan leaves unknown values out, so they are put back as definitions that take part in the merge.
 fn mark_unknown(variables: &mut Vec<Variable>, mut unknown: Marks) {
-    let placeholder = |key, knowledge| Variable { knowledge, ..Variable::new(key, Value::Null) };
+    let placeholder = |key, knowledge| Variable {
+        knowledge,
+        ..Variable::new(key, Value::Null)
+    };
     for variable in variables.iter_mut() {
         if unknown.keys.remove(&variable.key) || unknown.value {
             *variable = placeholder(variable.key.clone(), Knowledge::UnknownValue);

@@ -36,13 +36,21 @@ pub struct Instance<'a> {
 
 impl<'a> Instance<'a> {
     pub fn into_resource(self) -> Result<Resource<'a>> {
-        let mut resource = self.attributes.into_resource(self.kind, self.address.as_ref().into())?;
+        let mut resource = self
+            .attributes
+            .into_resource(self.kind, self.address.as_ref().into())?;
         self.sensitive.mark_sensitive(&mut resource);
         Ok(resource)
     }
 
     fn place_in_state(&self) -> impl Ord + use<'_> {
-        (self.module.as_str(), self.kind, self.name.as_deref(), self.index.0, &*self.index.1)
+        (
+            self.module.as_str(),
+            self.kind,
+            self.name.as_deref(),
+            self.index.0,
+            &*self.index.1,
+        )
     }
 }
 
@@ -57,7 +65,8 @@ impl<'a> Listing<'a> {
     }
 
     pub fn sort(&mut self) {
-        self.instances.sort_by(|a, b| a.place_in_state().cmp(&b.place_in_state()));
+        self.instances
+            .sort_by(|a, b| a.place_in_state().cmp(&b.place_in_state()));
     }
 
     fn read_module(&mut self, json: &mut Reader<'a>, depth: usize) -> Result<()> {
@@ -66,7 +75,9 @@ impl<'a> Listing<'a> {
         let mut own = 0..0;
         object(json, "a module", |json, key| match key.as_ref() {
             "address" => text(json, "a module's address").map(|text| address = text),
-            "child_modules" => list(json, "`child_modules`", |json| self.read_module(json, depth + 1)),
+            "child_modules" => list(json, "`child_modules`", |json| {
+                self.read_module(json, depth + 1)
+            }),
             "resources" => {
                 own.start = self.instances.len();
                 list(json, "`resources`", |json| self.read_instance(json))?;
@@ -77,7 +88,10 @@ impl<'a> Listing<'a> {
         })?;
         // A module's address may come after its resources.
         let address = SmolStr::new(address.unwrap_or_default());
-        json.budget.work(own.len().saturating_mul(address.len()) / 4, "sorting the resources")?;
+        json.budget.work(
+            own.len().saturating_mul(address.len()) / 4,
+            "sorting the resources",
+        )?;
         for instance in &mut self.instances[own] {
             instance.module = address.clone();
         }
@@ -93,7 +107,9 @@ impl<'a> Listing<'a> {
         let header = Header::read(json, |_, _, json, key| match key {
             "address" => text(json, "a resource's address").map(|text| address = text),
             "index" if json.shape()? == Shape::Text => json.string().map(|key| index.1 = key),
-            "index" => json.raw().map(|number| index.0 = number.parse().unwrap_or(0)),
+            "index" => json
+                .raw()
+                .map(|number| index.0 = number.parse().unwrap_or(0)),
             "deposed" | "deposed_key" => read_deposed(json).map(|flag| is_deposed = flag),
             "values" => attributes.read(json),
             "sensitive_values" => json.value().map(|mirror| sensitive.add_mirror(&mirror)),

@@ -8,7 +8,9 @@ mod tabs;
 use std::borrow::Cow;
 
 use foldhash::HashSet;
-use granit_parser::{Event, Options, Parser, ScalarStyle, ScanError, StrInput, StructureStyle, Tag};
+use granit_parser::{
+    Event, Options, Parser, ScalarStyle, ScanError, StrInput, StructureStyle, Tag,
+};
 
 use self::scalar::Type;
 use self::tabs::Tabs;
@@ -33,7 +35,13 @@ pub fn read(text: &Text, top: Level, notes: &mut Notes, budget: &Budget) -> Resu
     load(&mended, text, top, notes, budget).map_err(|stop| stop.into_error(&mended))
 }
 
-fn load(source: &str, text: &Text, top: Level, notes: &mut Notes, budget: &Budget) -> Loaded<Value> {
+fn load(
+    source: &str,
+    text: &Text,
+    top: Level,
+    notes: &mut Notes,
+    budget: &Budget,
+) -> Loaded<Value> {
     budget.work(source.len() / 2, "reading YAML")?;
     Loader::new(source, text, notes, budget).document(top)
 }
@@ -123,13 +131,20 @@ impl<'a, 'n> Loader<'a, 'n> {
     }
 
     fn document(mut self, top: Level) -> Loaded<Value> {
-        let context = Context { place: Place::top(top), is_in_brackets: false, depth: 0, is_unsafe: false };
+        let context = Context {
+            place: Place::top(top),
+            is_in_brackets: false,
+            depth: 0,
+            is_unsafe: false,
+        };
         let mut document = None;
         loop {
             match self.event()? {
                 Event::StreamEnd { .. } => return Ok(document.unwrap_or(Value::Null)),
                 Event::DocumentStart { .. } if document.is_some() => {
-                    return Err(self.invalid("a second document starts here; Ansible reads only one per file").into());
+                    return Err(self
+                        .invalid("a second document starts here; Ansible reads only one per file")
+                        .into());
                 }
                 event if event.is_node() => {
                     document = Some(self.node(event, context)?.value);
@@ -147,11 +162,19 @@ impl<'a, 'n> Loader<'a, 'n> {
                 None => return Err(self.invalid("the text ends too early").into()),
             };
             self.line = span.start.line() as u32;
-            self.tabs.as_mut().map_or(Ok(()), |tabs| tabs.check(&event, span))?;
-            let Event::Anchor { name, .. } = event else { return Ok(event) };
+            self.tabs
+                .as_mut()
+                .map_or(Ok(()), |tabs| tabs.check(&event, span))?;
+            let Event::Anchor { name, .. } = event else {
+                return Ok(event);
+            };
             // YAML 1.2 allows more, and would take a password that starts with '&' for an anchor and no value.
-            if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
-                let error = self.invalid("an anchor's name takes only letters, digits, '-' and '_'");
+            if !name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+            {
+                let error =
+                    self.invalid("an anchor's name takes only letters, digits, '-' and '_'");
                 return Err(error.with_hint("quote a value that starts with '&'").into());
             }
             self.budget.hold(256)?;
@@ -170,16 +193,36 @@ impl<'a, 'n> Loader<'a, 'n> {
         };
         self.check_depth(context.depth)?;
         let (node, anchor) = match event {
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
                 let tag = self.tag(tag.as_deref())?;
-                (self.scalar(&value, style, tag, context).map_err(|error| error.at_line(self.line))?, anchor_id)
+                (
+                    self.scalar(&value, style, tag, context)
+                        .map_err(|error| error.at_line(self.line))?,
+                    anchor_id,
+                )
             }
-            Event::MappingStart { style, anchor_id, tag, .. } => {
+            Event::MappingStart {
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
                 let tag = self.tag(tag.as_deref())?;
                 let mapping = self.mapping(inside(tag, style))?;
                 (self.retag(mapping, tag)?, anchor_id)
             }
-            Event::SequenceStart { style, anchor_id, tag, .. } => {
+            Event::SequenceStart {
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
                 let tag = self.tag(tag.as_deref())?;
                 let sequence = self.sequence(inside(tag, style))?;
                 (self.retag(sequence, tag)?, anchor_id)
@@ -188,7 +231,8 @@ impl<'a, 'n> Loader<'a, 'n> {
             _ => return Err(self.invalid("a value is missing").into()),
         };
         if anchor > 0 {
-            self.anchors.resize(self.anchors.len().max(anchor + 1), None);
+            self.anchors
+                .resize(self.anchors.len().max(anchor + 1), None);
             self.anchors[anchor] = Some(node.clone());
         }
         Ok(node)
@@ -196,9 +240,12 @@ impl<'a, 'n> Loader<'a, 'n> {
 
     fn alias(&mut self, anchor: usize, context: Context) -> Result<Measured> {
         let node = self.anchors.get(anchor).cloned().flatten();
-        let node = node.ok_or_else(|| self.invalid("this alias stands inside the value that it refers to"))?;
+        let node = node
+            .ok_or_else(|| self.invalid("this alias stands inside the value that it refers to"))?;
         self.alias_bytes += node.bytes;
-        self.budget.check_alias_bytes(self.alias_bytes).map_err(|error| error.at_line(self.line))?;
+        self.budget
+            .check_alias_bytes(self.alias_bytes)
+            .map_err(|error| error.at_line(self.line))?;
         // Whoever reads the value walks it as if it were a copy.
         self.budget.work(node.bytes / 8, "expanding YAML aliases")?;
         self.check_depth(context.depth + node.depth)?;
@@ -206,11 +253,17 @@ impl<'a, 'n> Loader<'a, 'n> {
     }
 
     fn check_depth(&self, depth: usize) -> Result<()> {
-        if depth <= MAX_DOCUMENT_DEPTH { Ok(()) } else { Err(Budget::too_deep("values").at_line(self.line)) }
+        if depth <= MAX_DOCUMENT_DEPTH {
+            Ok(())
+        } else {
+            Err(Budget::too_deep("values").at_line(self.line))
+        }
     }
 
     fn tag(&self, tag: Option<&Tag>) -> Result<Type> {
-        let Some(tag) = tag else { return Ok(Type::Untagged) };
+        let Some(tag) = tag else {
+            return Ok(Type::Untagged);
+        };
         let unknown = || {
             self.invalid("this tag is unknown, or stands for binary data, which JSON cannot hold")
                 .with_hint("quote a value that starts with '!'")
@@ -219,7 +272,13 @@ impl<'a, 'n> Loader<'a, 'n> {
     }
 
     #[inline]
-    fn scalar(&mut self, text: &str, style: ScalarStyle, tag: Type, context: Context) -> Result<Measured> {
+    fn scalar(
+        &mut self,
+        text: &str,
+        style: ScalarStyle,
+        tag: Type,
+        context: Context,
+    ) -> Result<Measured> {
         self.text.check(text)?;
         self.budget.hold(text.len())?;
         let (text, is_plain) = match style {
@@ -227,18 +286,29 @@ impl<'a, 'n> Loader<'a, 'n> {
             _ => (text, false),
         };
         if is_plain && context.is_in_brackets && text.starts_with([':', '?']) {
-            return Err(invalid("inside brackets, a value cannot start with ':' or '?'").with_hint("quote it"));
+            return Err(
+                invalid("inside brackets, a value cannot start with ':' or '?'")
+                    .with_hint("quote it"),
+            );
         }
         let (value, doubt) = match tag {
             Type::Untagged if !is_plain => (Value::text(text), None),
             _ => scalar::read(text, tag)?,
         };
-        doubt.into_iter().for_each(|doubt| self.notes.add(doubt, context.place.name, self.line));
+        doubt
+            .into_iter()
+            .for_each(|doubt| self.notes.add(doubt, context.place.name, self.line));
         let value = match value {
-            Value::Text(text) if context.is_unsafe || tag == Type::Unsafe => Value::Unsafe(text.into()),
+            Value::Text(text) if context.is_unsafe || tag == Type::Unsafe => {
+                Value::Unsafe(text.into())
+            }
             value => value,
         };
-        Ok(Measured { value, bytes: text.len() + 8, depth: 0 })
+        Ok(Measured {
+            value,
+            bytes: text.len() + 8,
+            depth: 0,
+        })
     }
 
     fn sequence(&mut self, context: Context) -> Loaded<Measured> {
@@ -246,7 +316,11 @@ impl<'a, 'n> Loader<'a, 'n> {
         loop {
             let item = match self.event()? {
                 Event::SequenceEnd { .. } => {
-                    return Ok(Measured { value: Value::List(items.into()), bytes, depth: depth + 1 });
+                    return Ok(Measured {
+                        value: Value::List(items.into()),
+                        bytes,
+                        depth: depth + 1,
+                    });
                 }
                 event => self.node(event, context)?,
             };
@@ -265,14 +339,19 @@ impl<'a, 'n> Loader<'a, 'n> {
             }
             let entry = self.key(event, context)?;
             let event = self.event()?;
-            let place = entry.as_ref().map_or(context.place, |entry| context.place.under(&entry.key));
+            let place = entry
+                .as_ref()
+                .map_or(context.place, |entry| context.place.under(&entry.key));
             let node = self.node(event, Context { place, ..context })?;
             self.budget.hold(Entry::bytes_on(&self.stack))?;
             (bytes, depth) = (bytes + node.bytes, depth.max(node.depth));
             match entry {
                 Some(entry) => {
                     bytes += entry.key.len();
-                    self.stack.push(Entry { value: node.value, ..entry });
+                    self.stack.push(Entry {
+                        value: node.value,
+                        ..entry
+                    });
                 }
                 None => self.merge(&node.value, &mut merged)?,
             }
@@ -287,7 +366,11 @@ impl<'a, 'n> Loader<'a, 'n> {
                 self.notes.add_repeat(context.place, earlier, later);
             }
         });
-        Ok(Measured { value, bytes, depth: depth + 1 })
+        Ok(Measured {
+            value,
+            bytes,
+            depth: depth + 1,
+        })
     }
 
     /// An entry that still lacks its value, or `None` for `<<`.
@@ -295,27 +378,49 @@ impl<'a, 'n> Loader<'a, 'n> {
     fn key(&mut self, event: Event<'a>, context: Context) -> Loaded<Option<Entry>> {
         let line = self.line;
         let key = match &event {
-            Event::Scalar { value, style: ScalarStyle::Plain { .. }, tag: None, .. } if value == "<<" => {
+            Event::Scalar {
+                value,
+                style: ScalarStyle::Plain { .. },
+                tag: None,
+                ..
+            } if value == "<<" => {
                 return Ok(None);
             }
-            Event::Scalar { value, tag: None, .. } if value == "=" => Value::text("="),
-            Event::Scalar { style: ScalarStyle::Plain { implicit: true, .. }, tag: None, anchor_id: 0, .. } => {
+            Event::Scalar {
+                value, tag: None, ..
+            } if value == "=" => Value::text("="),
+            Event::Scalar {
+                style: ScalarStyle::Plain { implicit: true, .. },
+                tag: None,
+                anchor_id: 0,
+                ..
+            } => {
                 return Err(self.invalid("this ':' has no key before it").into());
             }
             _ => self.node(event, context)?.value,
         };
         let unusable = || {
             let error = invalid("a list or mapping is used as a key").at_line(line);
-            error.with_hint("quote a value that starts with '{{'").into()
+            error
+                .with_hint("quote a value that starts with '{{'")
+                .into()
         };
-        Entry::new(key, line, Value::Null).map(Some).ok_or_else(unusable)
+        Entry::new(key, line, Value::Null)
+            .map(Some)
+            .ok_or_else(unusable)
     }
 
     /// Of a list of mappings the first wins, so its keys go last.
     fn merge(&self, value: &Value, merged: &mut Vec<Entry>) -> Result<()> {
-        let mappings = if let Value::List(items) = value { items } else { std::slice::from_ref(value) };
+        let mappings = if let Value::List(items) = value {
+            items
+        } else {
+            std::slice::from_ref(value)
+        };
         for mapping in mappings.iter().rev() {
-            let entries = mapping.as_map().ok_or_else(|| self.invalid("'<<' takes a mapping or a list of mappings"))?;
+            let entries = mapping
+                .as_map()
+                .ok_or_else(|| self.invalid("'<<' takes a mapping or a list of mappings"))?;
             self.budget.hold_items::<Entry>(entries.len())?;
             merged.extend_from_slice(entries);
         }
@@ -333,7 +438,9 @@ impl<'a, 'n> Loader<'a, 'n> {
             _ => None,
         };
         let items = match (tag, &node.value) {
-            (Type::Untagged | Type::Unsafe, _) | (Type::Map, Value::Map(_)) | (Type::Seq, Value::List(_)) => {
+            (Type::Untagged | Type::Unsafe, _)
+            | (Type::Map, Value::Map(_))
+            | (Type::Seq, Value::List(_)) => {
                 return Ok(node);
             }
             (Type::Implicit, _) => return Ok(node),
@@ -341,8 +448,12 @@ impl<'a, 'n> Loader<'a, 'n> {
             (Type::Pairs, Value::List(items)) => items.iter().map(pair).collect(),
             _ => None,
         };
-        let items = items.ok_or_else(|| self.invalid("this list or mapping does not fit its tag"))?;
-        Ok(Measured { value: Value::List(items), ..node })
+        let items =
+            items.ok_or_else(|| self.invalid("this list or mapping does not fit its tag"))?;
+        Ok(Measured {
+            value: Value::List(items),
+            ..node
+        })
     }
 
     fn invalid(&self, fault: &str) -> Error {

@@ -31,22 +31,27 @@ pub enum Type {
 
 impl Type {
     pub fn of_tag(tag: &str) -> Option<Self> {
-        Some(match (tag, tag.strip_prefix("tag:yaml.org,2002:").unwrap_or_default()) {
-            ("!", _) => Self::Implicit,
-            ("!unsafe", _) => Self::Unsafe,
-            ("!vault" | "!vault-encrypted", _) => Self::Vault,
-            (_, "str" | "python/unicode") => Self::Str,
-            (_, "int") => Self::Int,
-            (_, "float") => Self::Float,
-            (_, "bool") => Self::Bool,
-            (_, "null") => Self::Null,
-            (_, "timestamp") => Self::Timestamp,
-            (_, "map" | "python/dict") => Self::Map,
-            (_, "seq") => Self::Seq,
-            (_, "set") => Self::Set,
-            (_, "omap" | "pairs") => Self::Pairs,
-            _ => return None,
-        })
+        Some(
+            match (
+                tag,
+                tag.strip_prefix("tag:yaml.org,2002:").unwrap_or_default(),
+            ) {
+                ("!", _) => Self::Implicit,
+                ("!unsafe", _) => Self::Unsafe,
+                ("!vault" | "!vault-encrypted", _) => Self::Vault,
+                (_, "str" | "python/unicode") => Self::Str,
+                (_, "int") => Self::Int,
+                (_, "float") => Self::Float,
+                (_, "bool") => Self::Bool,
+                (_, "null") => Self::Null,
+                (_, "timestamp") => Self::Timestamp,
+                (_, "map" | "python/dict") => Self::Map,
+                (_, "seq") => Self::Seq,
+                (_, "set") => Self::Set,
+                (_, "omap" | "pairs") => Self::Pairs,
+                _ => return None,
+            },
+        )
     }
 }
 
@@ -63,11 +68,16 @@ pub fn read(text: &str, tag: Type) -> Result<Typed> {
             (Value::Text(_), _) => Some(Value::text(text)),
             typed => return Ok(typed),
         },
-        Type::Vault => by_looks(text)?.0.as_str().map(|_| Value::Vault(text.into())),
+        Type::Vault => by_looks(text)?
+            .0
+            .as_str()
+            .map(|_| Value::Vault(text.into())),
         Type::Str => Some(Value::text(text)),
         Type::Null => Some(Value::Null),
         Type::Bool => boolean(&text.to_lowercase()),
-        Type::Int => number(text.trim())?.map(|(value, _)| value).filter(|value| !matches!(value, Value::Float(_))),
+        Type::Int => number(text.trim())?
+            .map(|(value, _)| value)
+            .filter(|value| !matches!(value, Value::Float(_))),
         Type::Float => match number(text.trim())? {
             Some((float @ Value::Float(_), _)) => Some(float),
             _ => text.trim().replace('_', "").parse().ok().map(Value::Float),
@@ -75,14 +85,18 @@ pub fn read(text: &str, tag: Type) -> Result<Typed> {
         Type::Timestamp => timestamp(text)?,
         Type::Map | Type::Seq | Type::Set | Type::Pairs => None,
     };
-    value.map(|value| (value, None)).ok_or_else(|| invalid("this value does not fit its tag"))
+    value
+        .map(|value| (value, None))
+        .ok_or_else(|| invalid("this value does not fit its tag"))
 }
 
 #[inline]
 fn by_looks(text: &str) -> Result<Typed> {
     let typed = match text.as_bytes() {
         b"" | b"~" | b"null" | b"Null" | b"NULL" => Some((Value::Null, None)),
-        b"=" | b"<<" => return Err(invalid("a bare '=' or '<<' is not a value").with_hint("quote it")),
+        b"=" | b"<<" => {
+            return Err(invalid("a bare '=' or '<<' is not a value").with_hint("quote it"));
+        }
         [b'0'..=b'9', _, _, _, b'-', ..] => timestamp(text)?.map(|date| (date, None)),
         [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => number(text)?,
         _ => boolean(text).map(|flag| (flag, None)),
@@ -92,14 +106,21 @@ fn by_looks(text: &str) -> Result<Typed> {
 
 fn boolean(text: &str) -> Option<Value> {
     match text {
-        "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Some(Value::Bool(true)),
-        "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Some(Value::Bool(false)),
+        "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => {
+            Some(Value::Bool(true))
+        }
+        "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
+            Some(Value::Bool(false))
+        }
         _ => None,
     }
 }
 
 fn number(text: &str) -> Result<Option<Typed>> {
-    let (negative, body) = (text.starts_with('-'), text.strip_prefix(['+', '-']).unwrap_or(text));
+    let (negative, body) = (
+        text.starts_with('-'),
+        text.strip_prefix(['+', '-']).unwrap_or(text),
+    );
     let integer = |digits: &str, radix, doubt| {
         let value = Value::integer(negative, digits, radix)
             .or_else(|| Value::integer(negative, &digits.replace('_', ""), radix));
@@ -108,7 +129,9 @@ fn number(text: &str) -> Result<Option<Typed>> {
             .ok_or_else(|| invalid("this number has no digits, or too many").with_hint("quote it"))
     };
     match body.as_bytes() {
-        _ if body.contains(':') => Ok(base_60(body, negative).map(|value| (value, Some(Doubt::Base60)))),
+        _ if body.contains(':') => {
+            Ok(base_60(body, negative).map(|value| (value, Some(Doubt::Base60))))
+        }
         _ if body.contains('.') => Ok(float(text, body).map(Value::Float).map(|value| {
             let doubt = Doubt::of_float(text, &value);
             (value, doubt)
@@ -116,7 +139,11 @@ fn number(text: &str) -> Result<Option<Typed>> {
         [b'0', b'x', _, ..] if is_run(&body[2..], 16) => integer(&body[2..], 16, None),
         [b'0', b'b', _, ..] if is_run(&body[2..], 2) => integer(&body[2..], 2, None),
         // File modes, such as 0644 and 02755, are meant as octal.
-        [b'0', _, ..] if is_run(body, 8) => integer(body, 8, (!matches!(body.len(), 4 | 5)).then_some(Doubt::Octal)),
+        [b'0', _, ..] if is_run(body, 8) => integer(
+            body,
+            8,
+            (!matches!(body.len(), 4 | 5)).then_some(Doubt::Octal),
+        ),
         [b'0'] | [b'1'..=b'9', ..] if is_run(body, 10) => integer(body, 10, None),
         _ => Ok(None),
     }
@@ -124,7 +151,8 @@ fn number(text: &str) -> Result<Option<Typed>> {
 
 /// Whether `text` is all digits and underscores.
 fn is_run(text: &str, radix: u32) -> bool {
-    text.chars().all(|letter| letter == '_' || letter.is_digit(radix))
+    text.chars()
+        .all(|letter| letter == '_' || letter.is_digit(radix))
 }
 
 fn starts_with_digit(text: &str) -> bool {
@@ -134,39 +162,61 @@ fn starts_with_digit(text: &str) -> bool {
 /// A float needs a dot, and a sign in any exponent. `body` is `text` without its sign.
 fn float(text: &str, body: &str) -> Option<f64> {
     match body {
-        ".inf" | ".Inf" | ".INF" => return Some(if text.starts_with('-') { f64::NEG_INFINITY } else { f64::INFINITY }),
+        ".inf" | ".Inf" | ".INF" => {
+            return Some(if text.starts_with('-') {
+                f64::NEG_INFINITY
+            } else {
+                f64::INFINITY
+            });
+        }
         ".nan" | ".NaN" | ".NAN" if text == body => return Some(f64::NAN),
         _ => {}
     }
     let (whole, rest) = body.split_once('.')?;
-    let (fraction, exponent) =
-        rest.split_at(rest.find(|letter: char| letter != '_' && !letter.is_ascii_digit()).unwrap_or(rest.len()));
-    let has_digits =
-        if whole.is_empty() { text == body && starts_with_digit(fraction) } else { starts_with_digit(whole) };
+    let (fraction, exponent) = rest.split_at(
+        rest.find(|letter: char| letter != '_' && !letter.is_ascii_digit())
+            .unwrap_or(rest.len()),
+    );
+    let has_digits = if whole.is_empty() {
+        text == body && starts_with_digit(fraction)
+    } else {
+        starts_with_digit(whole)
+    };
     let valid_exponent = match exponent.as_bytes() {
         [b'e' | b'E', b'+' | b'-', digits @ ..] => digits.iter().all(u8::is_ascii_digit),
         other => other.is_empty(),
     };
-    (has_digits && valid_exponent && is_run(whole, 10)).then(|| text.replace('_', "").parse().ok())?
+    (has_digits && valid_exponent && is_run(whole, 10))
+        .then(|| text.replace('_', "").parse().ok())?
 }
 
 fn base_60(body: &str, negative: bool) -> Option<Value> {
     const MOST_PLACES: usize = 1000;
-    let (whole, fraction) = body.split_once('.').map_or((body, None), |(whole, fraction)| (whole, Some(fraction)));
+    let (whole, fraction) = body
+        .split_once('.')
+        .map_or((body, None), |(whole, fraction)| (whole, Some(fraction)));
     let (first, places) = whole.split_once(':')?;
-    let is_place = |place: &str| matches!(place.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'5', b'0'..=b'9']);
+    let is_place =
+        |place: &str| matches!(place.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'5', b'0'..=b'9']);
     let valid = starts_with_digit(first) && is_run(first, 10) && places.split(':').all(is_place);
-    if !valid || body.len() > MOST_PLACES || !fraction.map_or(!first.starts_with('0'), |fraction| is_run(fraction, 10))
+    if !valid
+        || body.len() > MOST_PLACES
+        || !fraction.map_or(!first.starts_with('0'), |fraction| is_run(fraction, 10))
     {
         return None;
     }
     let first: num_bigint::BigUint = first.parse().ok()?;
-    let total = places.split(':').try_fold(first, |total, place| Some(total * 60u8 + place.parse::<u8>().ok()?))?;
+    let total = places.split(':').try_fold(first, |total, place| {
+        Some(total * 60u8 + place.parse::<u8>().ok()?)
+    })?;
     match fraction {
         None => Value::integer(negative, &total.to_string(), 10),
         Some(fraction) => {
             let sign = if negative { "-" } else { "" };
-            format!("{sign}{total}.{}", fraction.replace('_', "")).parse().ok().map(Value::Float)
+            format!("{sign}{total}.{}", fraction.replace('_', ""))
+                .parse()
+                .ok()
+                .map(Value::Float)
         }
     }
 }
@@ -175,31 +225,84 @@ fn base_60(body: &str, negative: bool) -> Option<Value> {
 fn timestamp(text: &str) -> Result<Option<Value>> {
     static TIMESTAMP: LazyLock<Option<Regex>> = LazyLock::new(|| {
         let time = r"(?:[Tt]|[ \t]+)(\d\d?):(\d\d):(\d\d)(?:\.(\d*))?(?:[ \t]*(Z|([-+])(\d\d?)(?::(\d\d))?))?";
-        Regex::new(&format!(r"^(\d\d\d\d)-(\d\d?)-(\d\d?)(?:{time})?$").replace(r"\d", "[0-9]")).ok()
+        Regex::new(&format!(r"^(\d\d\d\d)-(\d\d?)-(\d\d?)(?:{time})?$").replace(r"\d", "[0-9]"))
+            .ok()
     });
-    let Some(parts) = TIMESTAMP.as_ref().and_then(|regex| regex.captures(text).ok().flatten()) else { return Ok(None) };
+    let Some(parts) = TIMESTAMP
+        .as_ref()
+        .and_then(|regex| regex.captures(text).ok().flatten())
+    else {
+        return Ok(None);
+    };
     let part = |at| parts.get(at).map(|part| part.as_str());
-    let [year, month, day, hour, minute, second, zone_hour, zone_minute] =
-        [1, 2, 3, 4, 5, 6, 10, 11].map(|at| part(at).and_then(|digits| digits.parse::<u32>().ok()).unwrap_or(0));
+    let [
+        year,
+        month,
+        day,
+        hour,
+        minute,
+        second,
+        zone_hour,
+        zone_minute,
+    ] = [1, 2, 3, 4, 5, 6, 10, 11].map(|at| {
+        part(at)
+            .and_then(|digits| digits.parse::<u32>().ok())
+            .unwrap_or(0)
+    });
     if part(4).is_none() && text.len() != "2000-01-01".len() {
         return Ok(None);
     }
     let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    let days = [0, 31, 28 + u32::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31].get(month as usize).copied();
+    let days = [
+        0,
+        31,
+        28 + u32::from(is_leap),
+        31,
+        30,
+        31,
+        30,
+        31,
+        31,
+        30,
+        31,
+        30,
+        31,
+    ]
+    .get(month as usize)
+    .copied();
     let offset = zone_hour * 60 + zone_minute;
-    if year == 0 || day == 0 || Some(day) > days || hour > 23 || minute > 59 || second > 59 || offset >= 24 * 60 {
-        return Err(invalid("this looks like a date, but there is no such date or time").with_hint("quote it"));
+    if year == 0
+        || day == 0
+        || Some(day) > days
+        || hour > 23
+        || minute > 59
+        || second > 59
+        || offset >= 24 * 60
+    {
+        return Err(
+            invalid("this looks like a date, but there is no such date or time")
+                .with_hint("quote it"),
+        );
     }
 
     let mut iso = format!("{year:04}-{month:02}-{day:02}");
     if part(4).is_some() {
         _ = write!(iso, "T{hour:02}:{minute:02}:{second:02}");
     }
-    if let Some(microseconds) = part(7).map(|digits| format!("{digits:0<6.6}")).filter(|digits| digits != "000000") {
+    if let Some(microseconds) = part(7)
+        .map(|digits| format!("{digits:0<6.6}"))
+        .filter(|digits| digits != "000000")
+    {
         _ = write!(iso, ".{microseconds}");
     }
     if part(8).is_some() {
-        _ = write!(iso, "{}{:02}:{:02}", part(9).filter(|_| offset > 0).unwrap_or("+"), offset / 60, offset % 60);
+        _ = write!(
+            iso,
+            "{}{:02}:{:02}",
+            part(9).filter(|_| offset > 0).unwrap_or("+"),
+            offset / 60,
+            offset % 60
+        );
     }
     Ok(Some(Value::Printed(iso.into())))
 }
@@ -227,8 +330,14 @@ mod tests {
             (".5", "0.5"),
             ("1.0e+3", "1000.0"),
             ("-.inf", r#""-Infinity""#),
-            ("2024-01-02 3:04:05.5Z", r#""2024-01-02T03:04:05.500000+00:00""#),
-            ("2001-12-14 21:59:43.00 -5", r#""2001-12-14T21:59:43-05:00""#),
+            (
+                "2024-01-02 3:04:05.5Z",
+                r#""2024-01-02T03:04:05.500000+00:00""#,
+            ),
+            (
+                "2001-12-14 21:59:43.00 -5",
+                r#""2001-12-14T21:59:43-05:00""#,
+            ),
         ] {
             assert_eq!(json(text), want, "{text}");
         }
@@ -237,7 +346,8 @@ mod tests {
     #[test]
     fn keeps_near_misses_as_text() {
         for text in [
-            "y", "oFF", "08", "0o10", "1:60", "0:30", "1e3", "1.0e3", "-.5", "._", "2024-1-2", "10.0.0.1", "-", "1.0e+",
+            "y", "oFF", "08", "0o10", "1:60", "0:30", "1e3", "1.0e3", "-.5", "._", "2024-1-2",
+            "10.0.0.1", "-", "1.0e+",
         ] {
             assert_eq!(json(text), format!("\"{text}\""));
         }

@@ -10,7 +10,11 @@ use granit_parser::{BorrowedInput, ErrorKind, Event, Input, Options, Parser, Sca
 
 /// Whether a space might mend `fault`.
 pub fn may_lack_space(source: &str, fault: &ScanError) -> bool {
-    let rest = fault.marker().byte_offset().and_then(|at| source.get(at..)).unwrap_or_default();
+    let rest = fault
+        .marker()
+        .byte_offset()
+        .and_then(|at| source.get(at..))
+        .unwrap_or_default();
     matches!(fault.kind(), ErrorKind::UnknownAnchor) || rest.starts_with('#')
 }
 
@@ -19,10 +23,18 @@ pub fn with_missing_spaces(source: &str, options: Options) -> Option<String> {
     // A space before a colon changes no structure wherever it stands, so it can be tried at every likely place.
     let guesses = colons_after_aliases(source);
     let trial = with_spaces_at(source, &guesses);
-    let guesses_in_trial: Vec<_> = guesses.iter().enumerate().map(|(earlier, at)| at + earlier).collect();
+    let guesses_in_trial: Vec<_> = guesses
+        .iter()
+        .enumerate()
+        .map(|(earlier, at)| at + earlier)
+        .collect();
 
     let gaps = RefCell::new(Vec::new());
-    let input = LenientInput { inner: StrInput::new(&trial), text: &trial, gaps: &gaps };
+    let input = LenientInput {
+        inner: StrInput::new(&trial),
+        text: &trial,
+        gaps: &gaps,
+    };
     for (event, span) in Parser::with_options(input, options).map_while(Result::ok) {
         if let (Event::Alias { .. }, Some(end)) = (event, span.end.byte_offset())
             && guesses_in_trial.binary_search(&end).is_ok()
@@ -43,7 +55,9 @@ fn colons_after_aliases(source: &str) -> Vec<usize> {
     let mut colons = Vec::new();
     for (star, _) in source.match_indices('*') {
         let name = &source[star + 1..];
-        let rest = name.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter));
+        let rest = name.trim_start_matches(|letter: char| {
+            letter.is_ascii_alphanumeric() || "-_".contains(letter)
+        });
         let ends_word = |after: &str| after.chars().next().is_none_or(char::is_whitespace);
         if rest.len() < name.len() && rest.strip_prefix(':').is_some_and(ends_word) {
             colons.push(source.len() - rest.len());

@@ -28,12 +28,26 @@ impl<'a> Tabs<'a> {
     }
 
     pub fn check(&mut self, event: &Event, span: Span) -> Result<()> {
-        let Some(range) = span.byte_range() else { return Ok(()) };
-        let gap = self.source.get(self.checked_to..range.start).filter(|_| self.brackets == 0).unwrap_or_default();
-        let ends_text = if self.is_after_plain_text { gap.len() - gap.trim_start().len() } else { 0 };
+        let Some(range) = span.byte_range() else {
+            return Ok(());
+        };
+        let gap = self
+            .source
+            .get(self.checked_to..range.start)
+            .filter(|_| self.brackets == 0)
+            .unwrap_or_default();
+        let ends_text = if self.is_after_plain_text {
+            gap.len() - gap.trim_start().len()
+        } else {
+            0
+        };
         for (at, _) in gap.match_indices('\n') {
             let line = &gap[at + 1..];
-            let checked_part = if at < ends_text { line } else { line.trim_start_matches(' ') };
+            let checked_part = if at < ends_text {
+                line
+            } else {
+                line.trim_start_matches(' ')
+            };
             if checked_part.starts_with('\t') {
                 let number = 2 + count_lines(&self.source.as_bytes()[..self.checked_to + at]);
                 return Err(invalid("this line starts with a tab")
@@ -43,15 +57,26 @@ impl<'a> Tabs<'a> {
         }
         match event {
             Event::MappingStart { style, .. } | Event::SequenceStart { style, .. } => {
-                self.brackets += usize::from(self.brackets > 0 || matches!(style, StructureStyle::Flow));
+                self.brackets +=
+                    usize::from(self.brackets > 0 || matches!(style, StructureStyle::Flow));
             }
-            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => self.brackets = self.brackets.saturating_sub(1),
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
+                self.brackets = self.brackets.saturating_sub(1)
+            }
             _ => {}
         }
         if range.end > self.checked_to {
             self.checked_to = range.end;
-            self.is_after_plain_text =
-                matches!(event, Event::Scalar { style: ScalarStyle::Plain { implicit: false, .. }, .. });
+            self.is_after_plain_text = matches!(
+                event,
+                Event::Scalar {
+                    style: ScalarStyle::Plain {
+                        implicit: false,
+                        ..
+                    },
+                    ..
+                }
+            );
         }
         Ok(())
     }

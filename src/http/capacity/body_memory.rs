@@ -28,12 +28,20 @@ pub struct Share {
 
 impl BodyMemory {
     pub fn new(bytes: usize, patience: Duration) -> Arc<Self> {
-        Arc::new(Self { free: AtomicUsize::new(bytes), freed: Arc::default(), patience })
+        Arc::new(Self {
+            free: AtomicUsize::new(bytes),
+            freed: Arc::default(),
+            patience,
+        })
     }
 
     /// An empty share, for a body that may grow to `most_bytes`.
     pub fn share(self: &Arc<Self>, most_bytes: usize) -> Share {
-        Share { memory: self.clone(), bytes: 0, most_bytes }
+        Share {
+            memory: self.clone(),
+            bytes: 0,
+            most_bytes,
+        }
     }
 }
 
@@ -52,13 +60,18 @@ impl Share {
                 next_release.await;
             }
         };
-        timeout(patience, grown).await.map_err(|_| overloaded("memory for request bodies (--max-body-memory)"))
+        timeout(patience, grown)
+            .await
+            .map_err(|_| overloaded("memory for request bodies (--max-body-memory)"))
     }
 
     fn try_grow_to(&mut self, bytes: usize) -> bool {
         let (more, rest) = (bytes - self.bytes, self.most_bytes.max(bytes) - self.bytes);
-        let has_grown =
-            self.memory.free.fetch_update(SeqCst, SeqCst, |free| (free >= rest).then(|| free - more)).is_ok();
+        let has_grown = self
+            .memory
+            .free
+            .fetch_update(SeqCst, SeqCst, |free| (free >= rest).then(|| free - more))
+            .is_ok();
         if has_grown {
             self.bytes = bytes;
         }

@@ -68,14 +68,22 @@ impl Capacity {
             brief_threads: threads("core"),
             long_threads: threads("core for large jobs"),
             large_body_threads: threads("core for large jobs"),
-            job_memory: Supply::new(kib(limits.memory), patience, "memory for jobs (--max-job-memory)"),
+            job_memory: Supply::new(
+                kib(limits.memory),
+                patience,
+                "memory for jobs (--max-job-memory)",
+            ),
             turn_to_wait: Arc::new(Semaphore::new(1)),
         }
     }
 
     /// The memory for a body that may grow to `most_bytes`.
     pub fn body_memory(&self, most_bytes: usize) -> &Arc<BodyMemory> {
-        if most_bytes > LARGE { &self.large_bodies } else { &self.medium_bodies }
+        if most_bytes > LARGE {
+            &self.large_bodies
+        } else {
+            &self.medium_bodies
+        }
     }
 
     /// Runs `job`, perhaps more than once.
@@ -93,7 +101,11 @@ impl Capacity {
         Box::pin(self.run_on_thread(body_bytes, job)).await
     }
 
-    async fn run_on_thread<J>(&self, body_bytes: usize, mut job: J) -> Result<(Outcome, ReplyMemory)>
+    async fn run_on_thread<J>(
+        &self,
+        body_bytes: usize,
+        mut job: J,
+    ) -> Result<(Outcome, ReplyMemory)>
     where
         J: Fn(&Budget) -> Outcome + Send + 'static,
     {
@@ -118,7 +130,11 @@ impl Capacity {
     }
 
     /// Keeps as much of the job's `loan` as the reply takes, an error's included.
-    async fn pay_for_reply(&self, outcome: Outcome, loan: ReplyMemory) -> Result<(Outcome, ReplyMemory)> {
+    async fn pay_for_reply(
+        &self,
+        outcome: Outcome,
+        loan: ReplyMemory,
+    ) -> Result<(Outcome, ReplyMemory)> {
         if outcome.bytes.len() <= SMALL {
             return Ok((outcome, None));
         }

@@ -17,16 +17,28 @@ pub struct Supply {
 
 impl Supply {
     pub fn new(units: usize, patience: Duration, what: &'static str) -> Self {
-        Self { units: Arc::new(Semaphore::new(as_permits(units) as usize)), patience, what }
+        Self {
+            units: Arc::new(Semaphore::new(as_permits(units) as usize)),
+            patience,
+            what,
+        }
     }
 
     /// Takes what is free now, unless someone is already waiting for it.
     pub fn try_take(&self, units: usize) -> Option<OwnedSemaphorePermit> {
-        self.units.clone().try_acquire_many_owned(as_permits(units)).ok()
+        self.units
+            .clone()
+            .try_acquire_many_owned(as_permits(units))
+            .ok()
     }
 
     pub async fn take(&self, units: usize) -> Result<OwnedSemaphorePermit> {
-        match timeout(self.patience, self.units.clone().acquire_many_owned(as_permits(units))).await {
+        match timeout(
+            self.patience,
+            self.units.clone().acquire_many_owned(as_permits(units)),
+        )
+        .await
+        {
             Ok(Ok(permit)) => Ok(permit),
             _ => Err(self.exhausted()),
         }

@@ -11,7 +11,10 @@ use super::supply::{Supply, kib};
 use crate::base::{Budget, Code, Error, Limits, Result, Supervisor, Usage};
 
 /// A job is brief while it stays below this, which takes some tens of milliseconds.
-const BRIEF: Usage = Usage { memory: 32 << 20, steps: 8_000_000 };
+const BRIEF: Usage = Usage {
+    memory: 32 << 20,
+    steps: 8_000_000,
+};
 
 /// Each thread has this much of its own, so that a small job runs even when large ones hold all the rest.
 const OWN_MEMORY: usize = 8 << 20;
@@ -51,10 +54,17 @@ impl Worker {
             let outcome = job(&Budget::supervised(limits, &supervisor));
             let loan = supervisor.loan.take();
             // The allocator would sit on the memory of a very large job while the next one takes more.
-            if loan.as_ref().is_some_and(|loan| loan.num_permits() > kib(limits.memory) / 3) {
+            if loan
+                .as_ref()
+                .is_some_and(|loan| loan.num_permits() > kib(limits.memory) / 3)
+            {
                 mimalloc::collect(true);
             }
-            if supervisor.is_too_long.get() { Finished::TooLong(job) } else { Finished::Done(outcome, loan) }
+            if supervisor.is_too_long.get() {
+                Finished::TooLong(job)
+            } else {
+                Finished::Done(outcome, loan)
+            }
         });
         running.await.map_err(|_| Error::internal())
     }
@@ -84,7 +94,9 @@ impl JobSupervisor {
     /// Trades the job's place for one among the long jobs, or else stops it, so that it can queue for one.
     fn leave_brief_thread(&self) -> Result<()> {
         let worker = &mut *self.worker.borrow_mut();
-        let Some(long_threads) = &worker.promotion else { return Ok(()) };
+        let Some(long_threads) = &worker.promotion else {
+            return Ok(());
+        };
         let Some(thread) = long_threads.try_take(1) else {
             self.is_too_long.set(true);
             return Err(long_threads.exhausted());

@@ -22,7 +22,13 @@ pub struct Follower {
 
 impl Follower {
     pub fn new(loader: Loader, status: Arc<Status>, served: Record) -> Self {
-        Self { loader, status, served, rejected: None, has_reported_churn: false }
+        Self {
+            loader,
+            status,
+            served,
+            rejected: None,
+            has_reported_churn: false,
+        }
     }
 
     /// A change is read at one poll, and taken at the next if its files have stood still in between.
@@ -54,11 +60,21 @@ impl Follower {
         !is_current
     }
 
-    fn take_if_settled(&mut self, Reading { began, record, outcome }: Reading) {
+    fn take_if_settled(
+        &mut self,
+        Reading {
+            began,
+            record,
+            outcome,
+        }: Reading,
+    ) {
         if let Some(path) = record.unsettled_path(&self.served) {
             if self.status.is_overdue() && !self.has_reported_churn {
                 let file = path.to_string_lossy().into_owned();
-                warn!(inventory = self.loader.name, file, "a file keeps changing; still serving the last good version");
+                warn!(
+                    inventory = self.loader.name,
+                    file, "a file keeps changing; still serving the last good version"
+                );
                 self.has_reported_churn = true;
             }
             return;

@@ -31,7 +31,12 @@ pub struct Reading {
 
 impl Loader {
     pub fn new(name: &str, path: &Path, exposes_vars: bool, limits: Limits) -> Self {
-        Self { name: name.to_owned(), path: normalize(path), exposes_vars, limits }
+        Self {
+            name: name.to_owned(),
+            path: normalize(path),
+            exposes_vars,
+            limits,
+        }
     }
 
     /// `served` is what the last good version was read from.
@@ -45,18 +50,32 @@ impl Loader {
         let record = recorder.finish();
 
         // A file is empty for a moment while an editor rewrites it, and for good if the command that writes it fails.
-        let emptied = record.blank_files().find(|&path| path == self.path || served.had_text(path));
+        let emptied = record
+            .blank_files()
+            .find(|&path| path == self.path || served.had_text(path));
         let outcome = match emptied {
             Some(path) => Err(Error::new(Code::InvalidSource, "this source is empty")
                 .in_source(&label_of(path, root, root_label))
                 .with_hint("if it is meant to hold nothing, remove it, or leave a comment in it")),
             None => mounted.map(|mounted| {
                 let digest = record.digest(root);
-                let salt = format!("{} {digest:x} {} {label}", env!("CARGO_PKG_VERSION"), self.exposes_vars);
-                Version { mounted, digest, salt: salt.into_bytes() }
+                let salt = format!(
+                    "{} {digest:x} {} {label}",
+                    env!("CARGO_PKG_VERSION"),
+                    self.exposes_vars
+                );
+                Version {
+                    mounted,
+                    digest,
+                    salt: salt.into_bytes(),
+                }
             }),
         };
-        Reading { began, record, outcome }
+        Reading {
+            began,
+            record,
+            outcome,
+        }
     }
 
     /// The directory that holds all of the mount's files, and what to call it. The server's own path to it is
@@ -71,6 +90,9 @@ impl Loader {
 
 fn label_of(path: &Path, root: &Path, root_label: &str) -> String {
     let below_root = path.strip_prefix(root).unwrap_or(path);
-    let label: PathBuf = Path::new(root_label).join(below_root).components().collect();
+    let label: PathBuf = Path::new(root_label)
+        .join(below_root)
+        .components()
+        .collect();
     label.to_string_lossy().into_owned()
 }

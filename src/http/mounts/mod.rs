@@ -28,25 +28,48 @@ pub struct Mount {
 
 impl Mount {
     /// Reads the files, and follows them from then on.
-    pub fn new(point: &MountPoint, settings: &Settings, limits: Limits, metrics: &Metrics) -> Result<Self> {
+    pub fn new(
+        point: &MountPoint,
+        settings: &Settings,
+        limits: Limits,
+        metrics: &Metrics,
+    ) -> Result<Self> {
         let MountPoint { name, path } = point;
         let exposes_vars = settings.expose_vars.contains(name);
         let loader = Loader::new(name, path, exposes_vars, limits);
         let reading = loader.read(&Record::default());
-        let version = reading.outcome.map_err(|error| error.with_hint(format!("'{name}' is {}", path.display())))?;
-        let status = Arc::new(Status::new(name, version, reading.began, metrics.mount(name)));
+        let version = reading
+            .outcome
+            .map_err(|error| error.with_hint(format!("'{name}' is {}", path.display())))?;
+        let status = Arc::new(Status::new(
+            name,
+            version,
+            reading.began,
+            metrics.mount(name),
+        ));
         let follower = Follower::new(loader, status.clone(), reading.record);
-        Ok(Self { name: name.clone(), exposes_vars, status, poller: Poller::spawn(|ticks| follower.run(ticks)) })
+        Ok(Self {
+            name: name.clone(),
+            exposes_vars,
+            status,
+            poller: Poller::spawn(|ticks| follower.run(ticks)),
+        })
     }
 }
 
 pub fn find<'a>(mounts: &'a [Mount], name: &str) -> Result<&'a Mount> {
-    mounts.iter().find(|mount| mount.name == name).ok_or_else(|| {
-        let hint = did_you_mean(name, mounts.iter().map(|mount| mount.name.as_str()));
-        Error::new(Code::UnknownInventory, "no inventory is mounted under this name")
+    mounts
+        .iter()
+        .find(|mount| mount.name == name)
+        .ok_or_else(|| {
+            let hint = did_you_mean(name, mounts.iter().map(|mount| mount.name.as_str()));
+            Error::new(
+                Code::UnknownInventory,
+                "no inventory is mounted under this name",
+            )
             .or_hint(hint)
             .with_hint("GET /inventories lists them")
-    })
+        })
 }
 
 /// The reply to `GET /inventories`.

@@ -51,7 +51,11 @@ struct Content {
 
 impl Content {
     fn read(path: &Path, limits: Limits) -> Option<Self> {
-        Disk::default().read(path, &Budget::new(limits)).ok().as_ref().map(Self::of)
+        Disk::default()
+            .read(path, &Budget::new(limits))
+            .ok()
+            .as_ref()
+            .map(Self::of)
     }
 
     fn of(contents: &FileContents) -> Self {
@@ -60,7 +64,8 @@ impl Content {
         Self {
             hash: xxh3_128(&contents.bytes),
             is_executable: contents.is_executable,
-            is_blank: start.len() == contents.bytes.len() && Text::decode(start).as_str().trim().is_empty(),
+            is_blank: start.len() == contents.bytes.len()
+                && Text::decode(start).as_str().trim().is_empty(),
         }
     }
 }
@@ -74,13 +79,20 @@ impl Recorder {
 impl FileTree for Recorder {
     fn kind(&self, path: &Path) -> Result<FileKind> {
         let kind = self.disk.kind(path);
-        self.record.borrow_mut().kinds.insert(path.to_owned(), kind.as_ref().ok().copied());
+        self.record
+            .borrow_mut()
+            .kinds
+            .insert(path.to_owned(), kind.as_ref().ok().copied());
         kind
     }
 
     fn list(&self, directory: &Path, wanted: fn(&str) -> bool) -> Result<Vec<DirectoryEntry>> {
         let entries = self.disk.list(directory, wanted);
-        let listing = Listing { directory: directory.to_owned(), wanted, entries: entries.as_ref().ok().cloned() };
+        let listing = Listing {
+            directory: directory.to_owned(),
+            wanted,
+            entries: entries.as_ref().ok().cloned(),
+        };
         self.record.borrow_mut().listings.push(listing);
         entries
     }
@@ -94,7 +106,11 @@ impl FileTree for Recorder {
             Err(error) if error.code() == Code::LimitExceeded => Content::read(path, budget.limits),
             Err(_) => None,
         };
-        let file = File { stamp, is_stamp_proven: false, content };
+        let file = File {
+            stamp,
+            is_stamp_proven: false,
+            content,
+        };
         self.record.borrow_mut().files.insert(path.to_owned(), file);
         contents
     }
@@ -107,16 +123,29 @@ impl FileTree for Recorder {
 impl Record {
     /// Whether a reading now would see the same. A file that was only touched, or written anew, is the same.
     pub fn is_current(&mut self, limits: Limits) -> bool {
-        self.changed_path().is_none() && self.files.iter_mut().all(|(path, file)| file.is_current(path, limits))
+        self.changed_path().is_none()
+            && self
+                .files
+                .iter_mut()
+                .all(|(path, file)| file.is_current(path, limits))
     }
 
     /// A path that has not stood still since this reading, which may therefore have caught it half written.
     /// A file that was read with the content that it has in `served` is whole, however often it is written.
     pub fn unsettled_path(&self, served: &Record) -> Option<&Path> {
         let has_moved = |(path, file): &(&PathBuf, &File)| {
-            Stamp::of(path) != file.stamp && served.files.get(*path).is_none_or(|old| old.content != file.content)
+            Stamp::of(path) != file.stamp
+                && served
+                    .files
+                    .get(*path)
+                    .is_none_or(|old| old.content != file.content)
         };
-        self.changed_path().or_else(|| self.files.iter().find(has_moved).map(|(path, _)| path.as_path()))
+        self.changed_path().or_else(|| {
+            self.files
+                .iter()
+                .find(has_moved)
+                .map(|(path, _)| path.as_path())
+        })
     }
 
     fn changed_path(&self) -> Option<&Path> {
@@ -126,24 +155,40 @@ impl Record {
                 return Some(path);
             }
         }
-        let has_changed = |listing: &&Listing| disk.list(&listing.directory, listing.wanted).ok() != listing.entries;
-        self.listings.iter().find(has_changed).map(|listing| listing.directory.as_path())
+        let has_changed = |listing: &&Listing| {
+            disk.list(&listing.directory, listing.wanted).ok() != listing.entries
+        };
+        self.listings
+            .iter()
+            .find(has_changed)
+            .map(|listing| listing.directory.as_path())
     }
 
     /// The files that hold nothing but white space.
     pub fn blank_files(&self) -> impl Iterator<Item = &Path> {
-        let blank = self.files.iter().filter(|(_, file)| file.content.is_some_and(|content| content.is_blank));
+        let blank = self
+            .files
+            .iter()
+            .filter(|(_, file)| file.content.is_some_and(|content| content.is_blank));
         blank.map(|(path, _)| path.as_path())
     }
 
     pub fn had_text(&self, path: &Path) -> bool {
-        self.files.get(path).and_then(|file| file.content).is_some_and(|content| !content.is_blank)
+        self.files
+            .get(path)
+            .and_then(|file| file.content)
+            .is_some_and(|content| !content.is_blank)
     }
 
     /// Paths count from `root`, so that replicas agree wherever they keep their files.
     pub fn digest(&self, root: &Path) -> u128 {
         let mut hasher = Xxh3::new();
-        let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).as_os_str().to_owned();
+        let relative = |path: &Path| {
+            path.strip_prefix(root)
+                .unwrap_or(path)
+                .as_os_str()
+                .to_owned()
+        };
         for listing in &self.listings {
             add_part(&mut hasher, relative(&listing.directory).as_encoded_bytes());
             for entry in listing.entries.iter().flatten() {
@@ -152,7 +197,10 @@ impl Record {
         }
         for (path, file) in &self.files {
             add_part(&mut hasher, relative(path).as_encoded_bytes());
-            add_part(&mut hasher, &file.content.map_or(0, |content| content.hash).to_le_bytes());
+            add_part(
+                &mut hasher,
+                &file.content.map_or(0, |content| content.hash).to_le_bytes(),
+            );
         }
         hasher.digest128()
     }

@@ -28,8 +28,16 @@ struct State {
 
 impl Status {
     pub fn new(name: &str, version: Version, read_at: Instant, metrics: MountMetrics) -> Self {
-        let state = State { version: Arc::new(version), fault: None, trusted_until: trusted_until(read_at) };
-        let status = Self { name: name.to_owned(), state: RwLock::new(state), metrics };
+        let state = State {
+            version: Arc::new(version),
+            fault: None,
+            trusted_until: trusted_until(read_at),
+        };
+        let status = Self {
+            name: name.to_owned(),
+            state: RwLock::new(state),
+            metrics,
+        };
         status.announce();
         status
     }
@@ -37,7 +45,10 @@ impl Status {
     /// The version to serve, and whether it is stale.
     pub fn current(&self) -> (Arc<Version>, bool) {
         let state = self.read();
-        (state.version.clone(), state.fault.is_some() || Instant::now() > state.trusted_until)
+        (
+            state.version.clone(),
+            state.fault.is_some() || Instant::now() > state.trusted_until,
+        )
     }
 
     /// Why the version is stale, if it is.
@@ -64,7 +75,11 @@ impl Status {
     }
 
     pub fn serve(&self, version: Version, read_at: Instant) {
-        let next = State { version: Arc::new(version), fault: None, trusted_until: read_at + TRUSTED_FOR };
+        let next = State {
+            version: Arc::new(version),
+            fault: None,
+            trusted_until: read_at + TRUSTED_FOR,
+        };
         // The old version is freed after the lock is let go.
         let old = std::mem::replace(&mut *self.write(), next);
         self.announce();
@@ -75,14 +90,22 @@ impl Status {
         let (code, error) = (fault.code().name(), fault.to_string());
         self.metrics.failed();
         self.write().fault = Some(fault);
-        error!(inventory = self.name, code, error, "still serving the last good version");
+        error!(
+            inventory = self.name,
+            code, error, "still serving the last good version"
+        );
     }
 
     fn announce(&self) {
         let version = self.current().0;
         let hosts = version.mounted.host_count();
         self.metrics.loaded(hosts);
-        info!(inventory = self.name, hosts, digest = format!("{:032x}", version.digest), "mounted");
+        info!(
+            inventory = self.name,
+            hosts,
+            digest = format!("{:032x}", version.digest),
+            "mounted"
+        );
     }
 
     fn read(&self) -> RwLockReadGuard<'_, State> {

@@ -31,7 +31,10 @@ pub fn yaml() -> &'static str {
 fn document() -> Value {
     let paths = ROUTES.into_iter().filter_map(|(path, action)| {
         let method = if action.is_post() { "post" } else { "get" };
-        Some((path.to_owned(), json!({method: operation(action, operations::describe(action)?)})))
+        Some((
+            path.to_owned(),
+            json!({method: operation(action, operations::describe(action)?)}),
+        ))
     });
     json!({
         "openapi": "3.1.0",
@@ -52,15 +55,34 @@ fn document() -> Value {
 }
 
 fn operation(action: Action, operation: Operation) -> Value {
-    let Operation { id, summary, request, reply_type, reply, reply_example } = operation;
+    let Operation {
+        id,
+        summary,
+        request,
+        reply_type,
+        reply,
+        reply_example,
+    } = operation;
     let (tag, form, mut statuses) = match action {
         Action::Job(job) => ("Jobs", Some(job.form()), vec![400, 401, 422, 500, 503]),
-        Action::Mounted(job) => ("Mounted inventories", Some(job.form()), vec![400, 401, 404, 422, 500, 503]),
+        Action::Mounted(job) => (
+            "Mounted inventories",
+            Some(job.form()),
+            vec![400, 401, 404, 422, 500, 503],
+        ),
         Action::ListMounts => ("Mounted inventories", None, vec![401]),
-        _ => ("Operations", None, Vec::from_iter((action == Action::Ready).then_some(503))),
+        _ => (
+            "Operations",
+            None,
+            Vec::from_iter((action == Action::Ready).then_some(503)),
+        ),
     };
     statuses.push(405);
-    statuses.extend(if form.is_some() { &[408, 413, 415][..] } else { &[] });
+    statuses.extend(if form.is_some() {
+        &[408, 413, 415][..]
+    } else {
+        &[]
+    });
     statuses.extend((action == Action::Mounted(MountedJob::Inventory)).then_some(403));
     statuses.sort_unstable();
 
@@ -68,15 +90,18 @@ fn operation(action: Action, operation: Operation) -> Value {
     if !reply_example.is_null() {
         content["example"] = reply_example;
     }
-    let mut responses = json!({"200": {"description": "The answer.", "content": {reply_type: content}}});
+    let mut responses =
+        json!({"200": {"description": "The answer.", "content": {reply_type: content}}});
     if matches!(action, Action::Mounted(_) | Action::ListMounts) {
-        let etag = json!({"description": "The same on every replica.", "schema": {"type": "string"}});
+        let etag =
+            json!({"description": "The same on every replica.", "schema": {"type": "string"}});
         let stale = json!({"description": "Present while an older version than the files is served.", "schema": {"type": "string"}});
         responses["200"]["headers"] = json!({"ETag": etag, "X-Inventory-Stale": stale});
         responses["304"] = json!({"description": "`If-None-Match` holds the current ETag."});
     }
     for status in statuses {
-        responses[status.to_string()] = json!({"$ref": format!("#/components/responses/Error{status}")});
+        responses[status.to_string()] =
+            json!({"$ref": format!("#/components/responses/Error{status}")});
     }
 
     let mut entry = json!({"operationId": id, "tags": [tag], "summary": summary});

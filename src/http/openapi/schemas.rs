@@ -25,7 +25,9 @@ pub fn of_type(name: &str) -> Value {
 /// An object with no other keys. Those named in `optional` may be absent.
 pub fn object(properties: Value, optional: &[&str]) -> Value {
     let keys = properties.as_object().into_iter().flat_map(Map::keys);
-    let required: Vec<_> = keys.filter(|key| !optional.contains(&key.as_str())).collect();
+    let required: Vec<_> = keys
+        .filter(|key| !optional.contains(&key.as_str()))
+        .collect();
     json!({"type": "object", "required": required, "properties": properties, "additionalProperties": false})
 }
 
@@ -33,7 +35,9 @@ pub fn body(form: &Form) -> Value {
     let optional: Vec<_> = form.optional.iter().map(|field| field.name).collect();
     let properties = form.fields().map(|field| {
         let mut schema = match field.kind {
-            Kind::Choice(_) if field.name == "type" && inventory::ResourceType::named(form.name).is_some() => {
+            Kind::Choice(_)
+                if field.name == "type" && inventory::ResourceType::named(form.name).is_some() =>
+            {
                 json!({"const": form.name})
             }
             kind if optional.contains(&field.name) => or_null(in_body(kind)),
@@ -50,10 +54,14 @@ fn in_body(kind: Kind) -> Value {
     match kind {
         Kind::Name => name(),
         Kind::Names => json!({"type": ["array", "string", "integer"], "items": name()}),
-        Kind::Integer => json!({"type": ["integer", "string"], "pattern": r"^\s*[-+]?[0-9]+(_[0-9]+)*\s*$"}),
+        Kind::Integer => {
+            json!({"type": ["integer", "string"], "pattern": r"^\s*[-+]?[0-9]+(_[0-9]+)*\s*$"})
+        }
         Kind::Flag => json!({"type": ["boolean", "string"]}),
         Kind::Choice(choices) => json!({"type": ["string"], "enum": choices}),
-        Kind::FlagOrCodes(_) => json!({"type": ["boolean", "array", "string"], "items": reference("WarningCode")}),
+        Kind::FlagOrCodes(_) => {
+            json!({"type": ["boolean", "array", "string"], "items": reference("WarningCode")})
+        }
         Kind::Serial => {
             json!({"type": ["number", "string", "boolean", "array"], "items": {"type": ["number", "string", "boolean"]}})
         }
@@ -70,7 +78,11 @@ fn in_body(kind: Kind) -> Value {
 
 fn or_null(mut schema: Value) -> Value {
     for (key, null) in [("type", json!("null")), ("enum", Value::Null)] {
-        schema.get_mut(key).and_then(Value::as_array_mut).into_iter().for_each(|choices| choices.push(null.clone()));
+        schema
+            .get_mut(key)
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .for_each(|choices| choices.push(null.clone()));
     }
     schema
 }
@@ -86,9 +98,15 @@ pub fn in_query(kind: Kind) -> Value {
 
 pub fn shared() -> Value {
     let (text, integer) = (of_type("string"), of_type("integer"));
-    let codes: Vec<_> = Code::ALL.iter().filter(|code| code.is_served()).map(|code| code.name()).collect();
-    let warning_meanings: Vec<_> =
-        WarningCode::ALL.iter().map(|code| format!("- `{}`: {}", code.name(), code.meaning())).collect();
+    let codes: Vec<_> = Code::ALL
+        .iter()
+        .filter(|code| code.is_served())
+        .map(|code| code.name())
+        .collect();
+    let warning_meanings: Vec<_> = WarningCode::ALL
+        .iter()
+        .map(|code| format!("- `{}`: {}", code.name(), code.meaning()))
+        .collect();
     let described = |description: &str| json!({"type": "string", "description": description});
     let error = json!({
         "failed": {"const": true},
@@ -113,7 +131,8 @@ pub fn shared() -> Value {
         "delimiter",
         "sort_modifier",
     ];
-    let warning = json!({"code": reference("WarningCode"), "msg": text, "source": text, "line": integer});
+    let warning =
+        json!({"code": reference("WarningCode"), "msg": text, "source": text, "line": integer});
     json!({
         "Error": object(error, &optional),
         "Warnings": list_of(object(warning, &["source", "line"])),
@@ -127,8 +146,10 @@ pub fn shared() -> Value {
 /// For each host or group and each of its variables, the definitions, with the given keys for their origin.
 pub fn definitions(mut origin: Value, optional: &[&str]) -> Value {
     origin["value"] = json!({});
-    origin["sensitive"] =
-        json!({"const": true, "description": "Stands for `value` where the state marks it sensitive"});
+    origin["sensitive"] = json!({"const": true, "description": "Stands for `value` where the state marks it sensitive"});
     origin["unknown"] = json!({"const": true, "description": "Stands for `value` where a plan does not know it yet"});
-    map_of(map_of(list_of(object(origin, &[optional, &["value", "sensitive", "unknown"]].concat()))))
+    map_of(map_of(list_of(object(
+        origin,
+        &[optional, &["value", "sensitive", "unknown"]].concat(),
+    ))))
 }

@@ -15,16 +15,26 @@ use super::wire::{Field, Form, Kind, Listed, Reply, Request};
 use crate::base::{Budget, Code, Error, HIDDEN, Names, Result, did_you_mean};
 use crate::inventory::is_plain_address;
 
-pub const VALUE_TO_LOOKUP: Field = Field { name: "value_to_lookup", kind: Kind::Name, help: "The host that asks" };
-pub const REF_LIST: Field =
-    Field { name: "ref_list", kind: Kind::Names, help: "All hosts that ask, as a list or separated by commas" };
+pub const VALUE_TO_LOOKUP: Field = Field {
+    name: "value_to_lookup",
+    kind: Kind::Name,
+    help: "The host that asks",
+};
+pub const REF_LIST: Field = Field {
+    name: "ref_list",
+    kind: Kind::Names,
+    help: "All hosts that ask, as a list or separated by commas",
+};
 pub const SRC_LIST: Field = Field {
     name: "src_list",
     kind: Kind::Names,
     help: "The servers, as a list or a delimited string; the answer has the same form",
 };
-pub const DELIMITER: Field =
-    Field { name: "delimiter", kind: Kind::Name, help: "What separates the servers in a string; a comma by default" };
+pub const DELIMITER: Field = Field {
+    name: "delimiter",
+    kind: Kind::Name,
+    help: "What separates the servers in a string; a comma by default",
+};
 pub const SORT_MODIFIER: Field = Field {
     name: "sort_modifier",
     kind: Kind::Integer,
@@ -47,9 +57,16 @@ pub const ZONES: Field = Field {
 };
 
 const OPTIONS: &[&Field] = &[&DELIMITER, &SORT_MODIFIER, &STRATEGY, &WEIGHTS, &ZONES];
-pub const ONE: Form =
-    Form { name: "dist_sort", required: &[&VALUE_TO_LOOKUP, &REF_LIST, &SRC_LIST], optional: OPTIONS };
-pub const BATCH: Form = Form { name: "dist_sort", required: &[&REF_LIST, &SRC_LIST], optional: OPTIONS };
+pub const ONE: Form = Form {
+    name: "dist_sort",
+    required: &[&VALUE_TO_LOOKUP, &REF_LIST, &SRC_LIST],
+    optional: OPTIONS,
+};
+pub const BATCH: Form = Form {
+    name: "dist_sort",
+    required: &[&REF_LIST, &SRC_LIST],
+    optional: OPTIONS,
+};
 
 /// A request whose types have been checked.
 pub struct Params<'a> {
@@ -83,9 +100,17 @@ impl<'a> Params<'a> {
         } else {
             error.with_extra(REF_LIST.name, &HIDDEN)
         };
-        let delimiter = if self.delimiter.is_empty() { "," } else { &self.delimiter };
+        let delimiter = if self.delimiter.is_empty() {
+            ","
+        } else {
+            &self.delimiter
+        };
         error = match &self.servers {
-            Listed::Text(text) if text.split(delimiter).all(|item| is_plain_address(item.trim())) => {
+            Listed::Text(text)
+                if text
+                    .split(delimiter)
+                    .all(|item| is_plain_address(item.trim())) =>
+            {
                 error.with_extra(SRC_LIST.name, text)
             }
             Listed::Items(items) if items.iter().all(|item| is_plain_address(item)) => {
@@ -93,7 +118,9 @@ impl<'a> Params<'a> {
             }
             _ => error.with_extra(SRC_LIST.name, &HIDDEN),
         };
-        error.with_extra(DELIMITER.name, &self.delimiter).with_extra(SORT_MODIFIER.name, &self.rules.modifier_as_json())
+        error
+            .with_extra(DELIMITER.name, &self.delimiter)
+            .with_extra(SORT_MODIFIER.name, &self.rules.modifier_as_json())
     }
 }
 
@@ -144,23 +171,45 @@ pub fn with_one<'a>(
         budget.check_hosts(hosts.len())?;
         params.rules.modifier()?;
         let not_found = || not_in_list(&host, hosts.iter().copied(), params.hosts.spelling_hint());
-        let position = hosts.iter().position(|other| *other == host).ok_or_else(not_found)?;
+        let position = hosts
+            .iter()
+            .position(|other| *other == host)
+            .ok_or_else(not_found)?;
         let servers = params.servers(budget)?;
         let mut order = Vec::new();
         // Rotation needs nothing but the position, so the commonest request hashes no name.
         if params.rules.is_balanced {
             let roster = Roster::new(&hosts, budget)?;
             let id = roster.names.find(&host).unwrap_or_default();
-            params.rules.plan(&roster.names, &servers, budget)?.order(id, position, &mut order);
+            params
+                .rules
+                .plan(&roster.names, &servers, budget)?
+                .order(id, position, &mut order);
         } else {
-            params.rules.plan(&Names::default(), &servers, budget)?.order(0, position, &mut order);
+            params
+                .rules
+                .plan(&Names::default(), &servers, budget)?
+                .order(0, position, &mut order);
         }
-        deliver(Answer { servers: &servers, order: &order })
+        deliver(Answer {
+            servers: &servers,
+            order: &order,
+        })
     };
-    answer().map_err(|error| if error.code().status() == 422 { params.echo(error, &host, &hosts) } else { error })
+    answer().map_err(|error| {
+        if error.code().status() == 422 {
+            params.echo(error, &host, &hosts)
+        } else {
+            error
+        }
+    })
 }
 
-pub fn not_in_list<'a>(host: &str, hosts: impl Iterator<Item = &'a str>, hint: Option<String>) -> Error {
+pub fn not_in_list<'a>(
+    host: &str,
+    hosts: impl Iterator<Item = &'a str>,
+    hint: Option<String>,
+) -> Error {
     const MOST_NAME_BYTES: usize = 1024;
     let name = python::repr(&host[..host.floor_char_boundary(MOST_NAME_BYTES)]);
     let error = Error::new(Code::ValueNotFound, format!("{name} is not in list"));

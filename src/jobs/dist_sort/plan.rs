@@ -38,9 +38,13 @@ impl Plan {
 impl<'a> Rules<'a> {
     pub fn take(request: &mut Request<'a>, budget: &'a Budget) -> Result<Self> {
         Ok(Self {
-            modifier: request.take(&SORT_MODIFIER).map_or(Ok(Integer::ZERO), |given| given.big_integer().ok_or(given)),
+            modifier: request
+                .take(&SORT_MODIFIER)
+                .map_or(Ok(Integer::ZERO), |given| given.big_integer().ok_or(given)),
             is_balanced: request.choice(&STRATEGY)? == Some(1),
-            weights: request.map(&WEIGHTS, budget, |weight| weight.unless_null(Given::integer))?,
+            weights: request.map(&WEIGHTS, budget, |weight| {
+                weight.unless_null(Given::integer)
+            })?,
             zones: request.map(&ZONES, budget, |zone| zone.unless_null(Given::name))?,
         })
     }
@@ -54,14 +58,21 @@ impl<'a> Rules<'a> {
                 _ => python::repr(as_json(given).as_deref().map_or("", RawValue::get)),
             };
             // Python cuts it here too.
-            written.truncate(written.char_indices().nth(200).map_or(written.len(), |(at, _)| at));
+            written.truncate(
+                written
+                    .char_indices()
+                    .nth(200)
+                    .map_or(written.len(), |(at, _)| at),
+            );
             let cause = format!("invalid literal for int() with base 10: {written}");
             Error::new(Code::InvalidModifier, cause).in_field(SORT_MODIFIER.name)
         })
     }
 
     pub(super) fn modifier_as_json(&self) -> Option<Box<RawValue>> {
-        self.modifier.as_ref().map_or_else(as_json, |modifier| as_json(&Given::Raw(modifier.as_str().into())))
+        self.modifier.as_ref().map_or_else(as_json, |modifier| {
+            as_json(&Given::Raw(modifier.as_str().into()))
+        })
     }
 
     /// `hosts` is read by `balanced` only.
@@ -76,7 +87,11 @@ impl<'a> Rules<'a> {
             (false, _) => (Code::InvalidWeights, &WEIGHTS),
             (_, false) => (Code::InvalidZones, &ZONES),
         };
-        Err(fault(code, field, "works only with the balanced strategy".into()))
+        Err(fault(
+            code,
+            field,
+            "works only with the balanced strategy".into(),
+        ))
     }
 
     fn members<'n>(
@@ -88,11 +103,20 @@ impl<'a> Rules<'a> {
         budget.check_pairs(hosts.len(), servers.len())?;
         budget.hold_items::<Member>(hosts.len() + servers.len())?;
         let server_ids = check_distinct(servers.iter(), Code::InvalidServers, &SRC_LIST, budget)?;
-        let member = |name| Member { name, zone: None, weight: 1 };
+        let member = |name| Member {
+            name,
+            zone: None,
+            weight: 1,
+        };
         let mut host_members: Vec<_> = hosts.iter().map(member).collect();
         let mut server_members: Vec<_> = servers.iter().copied().map(member).collect();
 
-        check_distinct(self.weights.iter().map(|(name, _)| name), Code::InvalidWeights, &WEIGHTS, budget)?;
+        check_distinct(
+            self.weights.iter().map(|(name, _)| name),
+            Code::InvalidWeights,
+            &WEIGHTS,
+            budget,
+        )?;
         for (at, (name, weight)) in self.weights.iter().enumerate() {
             let Some(server) = server_ids.find(name) else {
                 let complaint = format!("names {}, which is not in src_list", entry(name, at));
@@ -100,24 +124,46 @@ impl<'a> Rules<'a> {
             };
             server_members[server].weight = weight.unwrap_or(1);
         }
-        check_distinct(self.zones.iter().map(|(name, _)| name), Code::InvalidZones, &ZONES, budget)?;
+        check_distinct(
+            self.zones.iter().map(|(name, _)| name),
+            Code::InvalidZones,
+            &ZONES,
+            budget,
+        )?;
         let mut zones = Names::default();
         for (at, (name, zone)) in self.zones.iter().enumerate() {
             // A template's `default('')` means no zone, and not one zone for all who have none.
-            let zone = zone.as_deref().map(str::trim).filter(|zone| !zone.is_empty());
+            let zone = zone
+                .as_deref()
+                .map(str::trim)
+                .filter(|zone| !zone.is_empty());
             let zone = zone.map(|zone| zones.intern(zone, budget)).transpose()?;
             let (host, server) = (hosts.find(name), server_ids.find(name));
             if host.or(server).is_none() {
-                let complaint = format!("names {}, which is in neither ref_list nor src_list", entry(name, at));
+                let complaint = format!(
+                    "names {}, which is in neither ref_list nor src_list",
+                    entry(name, at)
+                );
                 return Err(fault(Code::InvalidZones, &ZONES, complaint).with_hint(EXACTLY));
             }
-            host.into_iter().for_each(|host| host_members[host].zone = zone);
-            server.into_iter().for_each(|server| server_members[server].zone = zone);
+            host.into_iter()
+                .for_each(|host| host_members[host].zone = zone);
+            server
+                .into_iter()
+                .for_each(|server| server_members[server].zone = zone);
         }
 
         match server_members.iter().map(|server| server.weight).max() {
-            None => Err(fault(Code::InvalidServers, &SRC_LIST, "has no server to balance over".into())),
-            Some(0) => Err(fault(Code::InvalidWeights, &WEIGHTS, "are all 0, which leaves no server to choose".into())),
+            None => Err(fault(
+                Code::InvalidServers,
+                &SRC_LIST,
+                "has no server to balance over".into(),
+            )),
+            Some(0) => Err(fault(
+                Code::InvalidWeights,
+                &WEIGHTS,
+                "are all 0, which leaves no server to choose".into(),
+            )),
             Some(_) => Ok((host_members, server_members)),
         }
     }
@@ -135,7 +181,11 @@ fn check_distinct(
     for (at, name) in names.enumerate() {
         let first = distinct.intern(name.as_ref(), budget)?;
         if first != at {
-            return Err(fault(code, field, format!("has the same name as items {first} and {at}")));
+            return Err(fault(
+                code,
+                field,
+                format!("has the same name as items {first} and {at}"),
+            ));
         }
     }
     Ok(distinct)
@@ -143,7 +193,11 @@ fn check_distinct(
 
 /// A key for a message: by its position, unless it is too plain a name to hold a password.
 fn entry(name: &str, at: usize) -> String {
-    if is_plain_address(name) { format!("'{name}'") } else { format!("something at item {at}") }
+    if is_plain_address(name) {
+        format!("'{name}'")
+    } else {
+        format!("something at item {at}")
+    }
 }
 
 fn fault(code: Code, field: &Field, complaint: String) -> Error {
@@ -154,7 +208,12 @@ fn as_json(given: &Given) -> Option<Box<RawValue>> {
     match given {
         Given::Text(text) => to_raw_value(text).ok(),
         Given::Raw(raw) => RawValue::from_string(raw.to_string()).ok(),
-        Given::List(list) => to_raw_value(&Given::List(list.clone()).each(|item| Ok(as_json(&item))).ok()?).ok(),
+        Given::List(list) => to_raw_value(
+            &Given::List(list.clone())
+                .each(|item| Ok(as_json(&item)))
+                .ok()?,
+        )
+        .ok(),
         Given::Value(_) | Given::Streamed => None,
     }
 }

@@ -3,12 +3,17 @@
 use std::fmt::Write;
 
 pub fn repr(text: &str) -> String {
-    let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
+    let quote = if text.contains('\'') && !text.contains('"') {
+        '"'
+    } else {
+        '\''
+    };
     let mut quoted = String::from(quote);
     for letter in text.chars() {
         let code = u32::from(letter);
         // Rust and Python hold the same characters unprintable, except that Rust adds a leading combining mark.
-        let is_printable = || matches!(letter, ' '..='~') || format!("a{letter}").escape_debug().count() == 2;
+        let is_printable =
+            || matches!(letter, ' '..='~') || format!("a{letter}").escape_debug().count() == 2;
         _ = match letter {
             '\n' | '\r' | '\t' | '\\' => write!(quoted, "{}", letter.escape_default()),
             _ if letter == quote => write!(quoted, "\\{quote}"),

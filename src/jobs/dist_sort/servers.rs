@@ -14,7 +14,9 @@ pub struct Servers<'a> {
 impl<'a> Servers<'a> {
     pub(super) fn parse(listed: &'a Listed, delimiter: &'a str, budget: &Budget) -> Result<Self> {
         if delimiter.is_empty() {
-            return Err(Error::new(Code::EmptyDelimiter, "empty separator").in_field(DELIMITER.name));
+            return Err(
+                Error::new(Code::EmptyDelimiter, "empty separator").in_field(DELIMITER.name)
+            );
         }
         listed.check_not_spelt(&SRC_LIST)?;
         let names = listed.split(delimiter, budget)?;

@@ -7,16 +7,23 @@ use super::recent::Recent;
 use crate::base::{Budget, Code, Error, Names, Result, Warnings};
 use crate::inventory::{Inventory, Selector};
 use crate::jobs::dist_sort::{
-    Answer, DELIMITER, Fleet, Params, Plan, REF_LIST, Rules, SORT_MODIFIER, SRC_LIST, STRATEGY, Servers,
-    VALUE_TO_LOOKUP, WEIGHTS, ZONES, not_in_list,
+    Answer, DELIMITER, Fleet, Params, Plan, REF_LIST, Rules, SORT_MODIFIER, SRC_LIST, STRATEGY,
+    Servers, VALUE_TO_LOOKUP, WEIGHTS, ZONES, not_in_list,
 };
 use crate::jobs::hosts::parse_pattern;
 use crate::jobs::strict::{STRICT, Strict};
 use crate::jobs::wire::{Field, Form, Given, Kind, Listed, Reply, Request};
 
-const REF_PATTERN: Field =
-    Field { name: "ref_pattern", kind: Kind::Names, help: "A host pattern for all hosts that ask" };
-const SRC_PATTERN: Field = Field { name: "src_pattern", kind: Kind::Names, help: "A host pattern for the servers" };
+const REF_PATTERN: Field = Field {
+    name: "ref_pattern",
+    kind: Kind::Names,
+    help: "A host pattern for all hosts that ask",
+};
+const SRC_PATTERN: Field = Field {
+    name: "src_pattern",
+    kind: Kind::Names,
+    help: "A host pattern for the servers",
+};
 pub const ONE: Form = Form {
     name: "dist_sort",
     required: &[&VALUE_TO_LOOKUP, &REF_PATTERN, &SRC_PATTERN],
@@ -56,7 +63,10 @@ struct Selection {
 impl Memory {
     pub fn for_fleet_of(hosts: usize) -> Self {
         let room = (8 * hosts).clamp(100_000, 2_000_000);
-        Self { selections: Recent::new(room), plans: Recent::new(room) }
+        Self {
+            selections: Recent::new(room),
+            plans: Recent::new(room),
+        }
     }
 }
 
@@ -71,35 +81,60 @@ impl<'a> ByPattern<'a> {
     pub fn one(&self, mut request: Request<'a>, reply: &mut Reply) -> Result<()> {
         let host = request.name(&VALUE_TO_LOOKUP)?.unwrap_or_default();
         let [askers, asked] = take_patterns(&mut request)?.map(Option::unwrap_or_default);
-        let (rules, strict) = (Rules::take(&mut request, self.budget)?, Strict::take(&mut request)?);
+        let (rules, strict) = (
+            Rules::take(&mut request, self.budget)?,
+            Strict::take(&mut request)?,
+        );
         request.finish()?;
         let modifier = rules.modifier()?;
-        let (hosts, servers) = (self.select(&askers, &REF_PATTERN)?, self.select(&asked, &SRC_PATTERN)?);
+        let (hosts, servers) = (
+            self.select(&askers, &REF_PATTERN)?,
+            self.select(&asked, &SRC_PATTERN)?,
+        );
         self.check(strict, [&hosts, &servers].into_iter())?;
         let hosts = &hosts.names;
-        let position = hosts.find(&host).ok_or_else(|| not_in_list(&host, hosts.iter(), None))?;
+        let position = hosts
+            .find(&host)
+            .ok_or_else(|| not_in_list(&host, hosts.iter(), None))?;
 
         self.budget.hold(64 * servers.names.len())?;
-        let servers = Servers { names: servers.names.iter().collect(), delimiter: None };
+        let servers = Servers {
+            names: servers.names.iter().collect(),
+            delimiter: None,
+        };
         let plan = || rules.plan(hosts, &servers, self.budget);
         let size = |_: &Plan| hosts.len() + servers.names.len();
         let plan = match rules.is_balanced {
-            true => self.memory.plans.get((askers, asked, modifier.to_string()), plan, size)?,
+            true => self
+                .memory
+                .plans
+                .get((askers, asked, modifier.to_string()), plan, size)?,
             false => Arc::new(plan()?),
         };
         let mut order = Vec::new();
         plan.order(position, position, &mut order);
-        Answer { servers: &servers, order: &order }.write(reply)
+        Answer {
+            servers: &servers,
+            order: &order,
+        }
+        .write(reply)
     }
 
     pub fn batch(&self, mut request: Request<'a>, reply: &mut Reply) -> Result<()> {
         request.expect_one_of([&REF_LIST, &REF_PATTERN])?;
         request.expect_one_of([&SRC_LIST, &SRC_PATTERN])?;
         let [askers, asked] = take_patterns(&mut request)?;
-        let (mut params, strict) = (Params::take(&mut request, self.budget)?, Strict::take(&mut request)?);
+        let (mut params, strict) = (
+            Params::take(&mut request, self.budget)?,
+            Strict::take(&mut request)?,
+        );
         request.finish()?;
-        let hosts = askers.map(|texts| self.select(&texts, &REF_PATTERN)).transpose()?;
-        let servers = asked.map(|texts| self.select(&texts, &SRC_PATTERN)).transpose()?;
+        let hosts = askers
+            .map(|texts| self.select(&texts, &REF_PATTERN))
+            .transpose()?;
+        let servers = asked
+            .map(|texts| self.select(&texts, &SRC_PATTERN))
+            .transpose()?;
         self.check(strict, hosts.iter().chain(&servers))?;
         for (listed, selection) in [(&mut params.hosts, &hosts), (&mut params.servers, &servers)] {
             if let Some(Selection { names, .. }) = selection.as_deref() {
@@ -111,7 +146,11 @@ impl<'a> ByPattern<'a> {
     }
 
     /// These replies have no place for warnings, so only `strict` brings them to light.
-    fn check<'s>(&self, strict: Option<Strict>, selections: impl Iterator<Item = &'s Arc<Selection>>) -> Result<()> {
+    fn check<'s>(
+        &self,
+        strict: Option<Strict>,
+        selections: impl Iterator<Item = &'s Arc<Selection>>,
+    ) -> Result<()> {
         let Some(strict) = strict else { return Ok(()) };
         let mut warnings = self.inventory.warnings.clone();
         selections.for_each(|selection| warnings.absorb(selection.warnings.clone()));
@@ -128,16 +167,30 @@ impl<'a> ByPattern<'a> {
                 return Err(error.or_hint(selector.suggest(&pattern)));
             }
             let mut names = Names::default();
-            hosts.into_iter().try_for_each(|host| names.intern(selector.name(host), self.budget).map(drop))?;
-            Ok(Selection { names, warnings: selector.warnings })
+            hosts
+                .into_iter()
+                .try_for_each(|host| names.intern(selector.name(host), self.budget).map(drop))?;
+            Ok(Selection {
+                names,
+                warnings: selector.warnings,
+            })
         };
-        let size = |selection: &Selection| selection.names.len() + texts.iter().map(String::len).sum::<usize>();
-        self.memory.selections.get(texts.clone(), select, size).map_err(|error| error.in_field(field.name))
+        let size = |selection: &Selection| {
+            selection.names.len() + texts.iter().map(String::len).sum::<usize>()
+        };
+        self.memory
+            .selections
+            .get(texts.clone(), select, size)
+            .map_err(|error| error.in_field(field.name))
     }
 }
 
 /// `ref_pattern` and `src_pattern`.
 fn take_patterns(request: &mut Request) -> Result<[Option<Texts>; 2]> {
-    let mut take = |field| request.get(field, |given| given.each(|text| Given::name(text).map(Cow::into_owned)));
+    let mut take = |field| {
+        request.get(field, |given| {
+            given.each(|text| Given::name(text).map(Cow::into_owned))
+        })
+    };
     Ok([take(&REF_PATTERN)?, take(&SRC_PATTERN)?])
 }

@@ -52,7 +52,11 @@ pub struct Question<'a, Q> {
 impl Mounted {
     /// Unless variables are exposed, no vars file is opened and no warning may name a variable.
     pub fn read(source: Source, exposes_vars: bool, budget: &Budget) -> Result<Self> {
-        let load = if exposes_vars { project::load } else { project::load_without_vars_files };
+        let load = if exposes_vars {
+            project::load
+        } else {
+            project::load_without_vars_files
+        };
         let mut inventory = load(&[source], budget)?;
         if !exposes_vars {
             // As a host's name, the variable would be there for all to read.
@@ -60,7 +64,11 @@ impl Mounted {
             inventory.warnings.hide_variables();
             inventory.variables = Default::default();
         }
-        Ok(Self { memory: Memory::for_fleet_of(inventory.graph.host_names.len()), inventory, exposes_vars })
+        Ok(Self {
+            memory: Memory::for_fleet_of(inventory.graph.host_names.len()),
+            inventory,
+            exposes_vars,
+        })
     }
 
     pub fn host_count(&self) -> usize {
@@ -69,23 +77,36 @@ impl Mounted {
 
     pub fn run<'a>(
         &'a self,
-        Question { job, query, body, is_stale }: Question<'a, impl Iterator<Item = (Cow<'a, str>, Cow<'a, str>)>>,
+        Question {
+            job,
+            query,
+            body,
+            is_stale,
+        }: Question<'a, impl Iterator<Item = (Cow<'a, str>, Cow<'a, str>)>>,
         budget: &'a Budget,
     ) -> Result<Vec<u8>> {
         let answer = |request: Request| {
             if is_stale {
                 refuse_if_strict(&request)?;
             }
-            let by_pattern = ByPattern { inventory: &self.inventory, memory: &self.memory, budget };
+            let by_pattern = ByPattern {
+                inventory: &self.inventory,
+                memory: &self.memory,
+                budget,
+            };
             Reply::object_of(budget, |reply| match job {
                 MountedJob::Inventory => self.inventory(request, budget, reply),
-                MountedJob::Hosts => hosts::Query::new(request)?.answer(&self.inventory, budget)?.write(reply),
+                MountedJob::Hosts => hosts::Query::new(request)?
+                    .answer(&self.inventory, budget)?
+                    .write(reply),
                 MountedJob::DistSort => by_pattern.one(request, reply),
                 MountedJob::DistSortBatch => by_pattern.batch(request, reply),
             })
         };
         match job {
-            MountedJob::DistSortBatch => with_body(body, budget, |json| answer(Request::from_body(json, job.form())?)),
+            MountedJob::DistSortBatch => with_body(body, budget, |json| {
+                answer(Request::from_body(json, job.form())?)
+            }),
             _ => answer(Request::from_pairs(query, job.form())?),
         }
     }
@@ -96,8 +117,13 @@ impl Mounted {
             return query.answer(&self.inventory, budget)?.write(reply);
         }
         if query.explains() {
-            let error = Error::new(Code::VarsNotExposed, "this inventory's variables are not exposed");
-            return Err(error.in_field(inventory::EXPLAIN.name).with_hint("name it in the server's --expose-vars"));
+            let error = Error::new(
+                Code::VarsNotExposed,
+                "this inventory's variables are not exposed",
+            );
+            return Err(error
+                .in_field(inventory::EXPLAIN.name)
+                .with_hint("name it in the server's --expose-vars"));
         }
         query.write_groups_only(&self.inventory, budget, reply)
     }
@@ -110,5 +136,11 @@ fn refuse_if_strict(request: &Request) -> Result<()> {
         "the files have changed and could not be read, so this is an older version; GET /inventories says why"
     );
     warnings.add(WarningCode::StaleInventory, "", 0, msg);
-    request.peek(&STRICT).map(Strict::read).transpose()?.unwrap_or_default().check(warnings).map(drop)
+    request
+        .peek(&STRICT)
+        .map(Strict::read)
+        .transpose()?
+        .unwrap_or_default()
+        .check(warnings)
+        .map(drop)
 }

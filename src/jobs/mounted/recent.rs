@@ -19,11 +19,25 @@ impl<K: Hash + Eq, V> Recent<K, V> {
     const OVERHEAD: usize = 1000;
 
     pub fn new(room: usize) -> Self {
-        Self { room, kept: RwLock::default() }
+        Self {
+            room,
+            kept: RwLock::default(),
+        }
     }
 
-    pub fn get(&self, key: K, make: impl FnOnce() -> Result<V>, size: impl FnOnce(&V) -> usize) -> Result<Arc<V>> {
-        if let Some(known) = self.kept.read().unwrap_or_else(PoisonError::into_inner).0.get(&key) {
+    pub fn get(
+        &self,
+        key: K,
+        make: impl FnOnce() -> Result<V>,
+        size: impl FnOnce(&V) -> usize,
+    ) -> Result<Arc<V>> {
+        if let Some(known) = self
+            .kept
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .0
+            .get(&key)
+        {
             return Ok(known.clone());
         }
         let made = Arc::new(make()?);

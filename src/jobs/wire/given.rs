@@ -19,7 +19,11 @@ pub enum Given<'a> {
 
 impl<'a> Given<'a> {
     pub fn read(json: &mut Reader<'a>) -> Result<Self> {
-        if json.shape()? == Shape::List { json.flat_list().map(Self::List) } else { Self::read_item(json) }
+        if json.shape()? == Shape::List {
+            json.flat_list().map(Self::List)
+        } else {
+            Self::read_item(json)
+        }
     }
 
     #[inline]
@@ -59,24 +63,51 @@ impl<'a> Given<'a> {
     }
 
     /// Reads an entry of an object, where null means "not given" as it does for a field.
-    pub fn unless_null<T>(self, read: impl FnOnce(Self) -> Result<T, Mismatch>) -> Result<Option<T>, Mismatch> {
-        if matches!(&self, Self::Raw(raw) if raw == "null") { Ok(None) } else { read(self).map(Some) }
+    pub fn unless_null<T>(
+        self,
+        read: impl FnOnce(Self) -> Result<T, Mismatch>,
+    ) -> Result<Option<T>, Mismatch> {
+        if matches!(&self, Self::Raw(raw) if raw == "null") {
+            Ok(None)
+        } else {
+            read(self).map(Some)
+        }
     }
 
     pub fn value(self) -> Result<Value, Mismatch> {
-        if let Self::Value(value) = self { Ok(*value) } else { Err(self.found()) }
+        if let Self::Value(value) = self {
+            Ok(*value)
+        } else {
+            Err(self.found())
+        }
     }
 
     pub fn mapping(self) -> Result<Value, Mismatch> {
-        if matches!(&self, Self::Value(value) if value.as_map().is_some()) { self.value() } else { Err(self.found()) }
+        if matches!(&self, Self::Value(value) if value.as_map().is_some()) {
+            self.value()
+        } else {
+            Err(self.found())
+        }
     }
 
     /// Reads each item of a list, or anything else as a list of one.
-    pub fn each<T>(self, mut read: impl FnMut(Self) -> Result<T, Mismatch>) -> Result<Vec<T>, Mismatch> {
-        let Self::List(FlatList { items, not_strings }) = self else { return read(self).map(|item| vec![item]) };
+    pub fn each<T>(
+        self,
+        mut read: impl FnMut(Self) -> Result<T, Mismatch>,
+    ) -> Result<Vec<T>, Mismatch> {
+        let Self::List(FlatList { items, not_strings }) = self else {
+            return read(self).map(|item| vec![item]);
+        };
         let read_at = |(at, item)| {
-            let item = if not_strings.binary_search(&at).is_ok() { Self::Raw(item) } else { Self::Text(item) };
-            read(item).map_err(|found| Mismatch { item: Some(at), ..found })
+            let item = if not_strings.binary_search(&at).is_ok() {
+                Self::Raw(item)
+            } else {
+                Self::Text(item)
+            };
+            read(item).map_err(|found| Mismatch {
+                item: Some(at),
+                ..found
+            })
         };
         items.into_iter().enumerate().map(read_at).collect()
     }
@@ -97,7 +128,9 @@ impl<'a> Given<'a> {
     }
 
     pub fn integer<T: std::str::FromStr>(self) -> Result<T, Mismatch> {
-        self.big_integer().and_then(|integer| integer.as_str().parse().ok()).ok_or_else(|| self.found())
+        self.big_integer()
+            .and_then(|integer| integer.as_str().parse().ok())
+            .ok_or_else(|| self.found())
     }
 
     pub fn flag(&self) -> Result<bool, Mismatch> {
@@ -115,5 +148,6 @@ impl<'a> Given<'a> {
 }
 
 fn is_integer(raw: &str) -> bool {
-    raw.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit())
+    raw.bytes()
+        .all(|byte| byte == b'-' || byte.is_ascii_digit())
 }

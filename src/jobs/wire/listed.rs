@@ -28,12 +28,17 @@ impl<'a> Listed<'a> {
     /// The items. Those of a string are trimmed, and empty ones dropped.
     pub fn split(&self, delimiter: &str, budget: &Budget) -> Result<Vec<&str>> {
         match self {
-            Self::Items(items) => {
-                budget.hold(size_of_val(&items[..])).map(|()| items.iter().map(AsRef::as_ref).collect())
-            }
+            Self::Items(items) => budget
+                .hold(size_of_val(&items[..]))
+                .map(|()| items.iter().map(AsRef::as_ref).collect()),
             Self::Text(text) => {
-                let items = text.split(delimiter).map(str::trim).filter(|item| !item.is_empty());
-                items.map(|item| budget.hold_items::<&str>(1).map(|()| item)).collect()
+                let items = text
+                    .split(delimiter)
+                    .map(str::trim)
+                    .filter(|item| !item.is_empty());
+                items
+                    .map(|item| budget.hold_items::<&str>(1).map(|()| item))
+                    .collect()
             }
         }
     }
@@ -43,7 +48,11 @@ impl<'a> Listed<'a> {
         self.check_not_spelt(field)?;
         match self {
             Self::Items(items) => Ok(items),
-            Self::Text(_) => Ok(self.split(",", budget)?.iter().map(|item| item.to_string().into()).collect()),
+            Self::Text(_) => Ok(self
+                .split(",", budget)?
+                .iter()
+                .map(|item| item.to_string().into())
+                .collect()),
         }
     }
 
@@ -51,8 +60,12 @@ impl<'a> Listed<'a> {
     pub fn spelling_hint(&self) -> Option<String> {
         let Self::Text(text) = self else { return None };
         let text = text.trim();
-        let inside = text.strip_prefix('[').and_then(|text| text.strip_suffix(']'));
-        let inside = inside.or_else(|| text.strip_prefix('(')?.strip_suffix(')'))?.trim();
+        let inside = text
+            .strip_prefix('[')
+            .and_then(|text| text.strip_suffix(']'));
+        let inside = inside
+            .or_else(|| text.strip_prefix('(')?.strip_suffix(')'))?
+            .trim();
         let is_list = inside.is_empty()
             || inside.trim_start_matches('u').starts_with(['\'', '"'])
             || (inside.contains(',') && !inside.contains([']', ')']));
@@ -62,9 +75,14 @@ impl<'a> Listed<'a> {
     }
 
     pub fn check_not_spelt(&self, field: &Field) -> Result<()> {
-        let Some(hint) = self.spelling_hint() else { return Ok(()) };
-        Err(Error::new(Code::ListAsString, format!("{} is a list spelt as a string", field.name))
-            .in_field(field.name)
-            .with_hint(hint))
+        let Some(hint) = self.spelling_hint() else {
+            return Ok(());
+        };
+        Err(Error::new(
+            Code::ListAsString,
+            format!("{} is a list spelt as a string", field.name),
+        )
+        .in_field(field.name)
+        .with_hint(hint))
     }
 }

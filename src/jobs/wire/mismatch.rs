@@ -25,18 +25,34 @@ impl Field {
             (Some(item), true) => format!("; item {item} is not"),
             (Some(item), false) => format!("; item {item} is {found}"),
         };
-        Error::new(Code::InvalidField, format!("{} must be {}{fault}", self.name, self.kind.wanted()))
-            .in_field(self.name)
+        Error::new(
+            Code::InvalidField,
+            format!("{} must be {}{fault}", self.name, self.kind.wanted()),
+        )
+        .in_field(self.name)
     }
 
     /// The position of `word` among the field's choices or codes.
     pub fn position_of(&self, word: &str) -> Result<usize> {
-        let choices = if let Kind::Choice(choices) | Kind::FlagOrCodes(choices) = self.kind { choices } else { &[] };
-        choices.iter().position(|&choice| choice == word.trim()).ok_or_else(|| {
-            let cause = format!("value of {} must be one of: {}", self.name, choices.join(", "));
-            let hint = did_you_mean(word, choices.iter().copied());
-            Error::new(Code::InvalidField, cause).in_field(self.name).or_hint(hint)
-        })
+        let choices = if let Kind::Choice(choices) | Kind::FlagOrCodes(choices) = self.kind {
+            choices
+        } else {
+            &[]
+        };
+        choices
+            .iter()
+            .position(|&choice| choice == word.trim())
+            .ok_or_else(|| {
+                let cause = format!(
+                    "value of {} must be one of: {}",
+                    self.name,
+                    choices.join(", ")
+                );
+                let hint = did_you_mean(word, choices.iter().copied());
+                Error::new(Code::InvalidField, cause)
+                    .in_field(self.name)
+                    .or_hint(hint)
+            })
     }
 }
 

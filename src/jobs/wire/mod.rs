@@ -19,7 +19,11 @@ use crate::formats::json::Reader;
 use crate::formats::text::Text;
 
 /// Calls `read` at the start of a JSON request body.
-pub fn with_body<T>(body: &[u8], budget: &Budget, read: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
+pub fn with_body<T>(
+    body: &[u8],
+    budget: &Budget,
+    read: impl FnOnce(&mut Reader) -> Result<T>,
+) -> Result<T> {
     let text = Text::decode(body);
     read(&mut Reader::new(text.whole(Code::InvalidJson)?, budget))
 }

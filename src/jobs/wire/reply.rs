@@ -15,8 +15,14 @@ pub struct Reply<'a> {
 
 impl<'a> Reply<'a> {
     /// The bytes of the object whose fields `write` writes.
-    pub fn object_of(budget: &'a Budget, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<u8>> {
-        let mut reply = Self { bytes: Vec::new(), budget };
+    pub fn object_of(
+        budget: &'a Budget,
+        write: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<Vec<u8>> {
+        let mut reply = Self {
+            bytes: Vec::new(),
+            budget,
+        };
         reply.object(write)?;
         match escape_controls(&reply.bytes) {
             Cow::Borrowed(_) => Ok(reply.bytes),
@@ -34,7 +40,8 @@ impl<'a> Reply<'a> {
 
     #[inline]
     pub fn key(&mut self, key: &str) -> Result<&mut Self> {
-        self.enclose(b"\"", |reply| reply.escaped(key), b"\":").map(|()| self)
+        self.enclose(b"\"", |reply| reply.escaped(key), b"\":")
+            .map(|()| self)
     }
 
     #[inline]
@@ -47,19 +54,27 @@ impl<'a> Reply<'a> {
     }
 
     /// One string of `parts` with `separator` between them.
-    pub fn joined<'s>(&mut self, parts: impl IntoIterator<Item = &'s str>, separator: &str) -> Result<()> {
+    pub fn joined<'s>(
+        &mut self,
+        parts: impl IntoIterator<Item = &'s str>,
+        separator: &str,
+    ) -> Result<()> {
         let join = |reply: &mut Self| {
             let separators = [""].into_iter().chain(std::iter::repeat(separator));
-            separators
-                .zip(parts)
-                .try_for_each(|(before, part)| reply.escaped(before).and_then(|()| reply.escaped(part)))
+            separators.zip(parts).try_for_each(|(before, part)| {
+                reply.escaped(before).and_then(|()| reply.escaped(part))
+            })
         };
         self.enclose(b"\"", join, b"\"")
     }
 
     #[inline]
     pub fn value(&mut self, value: &Value) -> Result<()> {
-        if let Value::Text(text) = value { self.string(text) } else { self.json(value) }
+        if let Value::Text(text) = value {
+            self.string(text)
+        } else {
+            self.json(value)
+        }
     }
 
     pub fn json(&mut self, value: &(impl Serialize + ?Sized)) -> Result<()> {
@@ -72,7 +87,12 @@ impl<'a> Reply<'a> {
     }
 
     #[inline]
-    fn enclose(&mut self, open: &[u8], write: impl FnOnce(&mut Self) -> Result<()>, close: &[u8]) -> Result<()> {
+    fn enclose(
+        &mut self,
+        open: &[u8],
+        write: impl FnOnce(&mut Self) -> Result<()>,
+        close: &[u8],
+    ) -> Result<()> {
         self.separate()?;
         self.push(open)?;
         write(self)?;
@@ -81,17 +101,27 @@ impl<'a> Reply<'a> {
 
     #[inline]
     fn separate(&mut self) -> Result<()> {
-        if matches!(self.bytes.last(), None | Some(b'{' | b'[' | b':')) { Ok(()) } else { self.push(b",") }
+        if matches!(self.bytes.last(), None | Some(b'{' | b'[' | b':')) {
+            Ok(())
+        } else {
+            self.push(b",")
+        }
     }
 
     /// The inside of a string. Names almost never need escapes, and this test of them vectorises.
     #[inline]
     fn escaped(&mut self, text: &str) -> Result<()> {
-        if !text.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
+        if !text.bytes().fold(false, |found, byte| {
+            found | (byte < b' ') | (byte == b'"') | (byte == b'\\')
+        }) {
             return self.push(text.as_bytes());
         }
         let quoted = serde_json::to_vec(text).unwrap_or_default();
-        self.push(quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default())
+        self.push(
+            quoted
+                .get(1..quoted.len().saturating_sub(1))
+                .unwrap_or_default(),
+        )
     }
 
     #[inline]
@@ -113,7 +143,10 @@ impl<'a> Reply<'a> {
         let needed = self.bytes.len().saturating_add(more);
         if needed > self.bytes.capacity() {
             self.budget.check_reply_bytes(needed)?;
-            let capacity = needed.max(2 * self.bytes.capacity()).max(256).min(self.budget.limits.reply_bytes);
+            let capacity = needed
+                .max(2 * self.bytes.capacity())
+                .max(256)
+                .min(self.budget.limits.reply_bytes);
             self.budget.hold(capacity - self.bytes.capacity())?;
             self.bytes.reserve_exact(capacity - self.bytes.len());
         }

@@ -25,7 +25,12 @@ impl<'a> Request<'a> {
 
     /// Reads the parameters of a module, among which Ansible puts settings of its own.
     pub fn from_module_arguments(json: &mut Reader<'a>, form: &'static Form) -> Result<Self> {
-        Self { ignored_prefix: Some("_ansible_"), ..Self::new(form) }.read(json, |_, json| json.skip())?.expect(form)
+        Self {
+            ignored_prefix: Some("_ansible_"),
+            ..Self::new(form)
+        }
+        .read(json, |_, json| json.skip())?
+        .expect(form)
     }
 
     /// Reads a whole body. `stream` is called at the value of each field that holds a list of objects or documents.
@@ -67,9 +72,13 @@ impl<'a> Request<'a> {
                 return json.skip();
             };
             let given = match (field.kind, json.shape()?) {
-                (Kind::Value, _) | (Kind::MapOf(Kind::Value), Shape::Object) => Given::Value(json.value()?.into()),
+                (Kind::Value, _) | (Kind::MapOf(Kind::Value), Shape::Object) => {
+                    Given::Value(json.value()?.into())
+                }
                 (_, Shape::Null) => return json.skip(),
-                (Kind::Documents | Kind::ListOf(_), Shape::List) => stream(field, json).map(|()| Given::Streamed)?,
+                (Kind::Documents | Kind::ListOf(_), Shape::List) => {
+                    stream(field, json).map(|()| Given::Streamed)?
+                }
                 _ => Given::read(json)?,
             };
             self.add(field, given)
@@ -87,14 +96,34 @@ impl<'a> Request<'a> {
             let (key, text) = (key.into(), text.into());
             match form.field(&key) {
                 None => request.add_unknown(key),
-                Some(field @ Field { kind: Kind::Flag | Kind::FlagOrCodes(_), .. }) if text.is_empty() => {
+                Some(
+                    field @ Field {
+                        kind: Kind::Flag | Kind::FlagOrCodes(_),
+                        ..
+                    },
+                ) if text.is_empty() => {
                     request.add(field, Given::Text("true".into()))?;
                 }
-                Some(field @ Field { kind: Kind::Serial, .. }) => {
-                    text.split(',').for_each(|item| request.append(field, item.to_owned().into()));
+                Some(
+                    field @ Field {
+                        kind: Kind::Serial, ..
+                    },
+                ) => {
+                    text.split(',')
+                        .for_each(|item| request.append(field, item.to_owned().into()));
                 }
-                Some(field @ Field { kind: Kind::FlagOrCodes(_), .. }) => request.append(field, text),
-                Some(field @ Field { kind: Kind::MapOf(_), .. }) => request.add(field, Given::Raw(text))?,
+                Some(
+                    field @ Field {
+                        kind: Kind::FlagOrCodes(_),
+                        ..
+                    },
+                ) => request.append(field, text),
+                Some(
+                    field @ Field {
+                        kind: Kind::MapOf(_),
+                        ..
+                    },
+                ) => request.add(field, Given::Raw(text))?,
                 Some(field) => request.add(field, Given::Text(text))?,
             }
         }
@@ -102,12 +131,20 @@ impl<'a> Request<'a> {
     }
 
     fn new(form: &'static Form) -> Self {
-        Self { form, given: Vec::with_capacity(6), unknown: Vec::new(), ignored_prefix: None }
+        Self {
+            form,
+            given: Vec::with_capacity(6),
+            unknown: Vec::new(),
+            ignored_prefix: None,
+        }
     }
 
     fn add(&mut self, field: &Field, given: Given<'a>) -> Result<()> {
         if self.has(field) {
-            return Err(Error::new(Code::InvalidField, format!("{} is given twice", field.name)).in_field(field.name));
+            return Err(
+                Error::new(Code::InvalidField, format!("{} is given twice", field.name))
+                    .in_field(field.name),
+            );
         }
         self.given.push((field.name, given));
         Ok(())
@@ -119,7 +156,10 @@ impl<'a> Request<'a> {
                 list.items.push(item);
                 Given::List(list)
             }
-            Some(Given::Text(first)) => Given::List(FlatList { items: vec![first, item], not_strings: Vec::new() }),
+            Some(Given::Text(first)) => Given::List(FlatList {
+                items: vec![first, item],
+                not_strings: Vec::new(),
+            }),
             _ => Given::Text(item),
         };
         self.given.push((field.name, given));
@@ -127,7 +167,9 @@ impl<'a> Request<'a> {
 
     fn add_unknown(&mut self, key: Cow<'a, str>) {
         if self.unknown.len() < Self::MOST_UNKNOWN_NAMED
-            && !self.ignored_prefix.is_some_and(|prefix| key.starts_with(prefix))
+            && !self
+                .ignored_prefix
+                .is_some_and(|prefix| key.starts_with(prefix))
         {
             self.unknown.push(key);
         }
@@ -136,10 +178,18 @@ impl<'a> Request<'a> {
     /// Holds the request to `form`, which may be narrower than the one that it was read with.
     pub fn expect(mut self, form: &'static Form) -> Result<Self> {
         self.form = form;
-        let mut missing: Vec<_> =
-            form.required.iter().filter(|field| !self.has(field)).map(|field| field.name).collect();
+        let mut missing: Vec<_> = form
+            .required
+            .iter()
+            .filter(|field| !self.has(field))
+            .map(|field| field.name)
+            .collect();
         missing.sort_unstable();
-        if missing.is_empty() { Ok(self) } else { Err(self.missing(&missing, ", ")) }
+        if missing.is_empty() {
+            Ok(self)
+        } else {
+            Err(self.missing(&missing, ", "))
+        }
     }
 
     /// Checks that at least one of two fields is given.
@@ -161,12 +211,19 @@ impl<'a> Request<'a> {
     }
 
     fn missing(&self, names: &[&str], separator: &str) -> Error {
-        let slip = self
-            .unknown
-            .iter()
-            .find_map(|key| Some(format!("'{key}' is unknown; {}", did_you_mean(key, names.iter().copied())?)));
-        let error = Error::new(Code::MissingField, format!("missing required arguments: {}", names.join(separator)));
-        error.in_field(names.first().copied().unwrap_or_default()).or_hint(slip)
+        let slip = self.unknown.iter().find_map(|key| {
+            Some(format!(
+                "'{key}' is unknown; {}",
+                did_you_mean(key, names.iter().copied())?
+            ))
+        });
+        let error = Error::new(
+            Code::MissingField,
+            format!("missing required arguments: {}", names.join(separator)),
+        );
+        error
+            .in_field(names.first().copied().unwrap_or_default())
+            .or_hint(slip)
     }
 
     fn has(&self, field: &Field) -> bool {
@@ -175,17 +232,30 @@ impl<'a> Request<'a> {
 
     /// A copy of a field, which stays in the request.
     pub fn peek(&self, field: &Field) -> Option<Given<'a>> {
-        self.given.iter().find(|&&(name, _)| name == field.name).map(|(_, given)| given.clone())
+        self.given
+            .iter()
+            .find(|&&(name, _)| name == field.name)
+            .map(|(_, given)| given.clone())
     }
 
     pub fn take(&mut self, field: &Field) -> Option<Given<'a>> {
-        let at = self.given.iter().position(|&(name, _)| name == field.name)?;
+        let at = self
+            .given
+            .iter()
+            .position(|&(name, _)| name == field.name)?;
         Some(self.given.swap_remove(at).1)
     }
 
     /// Takes a field and converts it with `read`.
-    pub fn get<T>(&mut self, field: &Field, read: impl FnOnce(Given<'a>) -> Result<T, Mismatch>) -> Result<Option<T>> {
-        self.take(field).map(read).transpose().map_err(|found| field.mismatch(found))
+    pub fn get<T>(
+        &mut self,
+        field: &Field,
+        read: impl FnOnce(Given<'a>) -> Result<T, Mismatch>,
+    ) -> Result<Option<T>> {
+        self.take(field)
+            .map(read)
+            .transpose()
+            .map_err(|found| field.mismatch(found))
     }
 
     pub fn name(&mut self, field: &Field) -> Result<Option<Cow<'a, str>>> {
@@ -198,12 +268,21 @@ impl<'a> Request<'a> {
 
     /// The position of the given word among the field's choices.
     pub fn choice(&mut self, field: &Field) -> Result<Option<usize>> {
-        self.name(field)?.map(|word| field.position_of(&word)).transpose()
+        self.name(field)?
+            .map(|word| field.position_of(&word))
+            .transpose()
     }
 
     /// Checks the type of a streamed field, which was handed to the job only if it is a list.
     pub fn streamed(&mut self, field: &Field) -> Result<()> {
-        self.get(field, |given| if let Given::Streamed = given { Ok(()) } else { Err(given.found()) }).map(drop)
+        self.get(field, |given| {
+            if let Given::Streamed = given {
+                Ok(())
+            } else {
+                Err(given.found())
+            }
+        })
+        .map(drop)
     }
 
     /// The entries of an object, each converted with `read`; none if it is not given.
@@ -216,7 +295,12 @@ impl<'a> Request<'a> {
         let mut entries = Vec::new();
         let mut add = |key, given| {
             budget.hold_items::<(Cow<str>, T)>(1)?;
-            let found = |found| field.mismatch(Mismatch { item: Some(entries.len()), ..found });
+            let found = |found| {
+                field.mismatch(Mismatch {
+                    item: Some(entries.len()),
+                    ..found
+                })
+            };
             let value = read(given).map_err(found)?;
             entries.push((key, value));
             Ok(())
@@ -235,10 +319,16 @@ impl<'a> Request<'a> {
 
     /// Refuses whatever has not been taken.
     pub fn finish(self) -> Result<()> {
-        let mut unknown: Vec<_> =
-            self.unknown.iter().map(AsRef::as_ref).chain(self.given.iter().map(|&(name, _)| name)).collect();
+        let mut unknown: Vec<_> = self
+            .unknown
+            .iter()
+            .map(AsRef::as_ref)
+            .chain(self.given.iter().map(|&(name, _)| name))
+            .collect();
         unknown.sort_unstable();
-        let Some(&first) = unknown.first() else { return Ok(()) };
+        let Some(&first) = unknown.first() else {
+            return Ok(());
+        };
         let mut known: Vec<_> = self.form.fields().map(|field| field.name).collect();
         known.sort_unstable();
         let cause = format!(
@@ -248,7 +338,10 @@ impl<'a> Request<'a> {
             known.join(", ")
         );
         let ending = || {
-            known.iter().find(|name| name.ends_with(&format!("_{first}"))).map(|name| format!("did you mean '{name}'?"))
+            known
+                .iter()
+                .find(|name| name.ends_with(&format!("_{first}")))
+                .map(|name| format!("did you mean '{name}'?"))
         };
         Err(Error::new(Code::UnknownField, cause)
             .in_field(first)
@@ -270,10 +363,23 @@ pub fn each_item<'a>(
             (Shape::Object, _) | (Shape::Text, Kind::Documents) => each(json, &path),
             (other, kind) => {
                 json.skip()?;
-                let wanted = if let Kind::Documents = kind { Kind::Document.wanted() } else { "an object" };
-                Err(Error::new(Code::InvalidField, format!("{path} must be {wanted}, not {}", other.name())))
+                let wanted = if let Kind::Documents = kind {
+                    Kind::Document.wanted()
+                } else {
+                    "an object"
+                };
+                Err(Error::new(
+                    Code::InvalidField,
+                    format!("{path} must be {wanted}, not {}", other.name()),
+                ))
             }
         }
-        .map_err(|error| if error.code() == Code::InvalidJson { error } else { error.under_field(&path) })
+        .map_err(|error| {
+            if error.code() == Code::InvalidJson {
+                error
+            } else {
+                error.under_field(&path)
+            }
+        })
     })
 }

@@ -10,7 +10,13 @@ use crate::formats::doubt::Doubt;
 
 /// The value that `text` spells, or `None` if it is not a literal.
 pub fn parse(text: &str, budget: &Budget) -> Result<Option<(Value, Option<Doubt>)>> {
-    let mut parser = Parser { rest: text, budget, depth: 0, doubt: None, refusal: None };
+    let mut parser = Parser {
+        rest: text,
+        budget,
+        depth: 0,
+        doubt: None,
+        refusal: None,
+    };
     match (parser.line(), parser.refusal) {
         (Err(Stop::NotLiteral), _) => Ok(None),
         (Err(Stop::Failed(error)), _) | (Ok(_), Some(error)) => Err(error),
@@ -47,13 +53,19 @@ impl Parser<'_> {
             value = Value::List(self.items(vec![value], None)?.into());
             self.doubt = Some(Doubt::CommaList);
         }
-        if self.at_end() { Ok(value) } else { Err(Stop::NotLiteral) }
+        if self.at_end() {
+            Ok(value)
+        } else {
+            Err(Stop::NotLiteral)
+        }
     }
 
     fn expression(&mut self) -> Parsed<Value> {
         self.skip_spaces();
         match self.rest.bytes().next() {
-            Some(b'0'..=b'9' | b'+' | b'-' | b'.') if !self.rest.starts_with("...") => self.arithmetic(),
+            Some(b'0'..=b'9' | b'+' | b'-' | b'.') if !self.rest.starts_with("...") => {
+                self.arithmetic()
+            }
             Some(open @ (b'(' | b'[' | b'{')) => {
                 self.rest = &self.rest[1..];
                 self.depth += 1;
@@ -62,7 +74,10 @@ impl Parser<'_> {
                 if self.depth > PYTHON_DEPTH {
                     return Err(Stop::NotLiteral);
                 }
-                self.refusal = self.refusal.take().or(self.budget.check_depth(self.depth, "values").err());
+                self.refusal = self
+                    .refusal
+                    .take()
+                    .or(self.budget.check_depth(self.depth, "values").err());
                 let value = self.collection(open);
                 self.depth -= 1;
                 value
@@ -71,7 +86,9 @@ impl Parser<'_> {
             Some(b'F') if self.eat("False") => Ok(Value::Bool(false)),
             Some(b'N') if self.eat("None") => Ok(Value::Null),
             Some(b'.') if self.eat("...") => Ok(Value::text("...")),
-            Some(b's') if self.eat("set") && self.eat("(") && self.eat(")") => Ok(Value::List([].into())),
+            Some(b's') if self.eat("set") && self.eat("(") && self.eat(")") => {
+                Ok(Value::List([].into()))
+            }
             Some(b's') => Err(Stop::NotLiteral),
             _ => self.strings(),
         }
@@ -98,7 +115,11 @@ impl Parser<'_> {
 
     /// Whether the next sign, if there is one, is a minus.
     fn sign(&mut self) -> Option<bool> {
-        if self.eat("-") { Some(true) } else { self.eat("+").then_some(false) }
+        if self.eat("-") {
+            Some(true)
+        } else {
+            self.eat("+").then_some(false)
+        }
     }
 
     fn collection(&mut self, open: u8) -> Parsed<Value> {
@@ -107,7 +128,9 @@ impl Parser<'_> {
             b'(' if self.eat(")") => Ok(Value::List([].into())),
             b'(' => match self.expression()? {
                 inner if self.eat(")") => Ok(inner),
-                first if self.eat(",") => Ok(Value::List(self.items(vec![first], Some(")"))?.into())),
+                first if self.eat(",") => {
+                    Ok(Value::List(self.items(vec![first], Some(")"))?.into()))
+                }
                 _ => Err(Stop::NotLiteral),
             },
             _ if self.eat("}") => Ok(Value::Map([].into())),
@@ -138,7 +161,11 @@ impl Parser<'_> {
             if *is_dict.get_or_insert(has_value) != has_value {
                 return Err(Stop::NotLiteral);
             }
-            let value = if has_value { self.expression()? } else { key.clone() };
+            let value = if has_value {
+                self.expression()?
+            } else {
+                key.clone()
+            };
             match Entry::new(key, 0, value) {
                 Some(entry) => entries.push(entry),
                 None => {
@@ -159,14 +186,28 @@ impl Parser<'_> {
             return Ok(dict);
         }
         // Python keeps small integers in order. For the rest it has no order to follow.
-        let mut members: Vec<_> = dict.as_map().unwrap_or_default().iter().map(|entry| entry.value.clone()).collect();
-        members.sort_by_key(|member| if let Value::Int(int) = member { *int } else { i64::MAX });
+        let mut members: Vec<_> = dict
+            .as_map()
+            .unwrap_or_default()
+            .iter()
+            .map(|entry| entry.value.clone())
+            .collect();
+        members.sort_by_key(|member| {
+            if let Value::Int(int) = member {
+                *int
+            } else {
+                i64::MAX
+            }
+        });
         Ok(Value::List(members.into()))
     }
 
     fn eat(&mut self, token: &str) -> bool {
         self.skip_spaces();
-        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(token)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn at_end(&mut self) -> bool {
@@ -197,7 +238,10 @@ mod tests {
             ("- (1)", "-1"),
             ("01.5", "1.5"),
             ("1e3", "1000.0"),
-            ("123456789012345678901234567890", "123456789012345678901234567890"),
+            (
+                "123456789012345678901234567890",
+                "123456789012345678901234567890",
+            ),
             ("1+2j", r#""(1+2j)""#),
             ("1 # one", "1"),
             ("1,", "[1]"),
@@ -214,12 +258,19 @@ mod tests {
     #[test]
     fn leaves_other_text_alone() {
         let texts = [
-            "", "true", "010", "1.2.3", "1+2", "02,06", "{{x}}", "--1", "1if", "f'a'", "'a' b'b'", "[,]", "Nones",
-            "set",
+            "", "true", "010", "1.2.3", "1+2", "02,06", "{{x}}", "--1", "1if", "f'a'", "'a' b'b'",
+            "[,]", "Nones", "set",
         ];
-        for text in
-            texts.into_iter().chain([r"'\x4'", r"'C:\Notepad'", "{\"a\": true}", "set'a'", "1__0", "0x", "1e", "."])
-        {
+        for text in texts.into_iter().chain([
+            r"'\x4'",
+            r"'C:\Notepad'",
+            "{\"a\": true}",
+            "set'a'",
+            "1__0",
+            "0x",
+            "1e",
+            ".",
+        ]) {
             assert_eq!(json(text), None, "{text}");
         }
     }

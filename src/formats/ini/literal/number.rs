@@ -15,7 +15,9 @@ pub enum Number<'a> {
 impl Number<'_> {
     pub fn value(self, negative: bool) -> Option<Value> {
         match self {
-            Self::Integer { digits, radix } => Value::integer(negative, &without_underscores(digits), radix),
+            Self::Integer { digits, radix } => {
+                Value::integer(negative, &without_underscores(digits), radix)
+            }
             Self::Float(float) => Some(Value::Float(if negative { -float } else { float })),
             Self::Imaginary(_) => None,
         }
@@ -40,25 +42,46 @@ impl<'a> Parser<'a> {
         let (number, length) = scan(self.rest).ok_or(Stop::NotLiteral)?;
         let written;
         (written, self.rest) = self.rest.split_at(length);
-        if (0..parentheses).all(|_| self.eat(")")) { Ok((number, written)) } else { Err(Stop::NotLiteral) }
+        if (0..parentheses).all(|_| self.eat(")")) {
+            Ok((number, written))
+        } else {
+            Err(Stop::NotLiteral)
+        }
     }
 }
 
 fn scan(text: &str) -> Option<(Number<'_>, usize)> {
     let bytes = text.as_bytes();
     if let [b'0', prefix, rest @ ..] = bytes
-        && let Some(radix) =
-            [(b'x', 16), (b'o', 8), (b'b', 2)].iter().find(|(name, _)| name.eq_ignore_ascii_case(prefix))
+        && let Some(radix) = [(b'x', 16), (b'o', 8), (b'b', 2)]
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(prefix))
     {
         let start = 2 + usize::from(rest.first() == Some(&b'_'));
         let end = digits_end(bytes, start, radix.1);
-        return (end > start).then(|| (Number::Integer { digits: &text[start..end], radix: radix.1 }, end));
+        return (end > start).then(|| {
+            (
+                Number::Integer {
+                    digits: &text[start..end],
+                    radix: radix.1,
+                },
+                end,
+            )
+        });
     }
 
     let whole = digits_end(bytes, 0, 10);
-    let mut end = if bytes.get(whole) == Some(&b'.') { digits_end(bytes, whole + 1, 10) } else { whole };
+    let mut end = if bytes.get(whole) == Some(&b'.') {
+        digits_end(bytes, whole + 1, 10)
+    } else {
+        whole
+    };
     if let [b'e' | b'E', rest @ ..] = &bytes[end..] {
-        end = digits_end(bytes, end + 1 + usize::from(matches!(rest, [b'+' | b'-', ..])), 10);
+        end = digits_end(
+            bytes,
+            end + 1 + usize::from(matches!(rest, [b'+' | b'-', ..])),
+            10,
+        );
     }
     let digits = &text[..end];
     let float = || without_underscores(digits).parse().ok();
@@ -67,14 +90,23 @@ fn scan(text: &str) -> Option<(Number<'_>, usize)> {
         Some(b'.') => None,
         Some(b'j' | b'J') => Some((Number::Imaginary(float()?), end + 1)),
         _ if end > whole => Some((Number::Float(float()?), end)),
-        _ if end == 0 || (digits.starts_with('0') && digits.contains(|digit| ('1'..='9').contains(&digit))) => None,
+        _ if end == 0
+            || (digits.starts_with('0')
+                && digits.contains(|digit| ('1'..='9').contains(&digit))) =>
+        {
+            None
+        }
         _ => Some((Number::Integer { digits, radix: 10 }, end)),
     }
 }
 
 /// The end of the digits at `start`, with single underscores between them.
 fn digits_end(bytes: &[u8], start: usize, radix: u32) -> usize {
-    let is_digit = |at: usize| bytes.get(at).is_some_and(|&byte| char::from(byte).is_digit(radix));
+    let is_digit = |at: usize| {
+        bytes
+            .get(at)
+            .is_some_and(|&byte| char::from(byte).is_digit(radix))
+    };
     let mut end = start;
     while is_digit(end) || (end > start && bytes.get(end) == Some(&b'_') && is_digit(end + 1)) {
         end += 1;
@@ -83,11 +115,22 @@ fn digits_end(bytes: &[u8], start: usize, radix: u32) -> usize {
 }
 
 fn without_underscores(digits: &str) -> Cow<'_, str> {
-    if digits.contains('_') { digits.replace('_', "").into() } else { digits.into() }
+    if digits.contains('_') {
+        digits.replace('_', "").into()
+    } else {
+        digits.into()
+    }
 }
 
 /// A complex number as Python prints it.
 pub fn complex(real: f64, imaginary: f64) -> Value {
     let is_pure = real == 0.0 && real.is_sign_positive();
-    Value::Printed(if is_pure { format!("{imaginary}j") } else { format!("({real}{imaginary:+}j)") }.into())
+    Value::Printed(
+        if is_pure {
+            format!("{imaginary}j")
+        } else {
+            format!("({real}{imaginary:+}j)")
+        }
+        .into(),
+    )
 }

@@ -34,7 +34,11 @@ impl Parser<'_> {
     /// Steps up to the opening quote, if a string starts here.
     fn prefix(&mut self) -> Option<Prefix> {
         self.skip_spaces();
-        let length = self.rest.bytes().take(3).position(|byte| byte == b'"' || byte == b'\'')?;
+        let length = self
+            .rest
+            .bytes()
+            .take(3)
+            .position(|byte| byte == b'"' || byte == b'\'')?;
         let (raw, bytes) = match self.rest[..length].to_ascii_lowercase().as_str() {
             "" | "u" => (false, false),
             "r" => (true, false),
@@ -47,14 +51,17 @@ impl Parser<'_> {
     }
 
     fn quoted(&mut self, prefix: Prefix, text: &mut String) -> Option<()> {
-        let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| self.rest.starts_with(quote))?;
+        let quote = ["\"\"\"", "'''", "\"", "'"]
+            .into_iter()
+            .find(|quote| self.rest.starts_with(quote))?;
         let mut letters = self.rest[quote.len()..].chars();
         while !letters.as_str().starts_with(quote) {
             match letters.next()? {
                 '\\' if prefix.raw => text.extend(['\\', letters.next()?]),
                 '\\' if !prefix.bytes && letters.as_str().starts_with("N{") => {
                     let error = invalid("a \\N{...} escape is not supported");
-                    self.refusal = Some(error.with_hint("write the character itself, or a \\u escape"));
+                    self.refusal =
+                        Some(error.with_hint("write the character itself, or a \\u escape"));
                 }
                 '\\' => text.push(escape(&mut letters, prefix.bytes)?),
                 letter if prefix.bytes && !letter.is_ascii() => return None,
@@ -69,7 +76,11 @@ impl Parser<'_> {
 /// The character that a backslash and what follows stand for. An unknown escape keeps its backslash.
 fn escape(letters: &mut Chars, bytes: bool) -> Option<char> {
     let rest = letters.as_str();
-    let octal_digits = rest.bytes().take(3).take_while(|byte| (b'0'..=b'7').contains(byte)).count();
+    let octal_digits = rest
+        .bytes()
+        .take(3)
+        .take_while(|byte| (b'0'..=b'7').contains(byte))
+        .count();
     let (digits, radix) = match rest.chars().next()? {
         '0'..='7' => (0..octal_digits, 8),
         'N' if !bytes => return None,
@@ -77,12 +88,16 @@ fn escape(letters: &mut Chars, bytes: bool) -> Option<char> {
         'u' if !bytes => (1..5, 16),
         'U' if !bytes => (1..9, 16),
         name => {
-            let Some(known) = "abfnrtv\\'\"".find(name) else { return Some('\\') };
+            let Some(known) = "abfnrtv\\'\"".find(name) else {
+                return Some('\\');
+            };
             letters.next();
             return "\x07\x08\x0c\n\r\t\x0b\\'\"".chars().nth(known);
         }
     };
-    let code = rest.get(digits.clone()).filter(|code| code.chars().all(|digit| digit.is_digit(radix)))?;
+    let code = rest
+        .get(digits.clone())
+        .filter(|code| code.chars().all(|digit| digit.is_digit(radix)))?;
     *letters = rest[digits.end..].chars();
     char::from_u32(u32::from_str_radix(code, radix).ok()?)
 }
