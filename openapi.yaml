@@ -11,6 +11,13 @@ info:
     identifier: Apache-2.0
 servers:
 - url: '.'
+tags:
+- name: Jobs
+  description: The request holds all of the input
+- name: Mounted inventories
+  description: The server has read the files, and follows them
+- name: Operations
+  description: For load balancers, monitoring and people
 paths:
   /dist-sort:
     post:
@@ -18,84 +25,15 @@ paths:
       tags:
       - Jobs
       summary: The order in which one host should try the servers
+      security:
+      - token: []
+      - {}
       requestBody:
         required: true
         content:
           application/json:
             schema:
-              type: object
-              required:
-              - value_to_lookup
-              - ref_list
-              - src_list
-              properties:
-                value_to_lookup:
-                  type:
-                  - string
-                  - integer
-                  description: The host that asks
-                ref_list:
-                  type:
-                  - array
-                  - string
-                  - integer
-                  items:
-                    type:
-                    - string
-                    - integer
-                  description: All hosts that ask, as a list or separated by commas
-                src_list:
-                  type:
-                  - array
-                  - string
-                  - integer
-                  items:
-                    type:
-                    - string
-                    - integer
-                  description: The servers, as a list or a delimited string; the answer has the same form
-                delimiter:
-                  type:
-                  - string
-                  - integer
-                  - "null"
-                  description: What separates the servers in a string; a comma by default
-                sort_modifier:
-                  type:
-                  - integer
-                  - string
-                  - "null"
-                  pattern: ^\s*[-+]?[0-9]+(_[0-9]+)*\s*$
-                  description: "An integer of any size: `rotate` adds it to the host's position, and for `balanced` it picks the arrangement"
-                strategy:
-                  type:
-                  - string
-                  - "null"
-                  enum:
-                  - rotate
-                  - balanced
-                  - null
-                  description: "`rotate` (default) is the dist_sort module's rule; `balanced` also evens out failover, and moves few hosts"
-                weights:
-                  type:
-                  - object
-                  - "null"
-                  additionalProperties:
-                    type:
-                    - integer
-                    - string
-                    pattern: ^\s*[-+]?[0-9]+(_[0-9]+)*\s*$
-                  description: "For `balanced`: each server's share of the hosts, 1 by default; 0 drains a server"
-                zones:
-                  type:
-                  - object
-                  - "null"
-                  additionalProperties:
-                    type:
-                    - string
-                    - integer
-                  description: "For `balanced`: the zones of hosts and servers; a host tries its own zone first"
-              additionalProperties: false
+              $ref: "#/components/schemas/DistSortRequest"
             example:
               value_to_lookup: web2
               ref_list:
@@ -103,25 +41,13 @@ paths:
               - web2
               - web3
               src_list: db1,db2,db3
-      security:
-      - token: []
-      - {}
       responses:
         "200":
-          description: The answer.
+          description: The answer
           content:
             application/json:
               schema:
-                type: object
-                required:
-                - changed
-                - sorted_list
-                properties:
-                  changed:
-                    type: boolean
-                  sorted_list:
-                    $ref: "#/components/schemas/Servers"
-                additionalProperties: false
+                $ref: "#/components/schemas/DistSortResponse"
               example:
                 changed: true
                 sorted_list: db2,db3,db1
@@ -149,109 +75,27 @@ paths:
       tags:
       - Jobs
       summary: The same for every host, in one call
+      security:
+      - token: []
+      - {}
       requestBody:
         required: true
         content:
           application/json:
             schema:
-              type: object
-              required:
-              - ref_list
-              - src_list
-              properties:
-                ref_list:
-                  type:
-                  - array
-                  - string
-                  - integer
-                  items:
-                    type:
-                    - string
-                    - integer
-                  description: All hosts that ask, as a list or separated by commas
-                src_list:
-                  type:
-                  - array
-                  - string
-                  - integer
-                  items:
-                    type:
-                    - string
-                    - integer
-                  description: The servers, as a list or a delimited string; the answer has the same form
-                delimiter:
-                  type:
-                  - string
-                  - integer
-                  - "null"
-                  description: What separates the servers in a string; a comma by default
-                sort_modifier:
-                  type:
-                  - integer
-                  - string
-                  - "null"
-                  pattern: ^\s*[-+]?[0-9]+(_[0-9]+)*\s*$
-                  description: "An integer of any size: `rotate` adds it to the host's position, and for `balanced` it picks the arrangement"
-                strategy:
-                  type:
-                  - string
-                  - "null"
-                  enum:
-                  - rotate
-                  - balanced
-                  - null
-                  description: "`rotate` (default) is the dist_sort module's rule; `balanced` also evens out failover, and moves few hosts"
-                weights:
-                  type:
-                  - object
-                  - "null"
-                  additionalProperties:
-                    type:
-                    - integer
-                    - string
-                    pattern: ^\s*[-+]?[0-9]+(_[0-9]+)*\s*$
-                  description: "For `balanced`: each server's share of the hosts, 1 by default; 0 drains a server"
-                zones:
-                  type:
-                  - object
-                  - "null"
-                  additionalProperties:
-                    type:
-                    - string
-                    - integer
-                  description: "For `balanced`: the zones of hosts and servers; a host tries its own zone first"
-              additionalProperties: false
+              $ref: "#/components/schemas/DistSortBatchRequest"
             example:
               ref_list:
               - web1
               - web2
               src_list: db1,db2
-      security:
-      - token: []
-      - {}
       responses:
         "200":
-          description: The answer.
+          description: The answer
           content:
             application/json:
               schema:
-                type: object
-                required:
-                - changed
-                - sorted_lists
-                - first_choices
-                properties:
-                  changed:
-                    type: boolean
-                  sorted_lists:
-                    type: object
-                    additionalProperties:
-                      $ref: "#/components/schemas/Servers"
-                  first_choices:
-                    type: object
-                    additionalProperties:
-                      type: integer
-                additionalProperties: false
+                $ref: "#/components/schemas/DistSortBatchResponse"
               example:
                 changed: true
                 sorted_lists:
@@ -284,221 +128,15 @@ paths:
       tags:
       - Jobs
       summary: The winning value of each variable, by Terraform's variable_priority
+      security:
+      - token: []
+      - {}
       requestBody:
         required: true
         content:
           application/json:
             schema:
-              type: object
-              required: []
-              properties:
-                resources:
-                  type:
-                  - array
-                  - "null"
-                  items:
-                    oneOf:
-                    - type: object
-                      required:
-                      - type
-                      - inventory_group_name
-                      properties:
-                        type:
-                          const: ansible_group
-                          description: The resource's type
-                        inventory_group_name:
-                          type:
-                          - string
-                          - integer
-                          description: The group
-                        name:
-                          type:
-                          - string
-                          - integer
-                          - "null"
-                          description: A label; the resource's address is `type.name`
-                        children:
-                          type:
-                          - array
-                          - string
-                          - integer
-                          - "null"
-                          items:
-                            type:
-                            - string
-                            - integer
-                          description: The group's child groups
-                        vars:
-                          type:
-                          - object
-                          - "null"
-                          additionalProperties: {}
-                          description: Variables, with any JSON values
-                        variable_priority:
-                          type:
-                          - integer
-                          - string
-                          - "null"
-                          pattern: ^\s*[-+]?[0-9]+(_[0-9]+)*\s*$
-                          description: The higher one wins; by default 50 for a host or group, and 60 for a single variable
-                      additionalProperties: false
-                    - type: object
-                      required:
-                      - type
-                      - inventory_group_name
-                      - key
-                      - value
-                      properties:
-                        type:
-                          const: ansible_group_var
-                          description: The resource's type
-                        inventory_group_name:
-                          type:
-                          - string
-                          - integer
-                          description: The group
-                        key:
-                          type:
-                          - string
-                          - integer
-                          description: The variable's name
-                        value:
-                          description: Any JSON, null included
-                        name:
-                          type:
-                          - string
-                          - integer
-                          - "null"
-                          description: A label; the resource's address is `type.name`
-                        variable_priority:
-                          type:
-                          - integer
-                          - string
-                          - "null"
-                          pattern: ^\s*[-+]?[0-9]+(_[0-9]+)*\s*$
-                          description: The higher one wins; by default 50 for a host or group, and 60 for a single variable
-                      additionalProperties: false
-                    - type: object
-                      required:
-                      - type
-                      - inventory_hostname
-                      properties:
-                        type:
-                          const: ansible_host
-                          description: The resource's type
-                        inventory_hostname:
-                          type:
-                          - string
-                          - integer
-                          description: The host
-                        name:
-                          type:
-                          - string
-                          - integer
-                          - "null"
-                          description: A label; the resource's address is `type.name`
-                        groups:
-                          type:
-                          - array
-                          - string
-                          - integer
-                          - "null"
-                          items:
-                            type:
-                            - string
-                            - integer
-                          description: The host's groups
-                        vars:
-                          type:
-                          - object
-                          - "null"
-                          additionalProperties: {}
-                          description: Variables, with any JSON values
-                        variable_priority:
-                          type:
-                          - integer
-                          - string
-                          - "null"
-                          pattern: ^\s*[-+]?[0-9]+(_[0-9]+)*\s*$
-                          description: The higher one wins; by default 50 for a host or group, and 60 for a single variable
-                      additionalProperties: false
-                    - type: object
-                      required:
-                      - type
-                      - inventory_hostname
-                      - key
-                      - value
-                      properties:
-                        type:
-                          const: ansible_host_var
-                          description: The resource's type
-                        inventory_hostname:
-                          type:
-                          - string
-                          - integer
-                          description: The host
-                        key:
-                          type:
-                          - string
-                          - integer
-                          description: The variable's name
-                        value:
-                          description: Any JSON, null included
-                        name:
-                          type:
-                          - string
-                          - integer
-                          - "null"
-                          description: A label; the resource's address is `type.name`
-                        variable_priority:
-                          type:
-                          - integer
-                          - string
-                          - "null"
-                          pattern: ^\s*[-+]?[0-9]+(_[0-9]+)*\s*$
-                          description: The higher one wins; by default 50 for a host or group, and 60 for a single variable
-                      additionalProperties: false
-                  description: Resources of the four Ansible types. The higher priority wins, and on a tie the later one
-                states:
-                  type:
-                  - array
-                  - "null"
-                  items:
-                    type:
-                    - string
-                    - object
-                  description: Terraform or OpenTofu states, `show -json` outputs or plans, applied in order and before `resources`
-                explain:
-                  type:
-                  - boolean
-                  - string
-                  - "null"
-                  description: Also list every definition of each variable, winner first
-                hash_behaviour:
-                  type:
-                  - string
-                  - "null"
-                  enum:
-                  - replace
-                  - merge
-                  - null
-                  description: "`replace` (default) takes the winning mapping whole and `merge` merges mappings, as Ansible's setting does"
-                decode_json:
-                  type:
-                  - boolean
-                  - string
-                  - "null"
-                  description: Turn strings that hold a JSON list or object, as `jsonencode` makes them, into real ones
-                strict:
-                  type:
-                  - boolean
-                  - array
-                  - string
-                  - "null"
-                  items:
-                    $ref: "#/components/schemas/WarningCode"
-                  description: Fail on any warning, or only on those with the listed codes
-              additionalProperties: false
+              $ref: "#/components/schemas/MergeVarsRequest"
             example:
               resources:
               - type: ansible_host
@@ -512,90 +150,13 @@ paths:
                 inventory_hostname: www
                 key: foo
                 value: ccc
-      security:
-      - token: []
-      - {}
       responses:
         "200":
-          description: The answer.
+          description: The answer
           content:
             application/json:
               schema:
-                type: object
-                required:
-                - hostvars
-                - groupvars
-                - groups
-                - warnings
-                properties:
-                  hostvars:
-                    $ref: "#/components/schemas/Variables"
-                  groupvars:
-                    $ref: "#/components/schemas/Variables"
-                  groups:
-                    $ref: "#/components/schemas/Groups"
-                  warnings:
-                    $ref: "#/components/schemas/Warnings"
-                  explain:
-                    type: object
-                    required:
-                    - hostvars
-                    - groupvars
-                    properties:
-                      hostvars:
-                        type: object
-                        additionalProperties:
-                          type: object
-                          additionalProperties:
-                            type: array
-                            items:
-                              type: object
-                              required:
-                              - source
-                              - priority
-                              properties:
-                                source:
-                                  type: string
-                                state:
-                                  type: string
-                                priority:
-                                  type: integer
-                                value: {}
-                                sensitive:
-                                  const: true
-                                  description: Stands for `value` where the state marks it sensitive
-                                unknown:
-                                  const: true
-                                  description: Stands for `value` where a plan does not know it yet
-                              additionalProperties: false
-                      groupvars:
-                        type: object
-                        additionalProperties:
-                          type: object
-                          additionalProperties:
-                            type: array
-                            items:
-                              type: object
-                              required:
-                              - source
-                              - priority
-                              properties:
-                                source:
-                                  type: string
-                                state:
-                                  type: string
-                                priority:
-                                  type: integer
-                                value: {}
-                                sensitive:
-                                  const: true
-                                  description: Stands for `value` where the state marks it sensitive
-                                unknown:
-                                  const: true
-                                  description: Stands for `value` where a plan does not know it yet
-                              additionalProperties: false
-                    additionalProperties: false
-                additionalProperties: false
+                $ref: "#/components/schemas/MergeVarsResponse"
               example:
                 hostvars:
                   www:
@@ -632,93 +193,15 @@ paths:
       tags:
       - Jobs
       summary: An inventory's groups in declared order, and each host's effective variables
+      security:
+      - token: []
+      - {}
       requestBody:
         required: true
         content:
           application/json:
             schema:
-              type: object
-              required:
-              - sources
-              properties:
-                sources:
-                  type:
-                  - array
-                  items:
-                    type: object
-                    required: []
-                    properties:
-                      name:
-                        type:
-                        - string
-                        - integer
-                        - "null"
-                        description: Labels messages, and for a file picks the parser as in Ansible
-                      content:
-                        type:
-                        - string
-                        - object
-                        - "null"
-                        description: A file's text
-                      files:
-                        type:
-                        - object
-                        - "null"
-                        additionalProperties:
-                          type:
-                          - string
-                          - object
-                        description: A directory's files by relative path, such as `group_vars/all.yml`
-                    additionalProperties: false
-                  description: Files and directories, read in order like repeated `-i` options
-                limit:
-                  type:
-                  - array
-                  - string
-                  - integer
-                  - "null"
-                  items:
-                    type:
-                    - string
-                    - integer
-                  description: A host pattern; only hosts that it also matches are kept
-                explain:
-                  type:
-                  - boolean
-                  - string
-                  - "null"
-                  description: Also list every definition of each variable, winner first
-                hash_behaviour:
-                  type:
-                  - string
-                  - "null"
-                  enum:
-                  - replace
-                  - merge
-                  - null
-                  description: "`replace` (default) takes the winning mapping whole and `merge` merges mappings, as Ansible's setting does"
-                decode_json:
-                  type:
-                  - boolean
-                  - string
-                  - "null"
-                  description: Turn strings that hold a JSON list or object, as `jsonencode` makes them, into real ones
-                skip_encrypted:
-                  type:
-                  - boolean
-                  - string
-                  - "null"
-                  description: Leave out a vars file that is wholly vault-encrypted, with a warning, instead of failing
-                strict:
-                  type:
-                  - boolean
-                  - array
-                  - string
-                  - "null"
-                  items:
-                    $ref: "#/components/schemas/WarningCode"
-                  description: Fail on any warning, or only on those with the listed codes
-              additionalProperties: false
+              $ref: "#/components/schemas/InventoryRequest"
             example:
               sources:
               - name: hosts.ini
@@ -733,69 +216,13 @@ paths:
                   [web:vars]
                   port=80
               limit: web
-      security:
-      - token: []
-      - {}
       responses:
         "200":
-          description: The answer.
+          description: The answer
           content:
             application/json:
               schema:
-                type: object
-                required:
-                - groups
-                - hostvars
-                - warnings
-                properties:
-                  groups:
-                    $ref: "#/components/schemas/Groups"
-                  hostvars:
-                    $ref: "#/components/schemas/Variables"
-                  warnings:
-                    $ref: "#/components/schemas/Warnings"
-                  explain:
-                    type: object
-                    required:
-                    - hostvars
-                    properties:
-                      hostvars:
-                        type: object
-                        additionalProperties:
-                          type: object
-                          additionalProperties:
-                            type: array
-                            items:
-                              type: object
-                              required:
-                              - source
-                              - line
-                              - group
-                              properties:
-                                source:
-                                  type: string
-                                line:
-                                  type:
-                                  - integer
-                                  - "null"
-                                group:
-                                  type:
-                                  - string
-                                  - "null"
-                                resource:
-                                  type: string
-                                priority:
-                                  type: integer
-                                value: {}
-                                sensitive:
-                                  const: true
-                                  description: Stands for `value` where the state marks it sensitive
-                                unknown:
-                                  const: true
-                                  description: Stands for `value` where a plan does not know it yet
-                              additionalProperties: false
-                    additionalProperties: false
-                additionalProperties: false
+                $ref: "#/components/schemas/InventoryResponse"
               example:
                 groups:
                   all:
@@ -840,109 +267,15 @@ paths:
       tags:
       - Jobs
       summary: The hosts that a play would run on, in order and in batches
+      security:
+      - token: []
+      - {}
       requestBody:
         required: true
         content:
           application/json:
             schema:
-              type: object
-              required:
-              - sources
-              properties:
-                sources:
-                  type:
-                  - array
-                  items:
-                    type: object
-                    required: []
-                    properties:
-                      name:
-                        type:
-                        - string
-                        - integer
-                        - "null"
-                        description: Labels messages, and for a file picks the parser as in Ansible
-                      content:
-                        type:
-                        - string
-                        - object
-                        - "null"
-                        description: A file's text
-                      files:
-                        type:
-                        - object
-                        - "null"
-                        additionalProperties:
-                          type:
-                          - string
-                          - object
-                        description: A directory's files by relative path, such as `group_vars/all.yml`
-                    additionalProperties: false
-                  description: Files and directories, read in order like repeated `-i` options
-                pattern:
-                  type:
-                  - array
-                  - string
-                  - integer
-                  - "null"
-                  items:
-                    type:
-                    - string
-                    - integer
-                  description: An Ansible host pattern, as in a play's `hosts`; `all` by default
-                limit:
-                  type:
-                  - array
-                  - string
-                  - integer
-                  - "null"
-                  items:
-                    type:
-                    - string
-                    - integer
-                  description: A host pattern; only hosts that it also matches are kept
-                order:
-                  type:
-                  - string
-                  - "null"
-                  enum:
-                  - inventory
-                  - reverse_inventory
-                  - sorted
-                  - reverse_sorted
-                  - natural
-                  - shuffle
-                  - null
-                  description: As in a play; `inventory` by default. `natural` puts web2 before web10, and `shuffle` needs a seed
-                seed:
-                  type:
-                  - string
-                  - integer
-                  - "null"
-                  description: Any integer or string; the same seed always gives the same shuffle
-                serial:
-                  type:
-                  - number
-                  - string
-                  - boolean
-                  - array
-                  - "null"
-                  items:
-                    type:
-                    - number
-                    - string
-                    - boolean
-                  description: "The size of each batch, as in a play: a count, a percentage, or a list of them whose last item repeats"
-                strict:
-                  type:
-                  - boolean
-                  - array
-                  - string
-                  - "null"
-                  items:
-                    $ref: "#/components/schemas/WarningCode"
-                  description: Fail on any warning, or only on those with the listed codes
-              additionalProperties: false
+              $ref: "#/components/schemas/HostsRequest"
             example:
               sources:
               - name: hosts.ini
@@ -958,34 +291,13 @@ paths:
                   port=80
               pattern: web
               serial: 50%
-      security:
-      - token: []
-      - {}
       responses:
         "200":
-          description: The answer.
+          description: The answer
           content:
             application/json:
               schema:
-                type: object
-                required:
-                - hosts
-                - batches
-                - warnings
-                properties:
-                  hosts:
-                    type: array
-                    items:
-                      type: string
-                  batches:
-                    type: array
-                    items:
-                      type: array
-                      items:
-                        type: string
-                  warnings:
-                    $ref: "#/components/schemas/Warnings"
-                additionalProperties: false
+                $ref: "#/components/schemas/HostsResponse"
               example:
                 hosts:
                 - web2
@@ -1021,52 +333,30 @@ paths:
       security:
       - token: []
       - {}
+      parameters:
+      - name: If-None-Match
+        in: header
+        description: The ETag of a reply that the caller has kept
+        schema:
+          type: string
       responses:
         "200":
-          description: The answer.
+          description: The answer
           content:
             application/json:
               schema:
-                type: object
-                required:
-                - inventories
-                properties:
-                  inventories:
-                    type: array
-                    items:
-                      type: object
-                      required:
-                      - name
-                      - digest
-                      - hosts
-                      - exposes_vars
-                      - error
-                      properties:
-                        name:
-                          type: string
-                        digest:
-                          type: string
-                        hosts:
-                          type: integer
-                        exposes_vars:
-                          type: boolean
-                        error:
-                          oneOf:
-                          - type: "null"
-                          - $ref: "#/components/schemas/Error"
-                      additionalProperties: false
-                additionalProperties: false
+                $ref: "#/components/schemas/MountsResponse"
           headers:
             ETag:
-              description: The same on every replica.
+              description: The same on every replica
               schema:
                 type: string
             X-Inventory-Stale:
-              description: Present while an older version than the files is served.
+              description: Present while an older version than the files is served
               schema:
                 type: string
         "304":
-          description: "`If-None-Match` holds the current ETag."
+          description: "`If-None-Match` holds the current ETag"
         "401":
           $ref: "#/components/responses/Error401"
         "405":
@@ -1077,6 +367,9 @@ paths:
       tags:
       - Mounted inventories
       summary: As /inventory, but only `groups` unless --expose-vars names the mount
+      security:
+      - token: []
+      - {}
       parameters:
       - name: name
         in: path
@@ -1088,9 +381,15 @@ paths:
       - name: limit
         in: query
         required: false
-        description: A host pattern; only hosts that it also matches are kept
+        description: A host pattern; only these hosts appear in `hostvars` and `explain`
         schema:
           type: string
+      - name: skip_encrypted
+        in: query
+        required: false
+        description: Leave out a vars file that is wholly vault-encrypted, with a warning, instead of failing
+        schema:
+          type: boolean
       - name: explain
         in: query
         required: false
@@ -1100,22 +399,13 @@ paths:
       - name: hash_behaviour
         in: query
         required: false
-        description: "`replace` (default) takes the winning mapping whole and `merge` merges mappings, as Ansible's setting does"
+        description: As Ansible's setting; `replace` by default
         schema:
-          type: string
-          enum:
-          - replace
-          - merge
+          $ref: "#/components/schemas/HashBehaviour"
       - name: decode_json
         in: query
         required: false
         description: Turn strings that hold a JSON list or object, as `jsonencode` makes them, into real ones
-        schema:
-          type: boolean
-      - name: skip_encrypted
-        in: query
-        required: false
-        description: Leave out a vars file that is wholly vault-encrypted, with a warning, instead of failing
         schema:
           type: boolean
       - name: strict
@@ -1123,68 +413,19 @@ paths:
         required: false
         description: Fail on any warning, or only on those with the listed codes
         schema:
+          $ref: "#/components/schemas/Strict"
+      - name: If-None-Match
+        in: header
+        description: The ETag of a reply that the caller has kept
+        schema:
           type: string
-      security:
-      - token: []
-      - {}
       responses:
         "200":
-          description: The answer.
+          description: The answer
           content:
             application/json:
               schema:
-                type: object
-                required:
-                - groups
-                properties:
-                  groups:
-                    $ref: "#/components/schemas/Groups"
-                  hostvars:
-                    $ref: "#/components/schemas/Variables"
-                  warnings:
-                    $ref: "#/components/schemas/Warnings"
-                  explain:
-                    type: object
-                    required:
-                    - hostvars
-                    properties:
-                      hostvars:
-                        type: object
-                        additionalProperties:
-                          type: object
-                          additionalProperties:
-                            type: array
-                            items:
-                              type: object
-                              required:
-                              - source
-                              - line
-                              - group
-                              properties:
-                                source:
-                                  type: string
-                                line:
-                                  type:
-                                  - integer
-                                  - "null"
-                                group:
-                                  type:
-                                  - string
-                                  - "null"
-                                resource:
-                                  type: string
-                                priority:
-                                  type: integer
-                                value: {}
-                                sensitive:
-                                  const: true
-                                  description: Stands for `value` where the state marks it sensitive
-                                unknown:
-                                  const: true
-                                  description: Stands for `value` where a plan does not know it yet
-                              additionalProperties: false
-                    additionalProperties: false
-                additionalProperties: false
+                $ref: "#/components/schemas/MountedInventoryResponse"
               example:
                 groups:
                   all:
@@ -1201,15 +442,15 @@ paths:
                   - db2
           headers:
             ETag:
-              description: The same on every replica.
+              description: The same on every replica
               schema:
                 type: string
             X-Inventory-Stale:
-              description: Present while an older version than the files is served.
+              description: Present while an older version than the files is served
               schema:
                 type: string
         "304":
-          description: "`If-None-Match` holds the current ETag."
+          description: "`If-None-Match` holds the current ETag"
         "400":
           $ref: "#/components/responses/Error400"
         "401":
@@ -1238,6 +479,9 @@ paths:
       tags:
       - Mounted inventories
       summary: As /hosts
+      security:
+      - token: []
+      - {}
       parameters:
       - name: name
         in: path
@@ -1264,14 +508,7 @@ paths:
         required: false
         description: As in a play; `inventory` by default. `natural` puts web2 before web10, and `shuffle` needs a seed
         schema:
-          type: string
-          enum:
-          - inventory
-          - reverse_inventory
-          - sorted
-          - reverse_sorted
-          - natural
-          - shuffle
+          $ref: "#/components/schemas/Order"
       - name: seed
         in: query
         required: false
@@ -1290,35 +527,19 @@ paths:
         required: false
         description: Fail on any warning, or only on those with the listed codes
         schema:
+          $ref: "#/components/schemas/Strict"
+      - name: If-None-Match
+        in: header
+        description: The ETag of a reply that the caller has kept
+        schema:
           type: string
-      security:
-      - token: []
-      - {}
       responses:
         "200":
-          description: The answer.
+          description: The answer
           content:
             application/json:
               schema:
-                type: object
-                required:
-                - hosts
-                - batches
-                - warnings
-                properties:
-                  hosts:
-                    type: array
-                    items:
-                      type: string
-                  batches:
-                    type: array
-                    items:
-                      type: array
-                      items:
-                        type: string
-                  warnings:
-                    $ref: "#/components/schemas/Warnings"
-                additionalProperties: false
+                $ref: "#/components/schemas/HostsResponse"
               example:
                 hosts:
                 - web2
@@ -1329,15 +550,15 @@ paths:
                 warnings: []
           headers:
             ETag:
-              description: The same on every replica.
+              description: The same on every replica
               schema:
                 type: string
             X-Inventory-Stale:
-              description: Present while an older version than the files is served.
+              description: Present while an older version than the files is served
               schema:
                 type: string
         "304":
-          description: "`If-None-Match` holds the current ETag."
+          description: "`If-None-Match` holds the current ETag"
         "400":
           $ref: "#/components/responses/Error400"
         "401":
@@ -1364,6 +585,9 @@ paths:
       tags:
       - Mounted inventories
       summary: As /dist-sort, with patterns for the lists
+      security:
+      - token: []
+      - {}
       parameters:
       - name: name
         in: path
@@ -1396,43 +620,33 @@ paths:
       - name: sort_modifier
         in: query
         required: false
-        description: "An integer of any size: `rotate` adds it to the host's position, and for `balanced` it picks the arrangement"
+        description: "An integer of any size, or a string that spells one: `rotate` adds it to the host's position, and for `balanced` it picks the arrangement"
         schema:
           type: integer
       - name: strategy
         in: query
         required: false
-        description: "`rotate` (default) is the dist_sort module's rule; `balanced` also evens out failover, and moves few hosts"
+        description: "`rotate` by default"
         schema:
-          type: string
-          enum:
-          - rotate
-          - balanced
+          $ref: "#/components/schemas/Strategy"
       - name: strict
         in: query
         required: false
         description: Fail on any warning, or only on those with the listed codes
         schema:
+          $ref: "#/components/schemas/Strict"
+      - name: If-None-Match
+        in: header
+        description: The ETag of a reply that the caller has kept
+        schema:
           type: string
-      security:
-      - token: []
-      - {}
       responses:
         "200":
-          description: The answer.
+          description: The answer
           content:
             application/json:
               schema:
-                type: object
-                required:
-                - changed
-                - sorted_list
-                properties:
-                  changed:
-                    type: boolean
-                  sorted_list:
-                    $ref: "#/components/schemas/Servers"
-                additionalProperties: false
+                $ref: "#/components/schemas/DistSortResponse"
               example:
                 changed: true
                 sorted_list:
@@ -1440,15 +654,15 @@ paths:
                 - db1
           headers:
             ETag:
-              description: The same on every replica.
+              description: The same on every replica
               schema:
                 type: string
             X-Inventory-Stale:
-              description: Present while an older version than the files is served.
+              description: Present while an older version than the files is served
               schema:
                 type: string
         "304":
-          description: "`If-None-Match` holds the current ETag."
+          description: "`If-None-Match` holds the current ETag"
         "400":
           $ref: "#/components/responses/Error400"
         "401":
@@ -1475,112 +689,9 @@ paths:
       tags:
       - Mounted inventories
       summary: As /dist-sort/batch, where a pattern may stand for either list
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              required: []
-              properties:
-                ref_pattern:
-                  type:
-                  - array
-                  - string
-                  - integer
-                  - "null"
-                  items:
-                    type:
-                    - string
-                    - integer
-                  description: A host pattern for all hosts that ask
-                src_pattern:
-                  type:
-                  - array
-                  - string
-                  - integer
-                  - "null"
-                  items:
-                    type:
-                    - string
-                    - integer
-                  description: A host pattern for the servers
-                ref_list:
-                  type:
-                  - array
-                  - string
-                  - integer
-                  - "null"
-                  items:
-                    type:
-                    - string
-                    - integer
-                  description: All hosts that ask, as a list or separated by commas
-                src_list:
-                  type:
-                  - array
-                  - string
-                  - integer
-                  - "null"
-                  items:
-                    type:
-                    - string
-                    - integer
-                  description: The servers, as a list or a delimited string; the answer has the same form
-                delimiter:
-                  type:
-                  - string
-                  - integer
-                  - "null"
-                  description: What separates the servers in a string; a comma by default
-                sort_modifier:
-                  type:
-                  - integer
-                  - string
-                  - "null"
-                  pattern: ^\s*[-+]?[0-9]+(_[0-9]+)*\s*$
-                  description: "An integer of any size: `rotate` adds it to the host's position, and for `balanced` it picks the arrangement"
-                strategy:
-                  type:
-                  - string
-                  - "null"
-                  enum:
-                  - rotate
-                  - balanced
-                  - null
-                  description: "`rotate` (default) is the dist_sort module's rule; `balanced` also evens out failover, and moves few hosts"
-                weights:
-                  type:
-                  - object
-                  - "null"
-                  additionalProperties:
-                    type:
-                    - integer
-                    - string
-                    pattern: ^\s*[-+]?[0-9]+(_[0-9]+)*\s*$
-                  description: "For `balanced`: each server's share of the hosts, 1 by default; 0 drains a server"
-                zones:
-                  type:
-                  - object
-                  - "null"
-                  additionalProperties:
-                    type:
-                    - string
-                    - integer
-                  description: "For `balanced`: the zones of hosts and servers; a host tries its own zone first"
-                strict:
-                  type:
-                  - boolean
-                  - array
-                  - string
-                  - "null"
-                  items:
-                    $ref: "#/components/schemas/WarningCode"
-                  description: Fail on any warning, or only on those with the listed codes
-              additionalProperties: false
-            example:
-              ref_pattern: web
-              src_pattern: db
+      security:
+      - token: []
+      - {}
       parameters:
       - name: name
         in: path
@@ -1589,32 +700,27 @@ paths:
         schema:
           type: string
         example: prod
-      security:
-      - token: []
-      - {}
+      - name: If-None-Match
+        in: header
+        description: The ETag of a reply that the caller has kept
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/MountedDistSortBatchRequest"
+            example:
+              ref_pattern: web
+              src_pattern: db
       responses:
         "200":
-          description: The answer.
+          description: The answer
           content:
             application/json:
               schema:
-                type: object
-                required:
-                - changed
-                - sorted_lists
-                - first_choices
-                properties:
-                  changed:
-                    type: boolean
-                  sorted_lists:
-                    type: object
-                    additionalProperties:
-                      $ref: "#/components/schemas/Servers"
-                  first_choices:
-                    type: object
-                    additionalProperties:
-                      type: integer
-                additionalProperties: false
+                $ref: "#/components/schemas/DistSortBatchResponse"
               example:
                 changed: true
                 sorted_lists:
@@ -1629,15 +735,15 @@ paths:
                   db2: 1
           headers:
             ETag:
-              description: The same on every replica.
+              description: The same on every replica
               schema:
                 type: string
             X-Inventory-Stale:
-              description: Present while an older version than the files is served.
+              description: Present while an older version than the files is served
               schema:
                 type: string
         "304":
-          description: "`If-None-Match` holds the current ETag."
+          description: "`If-None-Match` holds the current ETag"
         "400":
           $ref: "#/components/responses/Error400"
         "401":
@@ -1664,9 +770,10 @@ paths:
       tags:
       - Operations
       summary: Whether the server is alive
+      security: []
       responses:
         "200":
-          description: The answer.
+          description: The answer
           content:
             application/json:
               schema:
@@ -1676,7 +783,6 @@ paths:
                 properties:
                   status:
                     const: ok
-                additionalProperties: false
               example:
                 status: ok
         "405":
@@ -1687,9 +793,10 @@ paths:
       tags:
       - Operations
       summary: Whether it wants requests; fails once it is draining
+      security: []
       responses:
         "200":
-          description: The answer.
+          description: The answer
           content:
             application/json:
               schema:
@@ -1699,7 +806,6 @@ paths:
                 properties:
                   status:
                     const: ok
-                additionalProperties: false
               example:
                 status: ok
         "405":
@@ -1712,9 +818,10 @@ paths:
       tags:
       - Operations
       summary: Metrics for Prometheus
+      security: []
       responses:
         "200":
-          description: The answer.
+          description: The answer
           content:
             application/openmetrics-text:
               schema:
@@ -1727,9 +834,10 @@ paths:
       tags:
       - Operations
       summary: This document
+      security: []
       responses:
         "200":
-          description: The answer.
+          description: The answer
           content:
             application/yaml:
               schema: {}
@@ -1741,9 +849,10 @@ paths:
       tags:
       - Operations
       summary: This document as an interactive page
+      security: []
       responses:
         "200":
-          description: The answer.
+          description: The answer
           content:
             text/html:
               schema:
@@ -1906,104 +1015,931 @@ components:
             code: overloaded
       headers:
         Retry-After:
-          description: Seconds to wait.
+          description: Seconds to wait
           required: true
           schema:
             type: integer
   schemas:
+    DistSortBatchRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        ref_list:
+          $ref: "#/components/schemas/NameList"
+          description: All hosts that ask, as a list or separated by commas
+        src_list:
+          $ref: "#/components/schemas/NameList"
+          description: The servers, as a list or a delimited string; the answers have the same form
+        delimiter:
+          anyOf:
+          - $ref: "#/components/schemas/Name"
+          - type: "null"
+          description: What separates the servers in a string; a comma by default
+        sort_modifier:
+          anyOf:
+          - $ref: "#/components/schemas/SortModifier"
+          - type: "null"
+        strategy:
+          anyOf:
+          - $ref: "#/components/schemas/Strategy"
+          - type: "null"
+          description: "`rotate` by default"
+        weights:
+          anyOf:
+          - $ref: "#/components/schemas/Weights"
+          - type: "null"
+        zones:
+          anyOf:
+          - $ref: "#/components/schemas/Zones"
+          - type: "null"
+      required:
+      - ref_list
+      - src_list
+    DistSortBatchResponse:
+      type: object
+      properties:
+        changed:
+          type: boolean
+          description: Whether any answer differs from the order given
+        sorted_lists:
+          $ref: "#/components/schemas/SortedLists"
+        first_choices:
+          $ref: "#/components/schemas/FirstChoices"
+      required:
+      - changed
+      - sorted_lists
+      - first_choices
+    DistSortRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        value_to_lookup:
+          $ref: "#/components/schemas/Name"
+          description: The host that asks
+        ref_list:
+          $ref: "#/components/schemas/NameList"
+          description: All hosts that ask, as a list or separated by commas
+        src_list:
+          $ref: "#/components/schemas/NameList"
+          description: The servers, as a list or a delimited string; the answer has the same form
+        delimiter:
+          anyOf:
+          - $ref: "#/components/schemas/Name"
+          - type: "null"
+          description: What separates the servers in a string; a comma by default
+        sort_modifier:
+          anyOf:
+          - $ref: "#/components/schemas/SortModifier"
+          - type: "null"
+        strategy:
+          anyOf:
+          - $ref: "#/components/schemas/Strategy"
+          - type: "null"
+          description: "`rotate` by default"
+        weights:
+          anyOf:
+          - $ref: "#/components/schemas/Weights"
+          - type: "null"
+        zones:
+          anyOf:
+          - $ref: "#/components/schemas/Zones"
+          - type: "null"
+      required:
+      - value_to_lookup
+      - ref_list
+      - src_list
+    DistSortResponse:
+      type: object
+      properties:
+        changed:
+          type: boolean
+          description: Whether the answer differs from the order given
+        sorted_list:
+          $ref: "#/components/schemas/ServerList"
+      required:
+      - changed
+      - sorted_list
+    Document:
+      description: A file's text, or an object standing for its JSON
+      anyOf:
+      - type: string
+      - type: object
+        additionalProperties: true
     Error:
       type: object
-      required:
-      - failed
-      - msg
-      - stderr
-      - code
       properties:
         failed:
-          const: true
+          type: boolean
+          description: Always true
         msg:
           type: string
           description: "`Failed Process` for a 422, and otherwise the cause"
         stderr:
           type: string
-          description: The cause
+          description: The cause. Its wording may improve, so match on `code`
         code:
-          type: string
-          enum:
-          - invalid_json
-          - invalid_body
-          - missing_field
-          - invalid_field
-          - unknown_field
-          - unauthorized
-          - vars_not_exposed
-          - not_found
-          - unknown_inventory
-          - method_not_allowed
-          - body_timeout
-          - body_too_large
-          - unsupported_encoding
-          - invalid_modifier
-          - value_not_found
-          - empty_delimiter
-          - list_as_string
-          - url_as_list
-          - invalid_servers
-          - invalid_weights
-          - invalid_zones
-          - group_cycle
-          - reserved_group
-          - invalid_state
-          - unknown_until_apply
-          - invalid_source
-          - encrypted_file
-          - invalid_pattern
-          - no_hosts
-          - limit_exceeded
-          - strict_warning
-          - internal
-          - overloaded
-          - draining
+          $ref: "#/components/schemas/ErrorCode"
         field:
           type: string
           description: The path of the field at fault, such as `resources[2].key`
         source:
           type: string
+          description: The file at fault
         line:
           type: integer
+          format: uint32
+          minimum: 0
         hint:
           type: string
+          description: What to do
         warnings:
-          $ref: "#/components/schemas/Warnings"
+          type: array
+          items:
+            $ref: "#/components/schemas/Warning"
+          description: With `strict_warning`, the warnings that failed the job
         value_to_lookup:
-          type: string
-          description: This and the next four are echoed by a 422 from /dist-sort
-        ref_list:
-          $ref: "#/components/schemas/Servers"
-        src_list:
-          $ref: "#/components/schemas/Servers"
-        delimiter:
-          type: string
-        sort_modifier: {}
+          description: This and the next four are repeated by a 422 from /dist-sort, or are `********`
+        ref_list: true
+        src_list: true
+        delimiter: true
+        sort_modifier: true
+      required:
+      - failed
+      - msg
+      - stderr
+      - code
+      description: Every failure has this shape, which is Ansible's `fail_json` with a few additions.
+    ErrorCode:
+      description: |-
+        A stable name for one kind of failure.
+
+        - `invalid_json`: The body is not a JSON object.
+        - `invalid_body`: The body broke off, or claims to be gzip and is not.
+        - `missing_field`: A required field is absent or null.
+        - `invalid_field`: A field has the wrong type, or a value outside its choices.
+        - `unknown_field`: The request has a field that this route does not know.
+        - `unauthorized`: The bearer token is missing or wrong.
+        - `vars_not_exposed`: `explain` was asked of a mount that `--expose-vars` does not name.
+        - `not_found`: No route has this path.
+        - `unknown_inventory`: No inventory is mounted under this name.
+        - `method_not_allowed`: The route exists, but not for this method.
+        - `body_timeout`: The body did not arrive within `--body-timeout`, or stalled while others needed its memory.
+        - `body_too_large`: The body, after gzip decoding, is past `--max-body`.
+        - `unsupported_encoding`: The body has a `Content-Encoding` other than gzip.
+        - `invalid_modifier`: `sort_modifier` is not an integer.
+        - `value_not_found`: The host or variable asked about is not there.
+        - `empty_delimiter`: `delimiter` is the empty string.
+        - `list_as_string`: A list arrived spelt as a string, such as `"['a', 'b']"`.
+        - `url_as_list`: `src_list` is one URL that holds several servers.
+        - `invalid_servers`: `balanced` was given no server, or one server twice.
+        - `invalid_weights`: `weights` names an unknown server, is all 0, or came with `rotate`.
+        - `invalid_zones`: `zones` names something unknown, or came with `rotate`.
+        - `group_cycle`: A group contains itself, directly or through others.
+        - `reserved_group`: A resource names a group `_meta`, which inventory JSON cannot hold.
+        - `invalid_state`: A document is not usable Terraform state.
+        - `unknown_until_apply`: A plan does not yet know a name, a key or a priority.
+        - `invalid_source`: An inventory or vars file is broken or cannot be read.
+        - `encrypted_file`: A whole file is encrypted with Ansible Vault.
+        - `invalid_pattern`: A host pattern is malformed, or its subscript is out of range.
+        - `no_hosts`: `limit`, `ref_pattern` or `src_pattern` leaves no hosts.
+        - `limit_exceeded`: The job is past a limit; the message names it.
+        - `strict_warning`: `strict` turned a warning into an error.
+        - `terraform_failed`: Inventory script only: Terraform failed, or the workspace does not exist.
+        - `play_would_differ`: Inventory script only: a play would not see the variables of the sources.
+        - `cannot_serve`: Command line only: the server cannot start, or `health` cannot reach it.
+        - `internal`: A fault in hostorder; please report it.
+        - `overloaded`: The server has no room for this request now; retry it.
+        - `draining`: From `/ready` only: the server is shutting down.
+      type: string
+      enum:
+      - invalid_json
+      - invalid_body
+      - missing_field
+      - invalid_field
+      - unknown_field
+      - unauthorized
+      - vars_not_exposed
+      - not_found
+      - unknown_inventory
+      - method_not_allowed
+      - body_timeout
+      - body_too_large
+      - unsupported_encoding
+      - invalid_modifier
+      - value_not_found
+      - empty_delimiter
+      - list_as_string
+      - url_as_list
+      - invalid_servers
+      - invalid_weights
+      - invalid_zones
+      - group_cycle
+      - reserved_group
+      - invalid_state
+      - unknown_until_apply
+      - invalid_source
+      - encrypted_file
+      - invalid_pattern
+      - no_hosts
+      - limit_exceeded
+      - strict_warning
+      - terraform_failed
+      - play_would_differ
+      - cannot_serve
+      - internal
+      - overloaded
+      - draining
+    Files:
+      description: A directory's files by relative path, such as `group_vars/all.yml`
+      type: object
+      additionalProperties:
+        $ref: "#/components/schemas/Document"
+    FirstChoices:
+      type: object
+      additionalProperties:
+        type: integer
+        format: uint
+        minimum: 0
+      description: For each server, how many hosts try it first
+    Flag:
+      description: A boolean, or `true`, `yes`, `false` or `no` as a string in any case
+      anyOf:
+      - type: boolean
+      - type: string
+    GroupResource:
+      type: object
       additionalProperties: false
-    Warnings:
+      properties:
+        type:
+          type: string
+          const: ansible_group
+        inventory_group_name:
+          $ref: "#/components/schemas/Name"
+        children:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+        vars:
+          anyOf:
+          - $ref: "#/components/schemas/Vars"
+          - type: "null"
+        variable_priority:
+          anyOf:
+          - $ref: "#/components/schemas/Priority"
+          - type: "null"
+        name:
+          anyOf:
+          - $ref: "#/components/schemas/Name"
+          - type: "null"
+          description: A label; the resource's address is `type.name`
+      required:
+      - type
+      - inventory_group_name
+      description: A group, with its child groups and variables
+    GroupVarResource:
+      type: object
+      additionalProperties: false
+      properties:
+        type:
+          type: string
+          const: ansible_group_var
+        inventory_group_name:
+          $ref: "#/components/schemas/Name"
+        key:
+          $ref: "#/components/schemas/Name"
+          description: The variable's name
+        value:
+          description: Any JSON, null included
+        variable_priority:
+          anyOf:
+          - $ref: "#/components/schemas/Priority"
+          - type: "null"
+        name:
+          anyOf:
+          - $ref: "#/components/schemas/Name"
+          - type: "null"
+          description: A label; the resource's address is `type.name`
+      required:
+      - type
+      - inventory_group_name
+      - key
+      - value
+      description: One variable of a group
+    Groups:
+      type: object
+      additionalProperties:
+        type: array
+        items:
+          type: string
+      description: "Ansible's `groups`: each group's hosts, in declared order"
+    HashBehaviour:
+      description: |-
+        Ansible's setting of this name.
+
+        - `replace`: The winner's value, whole.
+        - `merge`: Mappings merge key by key, at any depth.
+      type: string
+      enum:
+      - replace
+      - merge
+    HostNames:
       type: array
       items:
+        type: string
+      description: Hosts, in order
+    HostResource:
+      type: object
+      additionalProperties: false
+      properties:
+        type:
+          type: string
+          const: ansible_host
+        inventory_hostname:
+          $ref: "#/components/schemas/Name"
+        groups:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+        vars:
+          anyOf:
+          - $ref: "#/components/schemas/Vars"
+          - type: "null"
+        variable_priority:
+          anyOf:
+          - $ref: "#/components/schemas/Priority"
+          - type: "null"
+        name:
+          anyOf:
+          - $ref: "#/components/schemas/Name"
+          - type: "null"
+          description: A label; the resource's address is `type.name`
+      required:
+      - type
+      - inventory_hostname
+      description: A host, with its groups and variables
+    HostVarResource:
+      type: object
+      additionalProperties: false
+      properties:
+        type:
+          type: string
+          const: ansible_host_var
+        inventory_hostname:
+          $ref: "#/components/schemas/Name"
+        key:
+          $ref: "#/components/schemas/Name"
+          description: The variable's name
+        value:
+          description: Any JSON, null included
+        variable_priority:
+          anyOf:
+          - $ref: "#/components/schemas/Priority"
+          - type: "null"
+        name:
+          anyOf:
+          - $ref: "#/components/schemas/Name"
+          - type: "null"
+          description: A label; the resource's address is `type.name`
+      required:
+      - type
+      - inventory_hostname
+      - key
+      - value
+      description: One variable of a host
+    HostVars:
+      type: object
+      additionalProperties:
         type: object
-        required:
-        - code
-        - msg
-        properties:
-          code:
-            $ref: "#/components/schemas/WarningCode"
-          msg:
-            type: string
-          source:
-            type: string
-          line:
-            type: integer
-        additionalProperties: false
+        additionalProperties: true
+      description: Each host's effective variables
+    HostsRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        sources:
+          type: array
+          items:
+            $ref: "#/components/schemas/Source"
+          description: Files and directories, read in order like repeated `-i` options
+        pattern:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: An Ansible host pattern, as in a play's `hosts`; `all` by default
+        limit:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: A host pattern; only hosts that it also matches are kept
+        order:
+          anyOf:
+          - $ref: "#/components/schemas/Order"
+          - type: "null"
+          description: As in a play; `inventory` by default. `natural` puts web2 before web10, and `shuffle` needs a seed
+        seed:
+          anyOf:
+          - $ref: "#/components/schemas/Name"
+          - type: "null"
+          description: Any integer or string; the same seed always gives the same shuffle
+        serial:
+          anyOf:
+          - $ref: "#/components/schemas/Serial"
+          - type: "null"
+        strict:
+          anyOf:
+          - $ref: "#/components/schemas/Strict"
+          - type: "null"
+      required:
+      - sources
+    HostsResponse:
+      type: object
+      properties:
+        hosts:
+          $ref: "#/components/schemas/HostNames"
+        batches:
+          type: array
+          items:
+            $ref: "#/components/schemas/HostNames"
+          description: The same hosts, cut as `serial` cuts them
+        warnings:
+          type: array
+          items:
+            $ref: "#/components/schemas/Warning"
+      required:
+      - hosts
+      - batches
+      - warnings
+    InventoryDefinition:
+      type: object
+      properties:
+        source:
+          type: string
+          description: The file
+        line:
+          type:
+          - integer
+          - "null"
+          format: uint32
+          minimum: 0
+          description: Null for a resource
+        group:
+          type:
+          - string
+          - "null"
+          description: Null where it is set on the host
+        resource:
+          type: string
+          description: The address of the resource in a state
+        priority:
+          type: integer
+          format: int64
+          description: That resource's `variable_priority`
+        value: true
+        sensitive:
+          type: boolean
+          description: Stands for `value` where the state marks it sensitive
+        unknown:
+          type: boolean
+          description: Stands for `value` where a plan does not know it yet
+      required:
+      - source
+      - line
+      - group
+      description: One place that sets a variable
+    InventoryDefinitions:
+      type: object
+      additionalProperties:
+        type: object
+        additionalProperties:
+          type: array
+          items:
+            $ref: "#/components/schemas/InventoryDefinition"
+      description: For each host and each of its variables, every definition, the winner first
+    InventoryExplanation:
+      type: object
+      properties:
+        hostvars:
+          $ref: "#/components/schemas/InventoryDefinitions"
+      required:
+      - hostvars
+    InventoryRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        sources:
+          type: array
+          items:
+            $ref: "#/components/schemas/Source"
+          description: Files and directories, read in order like repeated `-i` options
+        limit:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: A host pattern; only these hosts appear in `hostvars` and `explain`
+        skip_encrypted:
+          anyOf:
+          - $ref: "#/components/schemas/Flag"
+          - type: "null"
+          description: Leave out a vars file that is wholly vault-encrypted, with a warning, instead of failing
+        explain:
+          anyOf:
+          - $ref: "#/components/schemas/Flag"
+          - type: "null"
+          description: Also list every definition of each variable, winner first
+        hash_behaviour:
+          anyOf:
+          - $ref: "#/components/schemas/HashBehaviour"
+          - type: "null"
+          description: As Ansible's setting; `replace` by default
+        decode_json:
+          anyOf:
+          - $ref: "#/components/schemas/Flag"
+          - type: "null"
+          description: Turn strings that hold a JSON list or object, as `jsonencode` makes them, into real ones
+        strict:
+          anyOf:
+          - $ref: "#/components/schemas/Strict"
+          - type: "null"
+      required:
+      - sources
+    InventoryResponse:
+      type: object
+      properties:
+        groups:
+          $ref: "#/components/schemas/Groups"
+        hostvars:
+          $ref: "#/components/schemas/HostVars"
+        warnings:
+          type: array
+          items:
+            $ref: "#/components/schemas/Warning"
+        explain:
+          $ref: "#/components/schemas/InventoryExplanation"
+      required:
+      - groups
+      - hostvars
+      - warnings
+    MergeVarsDefinition:
+      type: object
+      properties:
+        source:
+          type: string
+          description: Its address
+        state:
+          type: string
+          description: Its state, if there are several
+        priority:
+          type: integer
+          format: int64
+        value: true
+        sensitive:
+          type: boolean
+          description: Stands for `value` where the state marks it sensitive
+        unknown:
+          type: boolean
+          description: Stands for `value` where a plan does not know it yet
+      required:
+      - source
+      - priority
+      description: One resource that sets a variable
+    MergeVarsDefinitions:
+      type: object
+      additionalProperties:
+        type: object
+        additionalProperties:
+          type: array
+          items:
+            $ref: "#/components/schemas/MergeVarsDefinition"
+      description: For each host or group and each of its variables, every definition, the winner first
+    MergeVarsExplanation:
+      type: object
+      properties:
+        hostvars:
+          $ref: "#/components/schemas/MergeVarsDefinitions"
+        groupvars:
+          $ref: "#/components/schemas/MergeVarsDefinitions"
+      required:
+      - hostvars
+      - groupvars
+    MergeVarsRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        resources:
+          type:
+          - array
+          - "null"
+          items:
+            $ref: "#/components/schemas/Resource"
+          description: Resources of the four Ansible types. The higher priority wins, and on a tie the later one
+        states:
+          type:
+          - array
+          - "null"
+          items:
+            $ref: "#/components/schemas/Document"
+          description: Terraform or OpenTofu states, `show -json` outputs or plans, applied in order and before `resources`
+        explain:
+          anyOf:
+          - $ref: "#/components/schemas/Flag"
+          - type: "null"
+          description: Also list every definition of each variable, winner first
+        hash_behaviour:
+          anyOf:
+          - $ref: "#/components/schemas/HashBehaviour"
+          - type: "null"
+          description: As Ansible's setting; `replace` by default
+        decode_json:
+          anyOf:
+          - $ref: "#/components/schemas/Flag"
+          - type: "null"
+          description: Turn strings that hold a JSON list or object, as `jsonencode` makes them, into real ones
+        strict:
+          anyOf:
+          - $ref: "#/components/schemas/Strict"
+          - type: "null"
+      description: Has `resources`, `states` or both
+    MergeVarsResponse:
+      type: object
+      properties:
+        hostvars:
+          $ref: "#/components/schemas/OwnVars"
+          description: For every host
+        groupvars:
+          $ref: "#/components/schemas/OwnVars"
+          description: For every group that has any
+        groups:
+          $ref: "#/components/schemas/Groups"
+        warnings:
+          type: array
+          items:
+            $ref: "#/components/schemas/Warning"
+        explain:
+          $ref: "#/components/schemas/MergeVarsExplanation"
+      required:
+      - hostvars
+      - groupvars
+      - groups
+      - warnings
+    Mount:
+      type: object
+      properties:
+        name:
+          type: string
+        digest:
+          type: string
+          description: Of the files that the served version was read from
+        hosts:
+          type: integer
+          format: uint
+          minimum: 0
+        exposes_vars:
+          type: boolean
+        error:
+          anyOf:
+          - $ref: "#/components/schemas/Error"
+          - type: "null"
+          description: Why an older version than the files is served, if one is
+      required:
+      - name
+      - digest
+      - hosts
+      - exposes_vars
+      - error
+    MountedDistSortBatchRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        ref_pattern:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: A host pattern for all hosts that ask; or else `ref_list`
+        src_pattern:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: A host pattern for the servers; or else `src_list`
+        ref_list:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: All hosts that ask, as a list or separated by commas
+        src_list:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: The servers, as a list or a delimited string; the answers have the same form
+        delimiter:
+          anyOf:
+          - $ref: "#/components/schemas/Name"
+          - type: "null"
+          description: What separates the servers in a string; a comma by default
+        sort_modifier:
+          anyOf:
+          - $ref: "#/components/schemas/SortModifier"
+          - type: "null"
+        strategy:
+          anyOf:
+          - $ref: "#/components/schemas/Strategy"
+          - type: "null"
+          description: "`rotate` by default"
+        weights:
+          anyOf:
+          - $ref: "#/components/schemas/Weights"
+          - type: "null"
+        zones:
+          anyOf:
+          - $ref: "#/components/schemas/Zones"
+          - type: "null"
+        strict:
+          anyOf:
+          - $ref: "#/components/schemas/Strict"
+          - type: "null"
+    MountedInventoryResponse:
+      type: object
+      properties:
+        groups:
+          $ref: "#/components/schemas/Groups"
+        hostvars:
+          $ref: "#/components/schemas/HostVars"
+        warnings:
+          type: array
+          items:
+            $ref: "#/components/schemas/Warning"
+        explain:
+          $ref: "#/components/schemas/InventoryExplanation"
+      required:
+      - groups
+      description: Only `groups`, unless --expose-vars names the mount
+    MountsResponse:
+      type: object
+      properties:
+        inventories:
+          type: array
+          items:
+            $ref: "#/components/schemas/Mount"
+      required:
+      - inventories
+    Name:
+      description: A string, or an integer standing for its digits
+      anyOf:
+      - type: string
+      - type: integer
+    NameList:
+      description: A list of names, or one string
+      anyOf:
+      - type: array
+        items:
+          $ref: "#/components/schemas/Name"
+      - type: string
+      - type: integer
+    Order:
+      type: string
+      enum:
+      - inventory
+      - reverse_inventory
+      - sorted
+      - reverse_sorted
+      - natural
+      - shuffle
+    OwnVars:
+      type: object
+      additionalProperties:
+        type: object
+        additionalProperties: true
+      description: The variables that are set on each host or group itself
+    Priority:
+      description: The higher one wins; by default 50 for a host or group, and 60 for a single variable
+      anyOf:
+      - type: integer
+      - type: string
+    Resource:
+      oneOf:
+      - $ref: "#/components/schemas/HostResource"
+      - $ref: "#/components/schemas/GroupResource"
+      - $ref: "#/components/schemas/HostVarResource"
+      - $ref: "#/components/schemas/GroupVarResource"
+    Serial:
+      description: "The size of each batch, as in a play: a count, a percentage, or a list of them whose last item repeats"
+      anyOf:
+      - type: number
+      - type: string
+      - type: array
+        items:
+          anyOf:
+          - type: number
+          - type: string
+    ServerList:
+      anyOf:
+      - type: string
+      - type: array
+        items:
+          type: string
+      description: A delimited string or a list, as `src_list` was
+    SortModifier:
+      description: "An integer of any size, or a string that spells one: `rotate` adds it to the host's position, and for `balanced` it picks the arrangement"
+      anyOf:
+      - type: integer
+      - type: string
+    SortedLists:
+      type: object
+      additionalProperties:
+        $ref: "#/components/schemas/ServerList"
+      description: For each host, its order of the servers
+    Source:
+      type: object
+      additionalProperties: false
+      properties:
+        name:
+          anyOf:
+          - $ref: "#/components/schemas/Name"
+          - type: "null"
+          description: Labels messages, and for a file picks the parser as in Ansible
+        content:
+          anyOf:
+          - $ref: "#/components/schemas/Document"
+          - type: "null"
+        files:
+          anyOf:
+          - $ref: "#/components/schemas/Files"
+          - type: "null"
+      description: A file with `content`, or a directory with `files`
+    Strategy:
+      description: |-
+        How hosts are spread over servers.
+
+        - `rotate`: The rule of the `dist_sort` module: the servers are turned left by the host's position.
+        - `balanced`: Even first choices, even second choices, and few moves when the fleet changes.
+      type: string
+      enum:
+      - rotate
+      - balanced
+    Strict:
+      description: Fail on any warning, or only on those with the listed codes
+      anyOf:
+      - type: boolean
+      - type: array
+        items:
+          $ref: "#/components/schemas/WarningCode"
+      - type: string
+    Vars:
+      description: Variables, with any JSON values
+      type: object
+      additionalProperties: true
+    Warning:
+      type: object
+      properties:
+        code:
+          $ref: "#/components/schemas/WarningCode"
+          description: What kind it is
+        msg:
+          type: string
+          description: What is wrong, and what to do
+        source:
+          type: string
+          description: The file that it is about
+        line:
+          type: integer
+          format: uint32
+          minimum: 0
+          description: The line in that file
+      required:
+      - code
+      - msg
+      description: Something that the author cannot have meant. The answer beside it is still what Ansible or Terraform would do.
     WarningCode:
+      description: |-
+        A stable name for one kind of warning.
+
+        - `priority_tie`: Two resources give different values at the winning priority; the later one wins.
+        - `priority_overruled`: A later state beats a higher priority in an earlier one, as it does in Ansible.
+        - `no_ansible_resources`: A state has resources, but none of the four Ansible types.
+        - `undeclared_target`: A `*_var` resource names a host or group that nothing else mentions.
+        - `unknown_value`: In a plan, the winning value is not known until apply; the key is left out.
+        - `lossy_number`: A version, a code or a time is read as another number: `1.10`, `010`, `1:30`.
+        - `not_finite`: Infinity or NaN, which JSON cannot hold, is given as a string.
+        - `comma_list`: An INI value such as `1,2` is read as a list.
+        - `value_cut`: An unquoted `#` inside a word ends an INI host line.
+        - `comment_in_value`: What looks like a comment in `:vars` is part of the value.
+        - `backslash_dropped`: An unquoted backslash on an INI host line disappears.
+        - `port_ignored`: A `:port` on a later mention of a host has no effect.
+        - `priority_ignored`: `ansible_group_priority` is not an integer, or stands where it has no effect.
+        - `unread_vars`: Ansible never reads this vars file or directory.
+        - `encrypted_skipped`: `skip_encrypted` left out a vault-encrypted file.
+        - `duplicate_key`: A mapping repeats a key; the earlier value is lost.
+        - `name_clash`: A host and a group share a name, so variables or a pattern go to the wrong one.
+        - `variable_as_host`: A host's name holds `=`, or a `:` that is no part of an address: a variable has slipped onto a line of its own.
+        - `empty_range`: A host range yields no hosts.
+        - `children_order`: INI children attach in another order than listed, which changes the host order.
+        - `ignored_key`: Ansible skips a YAML group or key.
+        - `folded_hosts`: YAML lines without colons fold into one name.
+        - `read_as_ini`: A file with the name of YAML or JSON is read as INI.
+        - `stray_file`: Ansible reads a backup, a README, a script or a template in a directory as inventory.
+        - `empty_source`: A source file holds nothing, or a state has no resources.
+        - `ungrouped_nested`: `ungrouped` is a child of a group, which drops its hosts from the inventory.
+        - `no_match`: A term of a pattern matches no host or group.
+        - `stale_inventory`: Only under `strict`: a mount's files are broken or keep changing, and an older version is served.
       type: string
       enum:
       - priority_tie
@@ -2034,50 +1970,19 @@ components:
       - ungrouped_nested
       - no_match
       - stale_inventory
-      description: |-
-        - `priority_tie`: Two resources give different values at the winning priority; the later one wins.
-        - `priority_overruled`: A later state beats a higher priority in an earlier one, as it does in Ansible.
-        - `no_ansible_resources`: A state has resources, but none of the four Ansible types.
-        - `undeclared_target`: A `*_var` resource names a host or group that nothing else mentions.
-        - `unknown_value`: In a plan, the winning value is not known until apply; the key is left out.
-        - `lossy_number`: A version, a code or a time is read as another number: `1.10`, `010`, `1:30`.
-        - `not_finite`: Infinity or NaN, which JSON cannot hold, is given as a string.
-        - `comma_list`: An INI value such as `1,2` is read as a list.
-        - `value_cut`: An unquoted `#` inside a word ends an INI host line.
-        - `comment_in_value`: What looks like a comment in `:vars` is part of the value.
-        - `backslash_dropped`: An unquoted backslash on an INI host line disappears.
-        - `port_ignored`: A `:port` on a later mention of a host has no effect.
-        - `priority_ignored`: `ansible_group_priority` is not an integer, or stands where it has no effect.
-        - `unread_vars`: Ansible never reads this vars file or directory.
-        - `encrypted_skipped`: `skip_encrypted` left out a vault-encrypted file.
-        - `duplicate_key`: A mapping repeats a key; the earlier value is lost.
-        - `name_clash`: A host and a group share a name, so variables or a pattern go to the wrong one.
-        - `variable_as_host`: A host's name holds `=`, or a `:` that is no part of an address: a variable has slipped onto a line of its own.
-        - `empty_range`: A host range yields no hosts.
-        - `children_order`: INI children attach in another order than listed, which changes the host order.
-        - `ignored_key`: Ansible skips a YAML group or key.
-        - `folded_hosts`: YAML lines without colons fold into one name.
-        - `read_as_ini`: A file with the name of YAML or JSON is read as INI.
-        - `stray_file`: Ansible reads a backup, a README, a script or a template in a directory as inventory.
-        - `empty_source`: A source file holds nothing, or a state has no resources.
-        - `ungrouped_nested`: `ungrouped` is a child of a group, which drops its hosts from the inventory.
-        - `no_match`: A term of a pattern matches no host or group.
-        - `stale_inventory`: Only under `strict`: a mount's files are broken or keep changing, and an older version is served.
-    Servers:
-      type:
-      - string
-      - array
-      items:
-        type: string
-      description: In the form that `src_list` had
-    Groups:
+    Weights:
+      description: "For `balanced`: each server's share of the hosts, 1 by default; 0 drains a server"
       type: object
       additionalProperties:
-        type: array
-        items:
-          type: string
-    Variables:
+        anyOf:
+        - type: integer
+          minimum: 0
+        - type: string
+        - type: "null"
+    Zones:
+      description: "For `balanced`: the zones of hosts and servers; a host tries its own zone first"
       type: object
       additionalProperties:
-        type: object
-        additionalProperties: {}
+        anyOf:
+        - $ref: "#/components/schemas/Name"
+        - type: "null"

@@ -5,7 +5,8 @@ use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use crate::base::{Budget, Code, Error, Result};
+use crate::diagnostics::{Code, Error, Result};
+use crate::limits::Budget;
 use crate::project::{DirectoryEntry, FileContents, FileId, FileKind, FileTree};
 
 #[derive(Clone, Copy, Default)]
@@ -100,13 +101,13 @@ impl Stamp {
 
 /// Reads all of `input`. A pipe has no `expected` size, and may have no end.
 pub fn read_to_end(input: impl Read, expected: usize, budget: &Budget) -> Result<Vec<u8>> {
-    budget.hold(expected)?;
+    budget.check_room_for(expected)?;
     let mut bytes = Vec::with_capacity(expected + 1);
     input
         .take(budget.limits.memory as u64 + 1)
         .read_to_end(&mut bytes)
         .map_err(unreadable)?;
-    budget.hold(bytes.len().saturating_sub(expected))?;
+    budget.check_room_for(bytes.len())?;
     Ok(bytes)
 }
 

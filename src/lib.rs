@@ -1,40 +1,90 @@
-//! Deterministic answers to three questions about an Ansible inventory.
-//!
-//! 1. In what order should this host try these servers? ([`Job::DistSort`], [`Job::DistSortBatch`])
-//! 2. Which value of this variable wins? ([`Job::MergeVars`], [`Job::Inventory`])
-//! 3. In what order are this inventory's hosts? ([`Job::Inventory`], [`Job::Hosts`])
+//! Deterministic answers about an Ansible inventory.
 //!
 //! Most people run the `hostorder` binary: an HTTP service, a command line, an Ansible module and an inventory script.
-//! The library offers the same jobs with the same JSON, and touches no file, socket or clock to do them.
+//! The library is the core that all of those share. It touches no file, socket or clock.
+//!
+//! - [`project`] loads an [`Inventory`](inventory::Inventory) from its sources.
+//! - [`inventory`] selects its hosts, and says which value of a variable wins and why.
+//! - [`placement`] says in what order each host should try some servers.
+//! - [`Job`] has the POST routes, with JSON in and JSON out.
 //!
 //! ```
-//! use hostorder::{Code, Job, Limits};
+//! use hostorder::inventory::Pattern;
+//! use hostorder::placement::{Fleet, Placement, PlacementSpec, Rules};
+//! use hostorder::project::{self, Source};
+//! use hostorder::value::Value;
+//! use hostorder::vars::HashBehaviour;
+//! use hostorder::{Budget, Code};
 //!
-//! let request = br#"{"sources": [{"name": "hosts.ini", "content": "[web]\nweb[1:3]"}], "pattern": "web[9]"}"#;
-//! let error = Job::Hosts.run(request, Limits::DEFAULT).unwrap_err();
-//! assert_eq!(error.code(), Code::InvalidPattern);
+//! let text = "[web]\nweb[1:3]\nweb2 port=8443\n[db]\ndb[1:2]\n[web:vars]\nport=80";
+//! let budget = Budget::default();
+//! let inventory = project::load(&[Source::file("hosts.ini", text.as_bytes())], &budget)?;
+//!
+//! // Which hosts does a pattern select?
+//! let names = |pattern| -> hostorder::Result<Vec<&str>> {
+//!     let selection = inventory.select(&Pattern::parse(pattern)?, &budget)?;
+//!     Ok(selection.hosts.iter().map(|host| host.name).collect())
+//! };
+//! assert_eq!(names("web:!web1")?, ["web2", "web3"]);
+//!
+//! // Which value wins, and where was it set?
+//! let variables = inventory.vars(inventory.host("web2")?, HashBehaviour::Replace, &budget)?;
+//! let port = &variables[0];
+//! assert_eq!(port.value.as_deref(), Some(&Value::Int(8443)));
+//! let [winner, loser] = port.assignments[..] else { panic!() };
+//! assert_eq!((winner.provenance.file(), winner.line), (Some("hosts.ini"), Some(3)));
+//! assert_eq!(loser.group, Some("web"));
+//!
+//! // Which database should web2 try first?
+//! let (fleet, servers) = (Fleet::new(names("web")?, &budget)?, names("db")?);
+//! let spec = PlacementSpec { fleet: &fleet, servers: &servers, rules: &Rules::default() };
+//! let order = Placement::new(&spec, &budget)?.order(fleet.find("web2").unwrap());
+//! assert_eq!(*order[0].of(&servers), "db2");
+//!
+//! // An error has its place.
+//! let broken = Source::file("broken.ini", "[web]\nweb1 port".as_bytes());
+//! let error = project::load(&[broken], &budget).unwrap_err();
+//! assert_eq!(error.code(), Code::InvalidSource);
+//! assert_eq!((error.file(), error.line()), (Some("broken.ini"), Some(2)));
+//! # Ok::<(), hostorder::Error>(())
 //! ```
+//!
+//! The default features `cli` and `server` add the binary's doors. Without them the library builds for any platform.
 
-// From the bottom up. Each module uses only those above it in this list.
-mod base;
+// What only a door uses is not worth marking piece by piece.
+#![cfg_attr(not(feature = "server"), allow(dead_code, unused_imports))]
 
-mod merge;
-mod ordering;
+// Shared vocabulary. Each module uses only those in its own paragraph or an earlier one.
+mod address;
+mod cache;
+pub mod diagnostics;
+mod ids;
+mod limits;
+mod names;
+pub mod value;
 
-mod inventory;
+// The model, and the answers that it gives.
+pub mod inventory;
+pub mod placement;
+pub mod vars;
 
+// Parsers, and the loader that calls them.
 mod formats;
+pub mod project;
 
-mod project;
+// Requests and responses.
+mod api;
 
-mod jobs;
-
-mod disk;
-
-mod http;
-
+// The doors.
+#[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod disk;
+#[cfg(feature = "server")]
+mod server;
 
-pub use base::{Code, Error, Limits};
+pub use api::Job;
+#[cfg(feature = "cli")]
 pub use cli::main;
-pub use jobs::Job;
+pub use diagnostics::{Code, Error, Result};
+pub use limits::{Budget, Limits};

@@ -1,10 +1,11 @@
 //! The files that a command names. Any of them may be `-`, for standard input.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::base::{Budget, Code, Error, Result};
+use crate::diagnostics::{Code, Error, Result};
 use crate::disk::{self, Disk};
+use crate::limits::Budget;
 use crate::project::{FileTree, Source};
 
 pub const STDIN: &str = "-";
@@ -26,21 +27,16 @@ pub fn read(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
             .read(path, budget)
             .map(|contents| contents.bytes.into_owned())
     };
-    bytes.map_err(|error| error.in_source(&label(path)))
+    bytes.map_err(|error| error.in_file(&label(path)))
 }
 
-pub fn sources(paths: &[PathBuf], budget: &Budget) -> Result<Vec<Source<'static>>> {
-    let mut sources = Vec::new();
-    for path in paths {
-        if path.as_os_str().is_empty() {
-            return Err(Error::new(Code::InvalidSource, "a source's path is empty")
-                .with_hint("is a variable unset?"));
-        }
-        sources.push(if path == STDIN {
-            Source::piped(&label(path), read(path, budget)?)
-        } else {
-            Source::in_tree(Disk::default(), path)
-        });
+pub fn source(path: &Path, budget: &Budget) -> Result<Source<'static>> {
+    if path.as_os_str().is_empty() {
+        return Err(Error::new(Code::InvalidSource, "a source's path is empty")
+            .with_hint("is a variable unset?"));
     }
-    Ok(sources)
+    if path == STDIN {
+        return Ok(Source::piped(&label(path), read(path, budget)?));
+    }
+    Ok(Source::in_tree(Disk::default(), path))
 }

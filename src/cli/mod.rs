@@ -1,12 +1,10 @@
 //! The doors that need no server: the command line, the Ansible module and the inventory script.
 
-mod arguments;
 mod commands;
-mod explain;
-mod health;
+mod flags;
 mod input;
+mod lists;
 mod module;
-mod options;
 mod output;
 mod script;
 mod terraform;
@@ -18,11 +16,7 @@ use std::process::ExitCode;
 /// Runs the binary, as whichever door its name and arguments ask for.
 pub fn main() -> ExitCode {
     let arguments: Vec<_> = env::args_os().collect();
-    let program = Path::new(
-        arguments
-            .first()
-            .map_or("hostorder".as_ref(), |program| program.as_os_str()),
-    );
+    let program = arguments.first().map_or(Path::new("hostorder"), Path::new);
     let name = program.file_stem().unwrap_or_default().to_string_lossy();
     match arguments.get(1..).unwrap_or_default() {
         // Ansible copies a module under a name of its own making.

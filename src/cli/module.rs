@@ -3,25 +3,22 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use super::arguments::LimitFlags;
-use super::input;
-use super::output;
-use crate::base::Budget;
-use crate::jobs::dist_sort;
-use crate::jobs::wire::{Request, with_body};
+use super::flags::LimitFlags;
+use super::{input, output};
+use crate::api::dist_sort;
+use crate::limits::Budget;
 
 /// `parameters` is the file of JSON that Ansible wrote. Ansible reads a failure from standard output too.
 pub fn run(parameters: &Path) -> ExitCode {
-    let budget = &Budget::new(LimitFlags::from_environment());
-    let outcome = input::read(parameters, budget).and_then(|body| {
-        with_body(&body, budget, |json| {
-            let request = Request::from_module_arguments(json, &dist_sort::ONE)?;
-            output::print_reply(budget, |reply| dist_sort::one(request, json.budget, reply))
-        })
-    });
-    let Err(error) = outcome else {
-        return ExitCode::SUCCESS;
+    let budget = &Budget::new(LimitFlags::from_environment().for_command());
+    let outcome =
+        input::read(parameters, budget).and_then(|body| dist_sort::answer_as_module(&body, budget));
+    let (json, exit_code) = match outcome {
+        Ok(reply) => (reply, ExitCode::SUCCESS),
+        Err(error) => (error.to_json(), ExitCode::FAILURE),
     };
-    _ = output::print(&[&error.to_json(), b"\n"]);
-    ExitCode::FAILURE
+    match output::print_line(&json) {
+        Ok(()) => exit_code,
+        Err(_) => ExitCode::FAILURE,
+    }
 }

@@ -1,18 +1,27 @@
 //! Results to standard output; warnings and errors to standard error.
 
 use std::fmt::{self, Write as _};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
+use serde::Serialize;
 
-use crate::base::{Budget, Code, Error, Result, Warning};
-use crate::jobs::wire::Reply;
+use crate::api::wire::encode;
+use crate::diagnostics::{Code, Error, EscapingWriter, Fault, Result, Warning};
+use crate::limits::Budget;
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 const HINT: Style = AnsiColor::Cyan.on_default();
 pub const FAINT: Style = Style::new().dimmed();
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Text,
+    Json,
+}
 
 /// Users' text with its control characters spelt out, so that it can neither start a line nor steer a terminal.
 pub struct Plain<'a>(pub &'a str);
@@ -22,13 +31,14 @@ impl fmt::Display for Plain<'_> {
         if !self.0.contains(char::is_control) {
             return f.pad(self.0);
         }
-        self.0.chars().try_for_each(|letter| {
+        for letter in self.0.chars() {
             if letter.is_control() {
-                write!(f, "{}", letter.escape_default())
+                write!(f, "{}", letter.escape_default())?;
             } else {
-                f.write_char(letter)
+                f.write_char(letter)?;
             }
-        })
+        }
+        Ok(())
     }
 }
 
@@ -41,14 +51,50 @@ pub fn column_width<'a>(cells: impl Iterator<Item = &'a str>) -> usize {
         .unwrap_or(0)
 }
 
+/// Takes the styles out of `text`, unless standard output is to have them.
+pub fn in_colour_if_wanted(text: String) -> String {
+    match anstream::AutoStream::choice(&io::stdout()) {
+        anstream::ColorChoice::Never => anstream::adapter::strip_str(&text).to_string(),
+        _ => text,
+    }
+}
+
+/// Never frees `value`. For a large inventory, that would take longer than ending the process does.
+pub fn until_exit<T>(value: T) -> ManuallyDrop<T> {
+    ManuallyDrop::new(value)
+}
+
+const BUFFER_BYTES: usize = 256 << 10;
+
+pub fn print(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> Result<()> {
+    print_through(io::stdout().lock(), write)
+}
+
+pub fn print_line(line: &[u8]) -> Result<()> {
+    print(|out| {
+        out.write_all(line)?;
+        writeln!(out)
+    })
+}
+
+/// Prints `response` as it is made. Under `--max-reply` it is made first, so that a refusal prints none of it.
+pub fn print_json(response: &impl Serialize, budget: &Budget) -> Result<()> {
+    if budget.limits.reply_bytes < usize::MAX {
+        return print_line(&encode(response, 0, budget)?);
+    }
+    print_through(EscapingWriter(io::stdout().lock()), |out| {
+        serde_json::to_writer(&mut *out, response)?;
+        writeln!(out)
+    })
+}
+
 /// A reader that stops early, as `head` does, is no failure.
-pub fn print(parts: &[&[u8]]) -> Result<()> {
-    let mut out = io::stdout().lock();
-    match parts
-        .iter()
-        .try_for_each(|part| out.write_all(part))
-        .and_then(|()| out.flush())
-    {
+fn print_through<W: Write>(
+    out: W,
+    write: impl FnOnce(&mut BufWriter<W>) -> io::Result<()>,
+) -> Result<()> {
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
+    match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(
             Code::Internal,
             format!("cannot write the result: {error}"),
@@ -57,50 +103,49 @@ pub fn print(parts: &[&[u8]]) -> Result<()> {
     }
 }
 
-/// Prints nothing unless the whole reply could be made.
-pub fn print_reply(budget: &Budget, write: impl FnOnce(&mut Reply) -> Result<()>) -> Result<()> {
-    print(&[&Reply::object_of(budget, write)?, b"\n"])
-}
-
 pub fn warn(warnings: &[Warning]) {
     for warning in warnings {
-        let code = warning.code.name();
+        let (text, code) = (warning.to_string(), warning.code.name());
         _ = writeln!(
             anstream::stderr(),
             "{WARNING}warning:{WARNING:#} {} {FAINT}[{code}]{FAINT:#}",
-            Plain(&warning.to_string())
+            Plain(&text)
         );
     }
 }
 
 /// Reports a failure. A fault in the options is wrong usage; one in a file is a failed job.
-pub fn finish(outcome: Result<()>, as_json: bool) -> ExitCode {
+pub fn finish(outcome: Result<()>, format: Format) -> ExitCode {
+    const WRONG_USAGE: u8 = 2;
     let Err(error) = outcome else {
         return ExitCode::SUCCESS;
     };
-    let mut err = anstream::stderr();
-    if as_json {
-        _ = err.write_all(&[error.to_json(), b"\n".into()].concat());
+    _ = report(&error, format, &mut anstream::stderr());
+    if error.code().fault() == Fault::Request && error.file().is_none() {
+        ExitCode::from(WRONG_USAGE)
     } else {
-        // A nested field is not named in the cause, and an option needs no naming.
-        let field = error
-            .field()
-            .filter(|field| field.contains('['))
-            .map_or(String::new(), |field| format!(" (at {field})"));
-        let code = error.code().name();
-        _ = writeln!(
-            err,
-            "{ERROR}error:{ERROR:#} {} {FAINT}[{code}]{FAINT:#}",
-            Plain(&format!("{error}{field}"))
-        );
-        error
-            .hint()
-            .into_iter()
-            .for_each(|hint| _ = writeln!(err, "{HINT}hint:{HINT:#} {}", Plain(hint)));
+        ExitCode::FAILURE
     }
-    ExitCode::from(if error.code().status() == 400 && !error.has_source() {
-        2
-    } else {
-        1
-    })
+}
+
+fn report(error: &Error, format: Format, out: &mut impl Write) -> io::Result<()> {
+    if format == Format::Json {
+        out.write_all(&error.to_json())?;
+        return writeln!(out);
+    }
+    // A nested field is not named in the cause, and an option needs no naming.
+    let text = match error.field() {
+        Some(field) if field.contains('[') => format!("{error} (at {field})"),
+        _ => error.to_string(),
+    };
+    let code = error.code().name();
+    writeln!(
+        out,
+        "{ERROR}error:{ERROR:#} {} {FAINT}[{code}]{FAINT:#}",
+        Plain(&text)
+    )?;
+    if let Some(hint) = error.hint() {
+        writeln!(out, "{HINT}hint:{HINT:#} {}", Plain(hint))?;
+    }
+    Ok(())
 }

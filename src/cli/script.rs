@@ -5,46 +5,39 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::arguments::LimitFlags;
-use super::{output, terraform};
-use crate::base::{Budget, Code, Error, Result, Warning};
+use super::flags::LimitFlags;
+use super::output::{self, Format};
+use super::terraform;
+use crate::api::sources_script::Script;
+use crate::api::terraform_script::State;
+use crate::diagnostics::{Code, Error, Result, Warning};
 use crate::disk::Disk;
-use crate::jobs::sources_script::Script;
-use crate::jobs::terraform_script;
-use crate::merge::HashBehaviour;
+use crate::limits::Budget;
 use crate::project::{self, FileId, FileTree, Source, VARS_DIRECTORIES, normalize};
+use crate::vars::HashBehaviour;
 
 /// `link` is the path that Ansible called, and `host` the argument of `--host`.
 pub fn run(link: &Path, host: Option<&str>) -> ExitCode {
-    let budget = &Budget::new(LimitFlags::from_environment());
+    let budget = &Budget::new(LimitFlags::from_environment().for_command());
     let outcome = match env::var_os("HOSTORDER_SOURCES") {
-        Some(paths) => serve_sources(&paths.to_string_lossy(), link, host, budget),
-        None => terraform::pull_state(budget).and_then(|state| {
-            output::print_reply(budget, |reply| {
-                terraform_script::write(&state, "state pull", host, budget, reply)
-                    .map(|warnings| warn(&warnings))
-            })
-        }),
+        Some(paths) => print_sources(&paths.to_string_lossy(), link, host, budget),
+        None => print_state(host, budget),
     };
-    output::finish(outcome, false)
+    output::finish(outcome, Format::Text)
 }
 
-fn serve_sources(paths: &str, link: &Path, host: Option<&str>, budget: &Budget) -> Result<()> {
-    let paths = paths
-        .split(',')
-        .map(str::trim)
-        .filter(|path| !path.is_empty());
-    let paths: Vec<_> = paths
-        .map(|path| normalize(&std::path::absolute(path).unwrap_or_else(|_| path.into())))
-        .collect();
-    if paths.is_empty() {
-        let error = Error::new(
-            Code::InvalidSource,
-            "HOSTORDER_SOURCES is set, but names no source",
-        );
-        return Err(error
-            .with_hint("list files or directories in it, or unset it to read Terraform's state"));
+fn print_state(host: Option<&str>, budget: &Budget) -> Result<()> {
+    let pulled = terraform::pull_state(budget)?;
+    let state = output::until_exit(State::read(&pulled, "state pull", budget)?);
+    warn(&state.warnings);
+    match host {
+        Some(name) => output::print_json(&state.host(name), budget),
+        None => output::print_json(&state.listing(), budget),
     }
+}
+
+fn print_sources(paths: &str, link: &Path, host: Option<&str>, budget: &Budget) -> Result<()> {
+    let paths = absolute_paths(paths)?;
     let disk = Disk {
         hidden: file_id(link),
     };
@@ -52,25 +45,43 @@ fn serve_sources(paths: &str, link: &Path, host: Option<&str>, budget: &Budget) 
         .iter()
         .map(|path| Source::in_tree(disk, path))
         .collect();
-    let inventory = project::load_without_vars_files(&sources, budget)?;
-    VARS_DIRECTORIES
-        .into_iter()
-        .try_for_each(|name| check_vars_are_beside_link(name, &paths, link))?;
-    warn(&inventory.warnings.clone().into_list());
+    let inventory = output::until_exit(project::load_without_vars_files(&sources, budget)?);
+    for name in VARS_DIRECTORIES {
+        check_vars_are_beside_link(name, &paths, link)?;
+    }
+    warn(&inventory.warnings().to_list());
 
-    let behaviour = env::var("ANSIBLE_HASH_BEHAVIOUR").ok();
-    let behaviour = behaviour.map(|name| {
-        if name == "merge" {
-            HashBehaviour::Merge
-        } else {
-            HashBehaviour::Replace
-        }
-    });
-    let mut script = Script::new(&inventory, behaviour, budget)?;
-    output::print_reply(budget, |reply| match host {
-        Some(name) => script.write_host(name, reply),
-        None => script.write_list(reply),
-    })
+    let behaviour = match env::var("ANSIBLE_HASH_BEHAVIOUR").as_deref() {
+        Ok("merge") => Some(HashBehaviour::Merge),
+        Ok(_) => Some(HashBehaviour::Replace),
+        Err(_) => None,
+    };
+    let script = Script::new(&inventory, behaviour, budget)?;
+    match host {
+        Some(name) => output::print_json(&script.host(name)?, budget),
+        None => output::print_json(&*output::until_exit(script.listing()?), budget),
+    }
+}
+
+fn absolute_paths(list: &str) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for path in list
+        .split(',')
+        .map(str::trim)
+        .filter(|path| !path.is_empty())
+    {
+        paths.push(normalize(
+            &std::path::absolute(path).unwrap_or_else(|_| path.into()),
+        ));
+    }
+    if paths.is_empty() {
+        return Err(Error::new(
+            Code::InvalidSource,
+            "HOSTORDER_SOURCES is set, but names no source",
+        )
+        .with_hint("list files or directories in it, or unset it to read Terraform's state"));
+    }
+    Ok(paths)
 }
 
 /// Ansible shows all that a script writes to standard error as an error, so only a person at a terminal is warned.

@@ -4,9 +4,10 @@ use std::env;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use crate::base::{Budget, Code, Error, Result, did_you_mean};
+use crate::diagnostics::{Code, Error, Result, did_you_mean};
 use crate::formats::terraform::is_absent;
 use crate::formats::text::Text;
+use crate::limits::Budget;
 
 const DEFAULT_WORKSPACE: &str = "default";
 

@@ -1,66 +1,95 @@
 //! A file that may be JSON or YAML. The content decides, since the two type `1e3` differently.
 
-use crate::base::{Budget, Code, Error, Result, Value, Warnings};
-use crate::formats::doubt::{Level, Notes};
-use crate::formats::json::Reader;
-use crate::formats::text::Text;
-use crate::formats::yaml;
+use super::json::{self, Reader};
+use super::lint::{FileWarnings, Level};
+use super::text::Text;
+use super::yaml;
+use crate::diagnostics::{Code, Error, Result, Warnings};
+use crate::limits::{Budget, Reservation};
+use crate::value::{Value, ValueBuilder};
 
-pub struct Document {
+pub struct Document<'b> {
     pub value: Value,
     pub warnings: Warnings,
+    _structure: Reservation<'b>,
 }
 
-impl Document {
-    /// `Ok(Err(why))` if the text is not JSON.
-    pub fn from_json(text: &Text, file: &str, top: Level, budget: &Budget) -> Result<Result<Self>> {
-        let mut notes = Notes::new(file);
-        let value = text.whole(Code::InvalidJson).and_then(|text| {
-            Reader::new(text, budget)
-                .like_python()
-                .document(top, &mut notes)
+/// The outcome of reading a text in a format that it need not be in.
+pub enum Attempt<'b> {
+    Read(Document<'b>),
+    /// With what is wrong with it, taken as that format.
+    OtherFormat(Error),
+}
+
+impl<'b> Document<'b> {
+    /// `top` is what the keys of its outermost mapping are.
+    pub fn read(text: &Text, file: &str, top: Level, budget: &'b Budget) -> Result<Self> {
+        let not_json = match Self::try_json(text, file, top, budget)? {
+            Attempt::Read(document) => return Ok(document),
+            Attempt::OtherFormat(not_json) => not_json,
+        };
+        match Self::try_yaml(text, file, top, not_json, budget)? {
+            Attempt::Read(document) => Ok(document),
+            Attempt::OtherFormat(error) => Err(error),
+        }
+    }
+
+    pub fn try_json(
+        text: &Text,
+        file: &str,
+        top: Level,
+        budget: &'b Budget,
+    ) -> Result<Attempt<'b>> {
+        let read = Self::build(file, budget, |builder, warnings| {
+            let mut json = Reader::new(text.whole(Code::InvalidJson)?, budget).like_python();
+            json::read_document(&mut json, top, builder, warnings)
         });
-        match value {
-            Ok(value) => Ok(Ok(Self {
-                value,
-                warnings: notes.warnings,
-            })),
-            Err(error) if error.code() == Code::InvalidJson => {
-                Ok(Err(error.recode(Code::InvalidJson, Code::InvalidSource)))
-            }
+        match read {
+            Ok(document) => Ok(Attempt::Read(document)),
+            Err(error) if error.code() == Code::InvalidJson => Ok(Attempt::OtherFormat(
+                error.recode(Code::InvalidJson, Code::InvalidSource),
+            )),
             Err(error) => Err(error),
         }
     }
 
     /// If it is not YAML either, the error is about the format that the author meant.
-    pub fn from_yaml(
+    pub fn try_yaml(
         text: &Text,
         file: &str,
         top: Level,
         not_json: Error,
-        budget: &Budget,
-    ) -> Result<Self> {
-        let mut notes = Notes::new(file);
-        match yaml::read(text, top, &mut notes, budget) {
-            Ok(value) => Ok(Self {
-                value,
-                warnings: notes.warnings,
-            }),
-            Err(error) if error.code() == Code::InvalidSource && is_meant_as_json(text, file) => {
-                Err(not_json)
-            }
-            Err(error) => Err(error),
+        budget: &'b Budget,
+    ) -> Result<Attempt<'b>> {
+        match Self::build(file, budget, |builder, warnings| {
+            yaml::read(text, top, builder, warnings, budget)
+        }) {
+            Ok(document) => Ok(Attempt::Read(document)),
+            Err(error) if error.code() != Code::InvalidSource => Err(error),
+            Err(_) if is_meant_as_json(text, file) => Ok(Attempt::OtherFormat(not_json)),
+            Err(not_yaml) => Ok(Attempt::OtherFormat(not_yaml)),
         }
+    }
+
+    fn build(
+        file: &str,
+        budget: &'b Budget,
+        read: impl FnOnce(&mut ValueBuilder<'b>, &mut FileWarnings) -> Result<Value>,
+    ) -> Result<Self> {
+        let mut builder = ValueBuilder::new(budget);
+        let mut warnings = FileWarnings::new(file);
+        let value = read(&mut builder, &mut warnings)?;
+        Ok(Self {
+            value,
+            warnings: warnings.found,
+            _structure: builder.into_reservation(),
+        })
     }
 }
 
 fn is_meant_as_json(text: &Text, file: &str) -> bool {
-    file.ends_with(".json")
-        || text
-            .as_str()
-            .trim_start()
-            .strip_prefix('{')
-            .is_some_and(|rest| rest.trim_start().starts_with('"'))
+    let after_brace = text.as_str().trim_start().strip_prefix('{');
+    file.ends_with(".json") || after_brace.is_some_and(|rest| rest.trim_start().starts_with('"'))
 }
 
 pub fn is_encrypted(text: &Text) -> bool {

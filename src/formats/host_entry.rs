@@ -1,34 +1,35 @@
 //! One INI host line or YAML host key: ranges, a port, and variables for all the hosts that it names.
 
-use crate::base::{Result, Value, WarningCode};
-use crate::inventory::{Draft, assignment_sign, expand_ranges, split_port};
-use crate::merge::{Definition, Origin};
+use crate::address::{assignment_sign, split_port};
+use crate::diagnostics::{Result, WarningCode};
+use crate::ids::GroupId;
+use crate::inventory::{InventoryBuilder, expand_ranges};
+use crate::value::{Entry, Value};
+use crate::vars::{Definition, Origin};
 
-pub fn add_hosts<'v>(
-    draft: &mut Draft,
-    group: usize,
+pub fn add_hosts(
+    inventory: &mut InventoryBuilder,
+    group: GroupId,
     written: &str,
-    variables: impl ExactSizeIterator<Item = (&'v str, &'v Value, u32)> + Clone,
+    variables: &[Entry],
     origin: Origin,
 ) -> Result<()> {
     let (names, port) = split_port(written);
     let port = port
         .and_then(|digits| Value::integer(false, digits, 10))
         .filter(|port| !port.is_falsy());
-    let count = expand_ranges(
-        names,
-        variables.len() * size_of::<Definition>(),
-        draft.budget,
-        |name| draft.mention_host(name, port.as_ref(), group, variables.clone(), origin),
-    )?;
+    let bytes_per_host = variables.len() * size_of::<Definition>();
+    let count = expand_ranges(names, bytes_per_host, inventory.budget, |name| {
+        inventory.mention_host(name, port.as_ref(), group, variables, origin)
+    })?;
     if let Some(sign) = assignment_sign(names) {
         let msg = format_args!(
             "this host's name holds '{sign}'; a variable goes on its host's line, or under :vars"
         );
-        draft.warn(WarningCode::VariableAsHost, origin, msg);
+        inventory.warn(WarningCode::VariableAsHost, origin, msg);
     }
     if count == 0 {
-        draft.warn(
+        inventory.warn(
             WarningCode::EmptyRange,
             origin,
             format_args!("this host range runs backwards and yields no hosts"),

@@ -1,14 +1,16 @@
-//! Readers for what users write and what their tools print. Each reports to a [`Draft`](crate::inventory::Draft).
+//! Readers for what users write and what their tools print. Each reports what it finds to an `InventoryBuilder`.
 
 pub mod document;
-mod doubt;
+mod faults;
 mod host_entry;
 pub mod ini;
 pub mod json;
-pub mod script;
+mod lint;
+pub mod script_output;
 pub mod terraform;
 pub mod text;
-pub mod tree;
 mod yaml;
+pub mod yaml_inventory;
 
-pub use doubt::Level;
+pub use faults::check_variable_depth;
+pub use lint::Level;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::base::{Code, Error, Result};
+use crate::diagnostics::{Code, Error, Result};
 
 /// Stands for bytes that are not UTF-8. Unicode sets it aside for such use, whereas a file may well hold a U+FFFD.
 pub const DAMAGE: char = '\u{fdd0}';
@@ -102,6 +102,6 @@ fn line_of(text: &str, at: usize) -> u32 {
     1 + count_lines(&text.as_bytes()[..at])
 }
 
-pub(super) fn count_lines(bytes: &[u8]) -> u32 {
+pub fn count_lines(bytes: &[u8]) -> u32 {
     memchr::memchr_iter(b'\n', bytes).count() as u32
 }

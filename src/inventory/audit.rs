@@ -1,78 +1,117 @@
 //! Warnings about how Terraform resources compete: ties, overruled priorities, and values that a plan does not know.
 
-use super::{Graph, Resolver};
-use crate::base::{Budget, Result, WarningCode, Warnings};
-use crate::merge::{Candidate, HashBehaviour, Knowledge, Target, Variables};
+use std::fmt;
+
+use super::cost::pay_for_own_variables;
+use super::precedence::VarsView;
+use crate::diagnostics::{Place, Result, WarningCode, Warnings};
+use crate::limits::Budget;
+use crate::vars::{Candidate, Contest, Knowledge, Losers, Merger, ResourceProvenance, Target};
 
 /// Looks at each host's and each group's own definitions.
-pub fn audit_resources(
-    graph: &Graph,
-    variables: &Variables,
-    behaviour: HashBehaviour,
-    warnings: &mut Warnings,
-    budget: &Budget,
-) -> Result<()> {
-    if !variables.has_resources() {
+pub fn audit_resources(view: VarsView, warnings: &mut Warnings, budget: &Budget) -> Result<()> {
+    if !view.variables.has_resources() {
         return Ok(());
     }
-    let source = |candidate: &Candidate| variables.source(candidate.definition.origin);
-    let mut resolver = Resolver::new(graph, variables, budget)?;
-    let hosts = (0..graph.host_names.len()).map(Target::Host);
-    for target in hosts.chain((0..graph.groups.len()).map(Target::Group)) {
-        let name = graph.describe(target);
-        let merger = resolver.own(target)?;
-        if let Some(veil) = merger.veil().as_ref().map(source) {
+    pay_for_own_variables(view, budget)?;
+    let mut audit = Audit { view, warnings };
+    let mut merger = Merger::new(view.variables, Losers::Keep);
+    for target in view.graph.host_targets().chain(view.graph.group_targets()) {
+        let contests = merger.own(target);
+        if let Some(map) = contests.unknown_map().and_then(|map| audit.resource(map)) {
+            let name = view.graph.describe(target);
             let msg = format_args!(
                 "the variables that {} gives {name} are not known until apply",
-                veil.address
+                map.address
             );
-            warnings.add(WarningCode::UnknownValue, &veil.file, 0, msg);
+            audit.warn(WarningCode::UnknownValue, map, msg);
         }
-        for contest in merger.contests() {
-            let (key, winner) = (contest.key, source(contest.winner));
-            if let Some(unknown) = contest.unknown(behaviour).map(source) {
-                let msg = format_args!(
-                    "'{key}' of {name} is left out: {} is not known until apply",
-                    unknown.address
-                );
-                warnings.add(WarningCode::UnknownValue, &unknown.file, 0, msg);
-                continue;
-            }
-            let losers = contest.candidates.iter().rev().skip(1);
-            let mut tied = losers.take_while(|loser| source(loser).standing() == winner.standing());
-            let differs = |loser: &&Candidate| {
-                loser.definition.knowledge != Knowledge::Known
-                    || loser.definition.value != contest.winner.definition.value
-            };
-            if winner.address.is_empty() {
-                continue;
-            }
-            let outranks = |loser: &&Candidate| {
-                !source(loser).address.is_empty() && source(loser).priority > winner.priority
-            };
-            if let Some(loser) = contest
-                .candidates
-                .iter()
-                .rev()
-                .filter(outranks)
-                .find(differs)
-                .map(source)
-            {
-                let msg = format_args!(
-                    "{} sets '{key}' of {name} at priority {}, and still beats {} at priority {} in {}, because a later \
-                     source wins; to let priorities decide, put both in one state, or use merge-vars",
-                    winner.address, winner.priority, loser.address, loser.priority, loser.file
-                );
-                warnings.add(WarningCode::PriorityOverruled, &winner.file, 0, msg);
-            }
-            if let Some(loser) = tied.find(differs).map(source) {
-                let msg = format_args!(
-                    "{} and {} give '{key}' of {name} different values at priority {}; the later, {1}, wins",
-                    loser.address, winner.address, winner.priority
-                );
-                warnings.add(WarningCode::PriorityTie, &winner.file, 0, msg);
-            }
+        for contest in contests.iter() {
+            audit.contest(&contest, target);
         }
     }
     Ok(())
+}
+
+struct Audit<'a, 'w> {
+    view: VarsView<'a>,
+    warnings: &'w mut Warnings,
+}
+
+impl<'a> Audit<'a, '_> {
+    fn contest(&mut self, contest: &Contest, target: Target) {
+        let (key, name) = (contest.key, self.view.graph.describe(target));
+        if let Some(unknown) = contest
+            .unknown(self.view.behaviour)
+            .and_then(|unknown| self.resource(unknown))
+        {
+            let msg = format_args!(
+                "'{key}' of {name} is left out: {} is not known until apply",
+                unknown.address
+            );
+            return self.warn(WarningCode::UnknownValue, unknown, msg);
+        }
+        let Some(winner) = self.resource(contest.winner) else {
+            return;
+        };
+        if let Some(loser) = self.differing_loser(contest, |loser| loser.priority > winner.priority)
+        {
+            let msg = format_args!(
+                "{} sets '{key}' of {name} at priority {}, and still beats {} at priority {} in {}, because a later \
+                 source wins; to let priorities decide, put both in one state, or use merge-vars",
+                winner.address,
+                winner.priority,
+                loser.address,
+                loser.priority,
+                loser.state.as_deref().unwrap_or_default()
+            );
+            self.warn(WarningCode::PriorityOverruled, winner, msg);
+        }
+        let is_tied = |loser: &ResourceProvenance| {
+            loser.document == winner.document && loser.priority == winner.priority
+        };
+        if let Some(loser) = self.differing_loser(contest, is_tied) {
+            let msg = format_args!(
+                "{} and {} give '{key}' of {name} different values at priority {}; the later, {1}, wins",
+                loser.address, winner.address, winner.priority
+            );
+            self.warn(WarningCode::PriorityTie, winner, msg);
+        }
+    }
+
+    /// The best losing resource that passes `test` and may have another value than the winner.
+    fn differing_loser(
+        &self,
+        contest: &Contest,
+        test: impl Fn(&ResourceProvenance) -> bool,
+    ) -> Option<&'a ResourceProvenance> {
+        for loser in contest.candidates.iter().rev().skip(1) {
+            if let Some(resource) = self.resource(loser)
+                && test(resource)
+                && (loser.definition.knowledge != Knowledge::Known
+                    || loser.definition.value != contest.winner.definition.value)
+            {
+                return Some(resource);
+            }
+        }
+        None
+    }
+
+    fn resource(&self, candidate: &Candidate) -> Option<&'a ResourceProvenance> {
+        self.view
+            .variables
+            .provenance(candidate.definition.origin)
+            .resource()
+    }
+
+    fn warn(&mut self, code: WarningCode, about: &ResourceProvenance, msg: fmt::Arguments<'_>) {
+        self.warnings.add(
+            code,
+            Place {
+                file: about.state.as_deref(),
+                line: None,
+            },
+            msg,
+        );
+    }
 }

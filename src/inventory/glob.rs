@@ -1,8 +1,5 @@
 //! Shell wildcards as Python's `fnmatch` reads them, which the glob crates do not.
 
-use super::matcher::TASK;
-use crate::base::{Budget, Result};
-
 /// A compiled wildcard pattern.
 pub struct Glob {
     tokens: Vec<Token>,
@@ -21,57 +18,56 @@ enum Token {
 }
 
 impl Glob {
+    pub const BYTES_PER_LETTER: usize = 2 * size_of::<Token>();
+
     pub fn new(pattern: &str) -> Self {
-        let (mut tokens, mut letters) = (Vec::new(), pattern.chars());
+        let mut tokens = Vec::new();
+        let mut letters = pattern.chars();
         // Once one `[` finds no `]`, no later one can, and searching again would be quadratic.
         let mut may_close = true;
         while let Some(letter) = letters.next() {
-            let class = (letter == '[' && may_close)
-                .then(|| class(letters.as_str()))
-                .flatten();
-            may_close &= letter != '[' || class.is_some();
-            tokens.push(match (letter, class) {
-                (_, Some((class, rest))) => {
-                    letters = rest.chars();
-                    class
+            if letter == '[' && may_close {
+                match class(letters.as_str()) {
+                    Some((class, rest)) => {
+                        tokens.push(class);
+                        letters = rest.chars();
+                        continue;
+                    }
+                    None => may_close = false,
                 }
-                ('*', _) => Token::Star,
-                ('?', _) => Token::Any,
+            }
+            tokens.push(match letter {
+                '*' => Token::Star,
+                '?' => Token::Any,
                 _ => Token::Letter(letter),
             });
         }
         let suffix = pattern
             .rsplit(['*', '?', '[', ']'])
             .next()
-            .filter(|suffix| !suffix.is_empty())
-            .map(str::to_owned);
-        Self { tokens, suffix }
-    }
-
-    /// Whether all of `name` matches.
-    pub fn matches(&self, name: &str, budget: &Budget) -> Result<bool> {
-        let mut steps = 0;
-        let matches = self
-            .suffix
-            .as_ref()
-            .is_none_or(|suffix| name.ends_with(suffix))
-            && self.matches_within(name, &mut steps, budget.limits.steps);
-        budget.work(1 + steps / 2, TASK)?;
-        if steps > budget.limits.steps {
-            Err(budget.too_many_steps(TASK))
-        } else {
-            Ok(matches)
+            .filter(|suffix| !suffix.is_empty());
+        Self {
+            tokens,
+            suffix: suffix.map(str::to_owned),
         }
     }
 
-    /// Counts its work in `steps`, and gives up past `most_steps`.
-    fn matches_within(&self, name: &str, steps: &mut usize, most_steps: usize) -> bool {
+    /// Whether all of `name` matches. It counts its work in `steps`, and gives up with `None` past `most_steps`.
+    #[inline]
+    pub fn matches(&self, name: &str, steps: &mut usize, most_steps: usize) -> Option<bool> {
+        if self
+            .suffix
+            .as_ref()
+            .is_some_and(|suffix| !name.ends_with(suffix))
+        {
+            return Some(false);
+        }
         let (mut at, mut rest) = (0, name.chars());
         let mut last_star: Option<(usize, std::str::Chars)> = None;
         while *steps <= most_steps {
             *steps += 1;
             let fits = match self.tokens.get(at) {
-                Some(Token::Star) if at + 1 == self.tokens.len() => return true,
+                Some(Token::Star) if at + 1 == self.tokens.len() => return Some(true),
                 Some(Token::Star) => {
                     last_star = Some((at, rest.clone()));
                     true
@@ -85,22 +81,22 @@ impl Glob {
                         .any(|&(low, high)| (low..=high).contains(&letter))
                         != *negated
                 }),
-                None if rest.as_str().is_empty() => return true,
+                None if rest.as_str().is_empty() => return Some(true),
                 None => false,
             };
             if !fits {
                 // Let the last star take one more letter.
                 let Some((star, after)) = &mut last_star else {
-                    return false;
+                    return Some(false);
                 };
                 if after.next().is_none() {
-                    return false;
+                    return Some(false);
                 }
                 (at, rest) = (*star, after.clone());
             }
             at += 1;
         }
-        false
+        None
     }
 }
 
@@ -135,7 +131,7 @@ mod tests {
 
     #[test]
     fn matches_as_fnmatch_does() {
-        let matches = |pattern, name| Glob::new(pattern).matches_within(name, &mut 0, 1000);
+        let matches = |pattern, name| Glob::new(pattern).matches(name, &mut 0, 1000).unwrap();
         for (pattern, name) in [
             ("w*.é?", "web.a.éu"),
             ("[!a-c]1", "d1"),

@@ -1,42 +1,47 @@
 //! In what order are this inventory's hosts, and which variables does each one get?
+//!
+//! An [`Inventory`] comes from [`project::load`](crate::project::load).
 
-mod address;
 mod audit;
-mod draft;
+mod builder;
+mod cost;
+mod explanation;
+mod fleet_values;
 mod glob;
 mod graph;
+mod group_lists;
+mod linking;
 mod matcher;
+mod model;
 mod pattern;
 mod play;
 mod precedence;
 mod range;
 mod regex;
+mod resolver;
 mod resource;
+mod selector;
+mod subscript;
 mod walk;
 
-pub use address::{assignment_sign, is_plain_address, split_port};
-pub use audit::audit_resources;
-pub use draft::Draft;
-pub use graph::{ALL, Graph, UNGROUPED};
-pub use pattern::{Pattern, Selector};
-pub use play::{Order, Serial, batch_sizes};
-pub use precedence::{Resolver, why_it_wins};
-pub use range::expand_ranges;
-pub use resource::{Resource, ResourceType, Variable};
-pub use walk::Walker;
+pub use explanation::{Assignment, Reason, Shown, Variable};
+pub use model::Inventory;
+pub use pattern::Pattern;
+pub use play::{Order, Play, PlaySpec, Serial};
+pub use precedence::Tier;
+pub use selector::{Host, Selection};
 
-use crate::base::Warnings;
-use crate::merge::Variables;
+pub use crate::ids::{GroupId, HostId};
 
-/// The variable that breaks ties between groups of equal depth.
-pub const GROUP_PRIORITY: &str = "ansible_group_priority";
-
-/// All that a list of sources says.
-#[derive(Debug)]
-pub struct Inventory {
-    pub graph: Graph,
-    pub variables: Variables,
-    pub warnings: Warnings,
-    /// Vars files that only Ansible can read. Each request decides whether that is an error.
-    pub encrypted_files: Vec<String>,
-}
+pub(crate) use audit::audit_resources;
+pub(crate) use builder::InventoryBuilder;
+pub(crate) use cost::pay_for_own_variables;
+pub(crate) use fleet_values::FleetValues;
+pub(crate) use graph::Graph;
+pub(crate) use group_lists::GroupLists;
+pub(crate) use precedence::{GROUP_PRIORITY, VarsView};
+pub(crate) use range::expand_ranges;
+pub(crate) use resolver::Resolver;
+pub(crate) use resource::{Resource, ResourceType, ResourceVariable};
+pub(crate) use selector::Selector;
+pub(crate) use walk::AncestorWalker;

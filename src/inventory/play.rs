@@ -1,37 +1,104 @@
-//! A play's `order` and `serial`.
+//! A play's hosts: its pattern, its `order` and its `serial`.
 
 use std::cmp::Ordering;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::graph::Graph;
+use super::pattern::Pattern;
+use super::selector::{Host, Selection, Selector};
+use crate::diagnostics::{Result, Warnings};
+use crate::limits::Budget;
+
+/// What decides the hosts of a play.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PlaySpec {
+    /// The play's `hosts`.
+    pub pattern: Pattern,
+    /// `--limit`, which filters without reordering. It is an error if it leaves no hosts.
+    pub limit: Option<Pattern>,
+    /// The play's `order`.
+    pub order: Order,
+    /// The sizes of the batches. The last item repeats, and with none there is one batch.
+    pub serial: Vec<Serial>,
+}
+
+/// The hosts that a play runs on.
+#[derive(Debug)]
+pub struct Play<'a> {
+    /// In order.
+    pub hosts: Vec<Host<'a>>,
+    /// About the patterns, such as a term that matches nothing.
+    pub warnings: Warnings,
+    batch_sizes: Vec<usize>,
+}
+
+impl<'a> Play<'a> {
+    pub(super) fn new(graph: &'a Graph, spec: &PlaySpec, budget: &Budget) -> Result<Self> {
+        let mut selector = Selector::new(graph, budget)?;
+        let mut matches = selector
+            .select(&spec.pattern)
+            .map_err(|error| error.in_field("pattern"))?;
+        if let Some(limit) = &spec.limit {
+            selector.limit(&mut matches, limit)?;
+        }
+        let Selection {
+            mut hosts,
+            warnings,
+        } = selector.finish(&matches);
+        spec.order.apply(&mut hosts);
+        Ok(Self {
+            batch_sizes: batch_sizes(&spec.serial, hosts.len()),
+            hosts,
+            warnings,
+        })
+    }
+
+    /// The hosts, cut as `serial` cuts them.
+    pub fn batches(&self) -> impl Iterator<Item = &[Host<'a>]> + Clone {
+        let mut rest = &self.hosts[..];
+        self.batch_sizes
+            .iter()
+            .filter_map(move |&size| rest.split_off(..size))
+    }
+}
+
 /// How to arrange the selected hosts.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Order {
+    /// As the pattern gives them.
+    #[default]
     Inventory,
+    /// The reverse of that.
     ReverseInventory,
+    /// By name.
     Sorted,
+    /// The reverse of that.
     ReverseSorted,
-    /// Runs of digits compare as numbers.
+    /// By name, where runs of digits compare as numbers.
     Natural,
-    /// By a seeded hash of each name, so that other hosts coming and going move nobody. This order is a promise.
+    /// By a seeded hash of each name, so that other hosts coming and going move nobody. This order never changes.
     Shuffle {
+        /// Any text.
         seed: String,
     },
 }
 
 impl Order {
-    pub fn apply(&self, hosts: &mut [&str]) {
+    fn apply(&self, hosts: &mut [Host]) {
         match self {
             Self::Inventory => {}
             Self::ReverseInventory => hosts.reverse(),
-            Self::Sorted => hosts.sort_unstable(),
-            Self::ReverseSorted => hosts.sort_unstable_by(|a, b| b.cmp(a)),
-            Self::Natural => {
-                hosts.sort_by(|a, b| natural(a.as_bytes(), b.as_bytes()).then_with(|| a.cmp(b)))
-            }
+            Self::Sorted => hosts.sort_unstable_by_key(|host| host.name),
+            Self::ReverseSorted => hosts.sort_unstable_by(|a, b| b.name.cmp(a.name)),
+            Self::Natural => hosts.sort_by(|a, b| {
+                natural(a.name.as_bytes(), b.name.as_bytes()).then_with(|| a.name.cmp(b.name))
+            }),
             Self::Shuffle { seed } => {
                 let seed = xxh3_64(seed.as_bytes());
-                hosts.sort_by_cached_key(|&host| (xxh3_64_with_seed(host.as_bytes(), seed), host));
+                hosts.sort_by_cached_key(|host| {
+                    (xxh3_64_with_seed(host.name.as_bytes(), seed), host.name)
+                });
             }
         }
     }
@@ -59,34 +126,44 @@ fn take_number<'a>(text: &mut &'a [u8]) -> (usize, &'a [u8]) {
     (significant.len(), significant)
 }
 
-/// One item of `serial`.
+/// One item of `serial`. As in Ansible, one that comes to less than a host takes all that are left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Serial {
+    /// A number of hosts.
     Count(i64),
+    /// A part of the play's hosts, rounded down, and at least one.
     Percent(i64),
 }
 
-/// The sizes of the batches of a play on `hosts` hosts. The last item of `serial` repeats.
-pub fn batch_sizes(serial: &[Serial], hosts: usize) -> impl Iterator<Item = usize> {
-    let mut left = hosts;
-    let items = serial.iter().copied().chain(std::iter::repeat(
-        serial.last().copied().unwrap_or(Serial::Count(0)),
-    ));
-    items.map_while(move |item| {
-        let asked = match item {
-            Serial::Count(count) => count,
+impl Serial {
+    /// How many of a play's `hosts` it stands for, or `None` for all that are left.
+    fn size(self, hosts: usize) -> Option<usize> {
+        let size = match self {
+            Self::Count(count) => count,
             // An Ansible quirk: it computes in floats, so 29% of 100 is 28.
-            Serial::Percent(percent) => Some((percent as f64 / 100.0 * hosts as f64) as i64)
-                .filter(|&n| n != 0)
-                .unwrap_or(1),
+            Self::Percent(percent) => match (percent as f64 / 100.0 * hosts as f64) as i64 {
+                0 => 1,
+                size => size,
+            },
         };
-        let size = usize::try_from(asked)
-            .ok()
-            .filter(|&size| size > 0)
-            .map_or(left, |size| size.min(left));
+        usize::try_from(size).ok().filter(|&size| size > 0)
+    }
+}
+
+/// The sizes of the batches of a play on `hosts` hosts.
+fn batch_sizes(serial: &[Serial], hosts: usize) -> Vec<usize> {
+    let mut sizes = Vec::new();
+    let mut left = hosts;
+    while left > 0 {
+        let item = serial.get(sizes.len()).or(serial.last());
+        let size = item
+            .and_then(|item| item.size(hosts))
+            .unwrap_or(left)
+            .min(left);
+        sizes.push(size);
         left -= size;
-        (size > 0).then_some(size)
-    })
+    }
+    sizes
 }
 
 #[cfg(test)]
@@ -96,7 +173,7 @@ mod tests {
 
     #[test]
     fn batches_follow_ansible() {
-        let sizes = |serial: &[Serial], hosts| batch_sizes(serial, hosts).collect::<Vec<_>>();
+        let sizes = batch_sizes;
         assert_eq!(sizes(&[], 5), [5]);
         assert_eq!(sizes(&[Count(1), Count(3)], 8), [1, 3, 3, 1]);
         assert_eq!(sizes(&[Percent(29), Count(-1)], 100), [28, 72]);
@@ -114,10 +191,11 @@ mod tests {
             "db99999999999999999999999",
             "db100",
             "web2a",
-        ];
+        ]
+        .map(|name| Host { name, id: None });
         Order::Natural.apply(&mut hosts);
         assert_eq!(
-            hosts,
+            hosts.map(|host| host.name),
             [
                 "db100",
                 "db99999999999999999999999",

@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use crate::base::{Budget, Code, Error, Integer, Result};
+use crate::diagnostics::{Code, Error, Result};
+use crate::limits::Budget;
+use crate::value::Integer;
 
 const LETTERS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
@@ -14,7 +16,9 @@ pub fn expand_ranges(
     budget: &Budget,
     mut each: impl FnMut(&str) -> Result<()>,
 ) -> Result<usize> {
-    let (mut ranges, mut tail) = (Vec::new(), text);
+    let mut ranges = Vec::new();
+    let mut memory = budget.empty_reservation();
+    let mut tail = text;
     while let Some((head, rest)) = tail.split_once('[') {
         let closed = rest.split_once(']').filter(|_| !head.contains(']'));
         let (bounds, rest) = closed.ok_or_else(|| invalid("is not closed with ']'"))?;
@@ -22,12 +26,12 @@ pub fn expand_ranges(
         if range.count == 0 {
             return Ok(0);
         }
-        budget.hold_items::<(&str, Range)>(1)?;
-        ranges.push((head, range));
+        memory.push(&mut ranges, (head, range))?;
         tail = rest;
     }
     if ranges.is_empty() {
-        return each(text).map(|()| 1);
+        each(text)?;
+        return Ok(1);
     }
     if text.contains('|') {
         return Err(invalid("cannot stand in a name with '|'"));
@@ -36,8 +40,8 @@ pub fn expand_ranges(
     let count = ranges.iter().fold(1, |count: usize, (_, range)| {
         count.saturating_mul(range.count)
     });
-    budget.check_hosts(count)?;
-    budget.check_memory(count.saturating_mul(2 * text.len() + bytes_per_host))?;
+    budget.limits.check_hosts(count)?;
+    budget.check_room_for(count.saturating_mul(2 * text.len() + bytes_per_host))?;
     budget.work(
         count.saturating_mul(24 + 16 * ranges.len() + text.len() / 16),
         "expanding host ranges",
@@ -147,7 +151,8 @@ fn invalid(fault: &str) -> Error {
 #[cfg(test)]
 mod tests {
     use super::expand_ranges;
-    use crate::base::{Budget, Code, Limits};
+    use crate::diagnostics::Code;
+    use crate::limits::{Budget, Limits};
 
     fn expand(text: &str) -> Result<String, Code> {
         let mut names = Vec::new();

@@ -4,8 +4,7 @@ use std::cell::OnceCell;
 
 use fancy_regex::{Expr, Regex, RegexBuilder};
 
-use super::matcher::TASK;
-use crate::base::{Budget, Code, Error, Result};
+use crate::diagnostics::{Code, Error, Result};
 
 /// A Python regex, anchored at the start.
 ///
@@ -24,8 +23,9 @@ impl MeteredRegex {
     const THOROUGH_BACKTRACKS: usize = 20_000;
     const STEPS_PER_BACKTRACK: usize = 2;
 
-    pub fn new(python: &str, budget: &Budget) -> Result<Self> {
-        budget.work(200_000 + 200 * python.len(), TASK)?;
+    /// Here and below, `pay` is given the steps that are about to be taken.
+    pub fn new(python: &str, pay: impl Fn(usize) -> Result<()>) -> Result<Self> {
+        pay(200_000 + 200 * python.len())?;
         // Parsed alone first, so that a stray `)` cannot close the anchoring group.
         let bare = from_python(python)?;
         let tree = Expr::parse_tree(&bare).map_err(invalid)?;
@@ -58,20 +58,20 @@ impl MeteredRegex {
         })
     }
 
-    pub fn matches(&self, name: &str, budget: &Budget) -> Result<bool> {
-        budget.work(
-            self.steps_per_name
-                .saturating_add(name.len() * (1 + self.source.len() / 64) / 4),
-            TASK,
-        )?;
+    pub fn matches(&self, name: &str, pay: impl Fn(usize) -> Result<()>) -> Result<bool> {
+        pay(self
+            .steps_per_name
+            .saturating_add(name.len() * (1 + self.source.len() / 64) / 4))?;
         if let Ok(matches) = self.quick.is_match(name) {
             return Ok(matches);
         }
-        budget.work(Self::THOROUGH_BACKTRACKS * Self::STEPS_PER_BACKTRACK, TASK)?;
+        pay(Self::THOROUGH_BACKTRACKS * Self::STEPS_PER_BACKTRACK)?;
         let thorough = match self.thorough.get() {
             Some(regex) => regex,
-            None => build(&self.source, Self::THOROUGH_BACKTRACKS)
-                .map(|regex| self.thorough.get_or_init(|| regex))?,
+            None => {
+                let regex = build(&self.source, Self::THOROUGH_BACKTRACKS)?;
+                self.thorough.get_or_init(|| regex)
+            }
         };
         thorough.is_match(name).map_err(|_| {
             let most = Self::THOROUGH_BACKTRACKS;

@@ -1,93 +1,130 @@
-//! A group's hosts in declared order: its own, then its children's, then its grandchildren's.
+//! Walks down from a group to its hosts, and up from groups to those that contain them.
 
-use super::Graph;
-use super::graph::Link;
-use crate::base::{Budget, Result};
+use std::mem::replace;
 
-const TASK: &str = "listing the hosts of the groups";
+use super::graph::{Graph, Link};
+use crate::diagnostics::Result;
+use crate::ids::{GroupId, HostId, Id, IdVec};
+use crate::limits::Budget;
 
-/// Scratch space for walks. Marks carry the number of their walk, so they are never cleared.
-pub struct Walker<'a> {
-    graph: &'a Graph,
-    budget: &'a Budget<'a>,
+/// What one walk has reached, in order. Marks carry the number of their walk, so they are never cleared.
+struct Reached<I> {
     walk: u32,
-    group_seen_in: Vec<u32>,
-    host_seen_in: Vec<u32>,
-    groups: Vec<usize>,
-    hosts: Vec<usize>,
+    seen_in: IdVec<I, u32>,
+    in_order: Vec<I>,
 }
 
-impl<'a> Walker<'a> {
-    pub fn new(graph: &'a Graph, budget: &'a Budget) -> Result<Self> {
-        let (groups, hosts) = (graph.groups.len(), graph.host_names.len());
-        budget.hold((groups + hosts) * 20)?;
-        let (group_seen_in, host_seen_in) = (vec![0; groups], vec![0; hosts]);
-        Ok(Self {
-            graph,
-            budget,
+impl<I: Id> Reached<I> {
+    fn new(count: usize) -> Self {
+        Self {
             walk: 0,
-            group_seen_in,
-            host_seen_in,
-            groups: Vec::new(),
-            hosts: Vec::new(),
-        })
+            seen_in: IdVec::filled(0, count),
+            in_order: Vec::new(),
+        }
+    }
+
+    fn start_walk(&mut self) {
+        self.walk += 1;
+        self.in_order.clear();
+    }
+
+    #[inline]
+    fn reach(&mut self, id: I) {
+        if replace(&mut self.seen_in[id], self.walk) != self.walk {
+            self.in_order.push(id);
+        }
+    }
+}
+
+/// Lists a group's hosts in declared order: its own, then its children's, then its grandchildren's.
+pub struct HostWalker<'a> {
+    graph: &'a Graph,
+    groups: Reached<GroupId>,
+    hosts: Reached<HostId>,
+}
+
+impl<'a> HostWalker<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        Self {
+            graph,
+            groups: Reached::new(graph.groups.len()),
+            hosts: Reached::new(graph.host_names.len()),
+        }
     }
 
     /// Ansible's `groups[group]`.
-    pub fn hosts_of(&mut self, group: usize) -> Result<&[usize]> {
-        self.hosts_with_children(group, &self.graph.groups[group].children)
+    pub fn hosts_of(&mut self, group: GroupId, budget: &Budget) -> Result<&[HostId]> {
+        self.hosts_with_children(group, &self.graph.groups[group].children, budget)
     }
 
-    /// What `groups[group]` would be if these were its children.
+    /// What `groups[top]` would be if these were its children.
     pub(super) fn hosts_with_children(
         &mut self,
-        group: usize,
-        children: &[Link],
-    ) -> Result<&[usize]> {
-        self.start();
-        self.hosts.clear();
-        self.reach(group);
-        let mut next = 0;
-        while let Some(&id) = self.groups.get(next) {
-            let own = &self.graph.groups[id];
-            let children = if id == group { children } else { &own.children };
-            self.budget
-                .work(1 + own.hosts.len() + children.len(), TASK)?;
-            let unseen = |&host: &usize| {
-                std::mem::replace(&mut self.host_seen_in[host], self.walk) != self.walk
+        top: GroupId,
+        top_children: &[Link],
+        budget: &Budget,
+    ) -> Result<&[HostId]> {
+        self.groups.start_walk();
+        self.hosts.start_walk();
+        self.groups.reach(top);
+        let mut visited = 0;
+        while let Some(&id) = self.groups.in_order.get(visited) {
+            let group = &self.graph.groups[id];
+            let children = if id == top {
+                top_children
+            } else {
+                &group.children
             };
-            self.hosts.extend(own.hosts.iter().copied().filter(unseen));
-            children.iter().for_each(|link| self.reach(link.child));
-            next += 1;
+            budget.work(
+                1 + group.hosts.len() + children.len(),
+                "listing the hosts of the groups",
+            )?;
+            for &host in &group.hosts {
+                self.hosts.reach(host);
+            }
+            for link in children {
+                self.groups.reach(link.child);
+            }
+            visited += 1;
         }
-        Ok(&self.hosts)
+        Ok(&self.hosts.in_order)
+    }
+}
+
+/// One walk is linear in the inventory, so it takes no budget. A caller that makes many pays for [`Self::steps`].
+pub struct AncestorWalker<'a> {
+    graph: &'a Graph,
+    groups: Reached<GroupId>,
+    /// What the last walk cost.
+    pub steps: usize,
+}
+
+impl<'a> AncestorWalker<'a> {
+    pub fn new(graph: &'a Graph) -> Self {
+        Self {
+            graph,
+            groups: Reached::new(graph.groups.len()),
+            steps: 0,
+        }
     }
 
-    /// `groups` and all that contain them, in no particular order.
-    pub fn with_ancestors(
-        &mut self,
-        groups: impl IntoIterator<Item = usize>,
-    ) -> Result<&mut [usize]> {
-        self.start();
-        groups.into_iter().for_each(|group| self.reach(group));
-        let mut next = 0;
-        while let Some(&id) = self.groups.get(next) {
+    /// `groups`, all that contain them, and `all`, in no particular order.
+    pub fn with_ancestors(&mut self, groups: &[GroupId]) -> &[GroupId] {
+        self.groups.start_walk();
+        self.groups.reach(GroupId::ALL);
+        for &group in groups {
+            self.groups.reach(group);
+        }
+        self.steps = 0;
+        let mut visited = 0;
+        while let Some(&id) = self.groups.in_order.get(visited) {
             let parents = &self.graph.groups[id].parents;
-            self.budget.work(1 + parents.len(), TASK)?;
-            parents.iter().for_each(|&parent| self.reach(parent));
-            next += 1;
+            for &parent in parents {
+                self.groups.reach(parent);
+            }
+            self.steps += 1 + parents.len();
+            visited += 1;
         }
-        Ok(&mut self.groups)
-    }
-
-    fn start(&mut self) {
-        self.walk += 1;
-        self.groups.clear();
-    }
-
-    fn reach(&mut self, group: usize) {
-        if std::mem::replace(&mut self.group_seen_in[group], self.walk) != self.walk {
-            self.groups.push(group);
-        }
+        &self.groups.in_order
     }
 }

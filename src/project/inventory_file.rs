@@ -2,11 +2,11 @@
 
 use super::file_names::{VARS_DIRECTORIES, YAML_EXTENSIONS, extension, is_stray};
 use super::location::Location;
-use crate::base::{Code, Error, Result, WarningCode};
-use crate::formats::document::{Document, is_encrypted};
+use crate::diagnostics::{Code, Error, Place, Result, WarningCode};
+use crate::formats::document::{Attempt, Document, is_encrypted};
 use crate::formats::text::Text;
-use crate::formats::{Level, ini, script, terraform, tree};
-use crate::inventory::Draft;
+use crate::formats::{Level, ini, script_output, terraform, yaml_inventory};
+use crate::inventory::InventoryBuilder;
 
 /// How the loader came by a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,9 +16,9 @@ pub enum Found {
     Piped,
 }
 
-pub fn read(file: &Location, found: Found, draft: &mut Draft) -> Result<()> {
+pub fn read(file: &Location, found: Found, inventory: &mut InventoryBuilder) -> Result<()> {
     let name = file.name.as_str();
-    let contents = file.read(draft.budget)?;
+    let (contents, _memory) = file.read(inventory.budget)?;
     if contents.is_executable
         && (contents.bytes.starts_with(b"#!") || contents.bytes.starts_with(b"\x7fELF"))
     {
@@ -36,17 +36,24 @@ pub fn read(file: &Location, found: Found, draft: &mut Draft) -> Result<()> {
         let msg = format_args!(
             "Ansible reads this file as inventory; move it, or give it the ending .bak or .txt"
         );
-        draft.warnings.add(WarningCode::StrayFile, name, 0, msg);
+        inventory
+            .warnings
+            .add(WarningCode::StrayFile, Place::file(name), msg);
     }
-    read_text(&text, name, found, draft)
+    read_text(&text, name, found, inventory)
         .map_err(|error| file.blame(text.blame_merge_conflict(error)))
 }
 
-fn read_text(text: &Text, name: &str, found: Found, draft: &mut Draft) -> Result<()> {
-    let (budget, extension) = (draft.budget, extension(name));
+fn read_text(
+    text: &Text,
+    name: &str,
+    found: Found,
+    inventory: &mut InventoryBuilder,
+) -> Result<()> {
+    let (budget, extension) = (inventory.budget, extension(name));
     if extension == ".tfstate" || terraform::looks_like_state(text.as_str(), budget) {
-        draft.begin_file(name)?;
-        return terraform::read_text(text, name, draft);
+        inventory.begin_file(name)?;
+        return terraform::read_text(text, name, inventory);
     }
     check_readable(text, name)?;
     if text.as_str().trim().is_empty() && !(found == Found::InDirectory && is_stray(name)) {
@@ -55,47 +62,44 @@ fn read_text(text: &Text, name: &str, found: Found, draft: &mut Draft) -> Result
             let hint = "check the command that wrote it; `terraform state pull` prints nothing in the wrong directory or workspace";
             return Err(Error::new(Code::InvalidSource, "this source is empty").with_hint(hint));
         }
-        draft.warnings.add(
+        inventory.warnings.add(
             WarningCode::EmptySource,
-            name,
-            0,
+            Place::file(name),
             format_args!("this source is empty"),
         );
     }
 
     let may_be_yaml = YAML_EXTENSIONS.contains(&extension);
-    let (document, is_json) = match Document::from_json(text, name, Level::Groups, budget)? {
-        Ok(document) => (Ok(document), true),
-        Err(not_json) if may_be_yaml => (
-            Document::from_yaml(text, name, Level::Groups, not_json, budget),
-            false,
-        ),
-        Err(_) => return read_as_ini(text, name, None, draft),
-    };
-    let Document { value, warnings } = match document {
-        Ok(document) => document,
-        Err(not_yaml) if not_yaml.code() == Code::InvalidSource => {
-            return read_as_ini(text, name, Some(not_yaml), draft);
-        }
-        Err(error) => return Err(error),
-    };
-    let groups = value.as_map().unwrap_or_default();
-    let read = match groups {
-        _ if is_json && script::matches(groups) => script::read,
-        [_, ..] if may_be_yaml => tree::read,
-        _ => {
-            let kind = if value.is_falsy() {
-                "an empty document"
-            } else {
-                value.kind()
-            };
-            let cause = format!("a YAML or JSON inventory must be a mapping of groups, not {kind}");
-            let not_yaml = may_be_yaml.then(|| Error::new(Code::InvalidSource, cause).at_line(1));
-            return read_as_ini(text, name, not_yaml, draft);
+    let (document, is_json) = match Document::try_json(text, name, Level::Groups, budget)? {
+        Attempt::Read(document) => (document, true),
+        Attempt::OtherFormat(_) if !may_be_yaml => return read_as_ini(text, name, None, inventory),
+        Attempt::OtherFormat(not_json) => {
+            match Document::try_yaml(text, name, Level::Groups, not_json, budget)? {
+                Attempt::Read(document) => (document, false),
+                Attempt::OtherFormat(not_yaml) => {
+                    return read_as_ini(text, name, Some(not_yaml), inventory);
+                }
+            }
         }
     };
-    draft.warnings.absorb(warnings);
-    read(groups, name, draft)
+    let groups = document.value.as_map().unwrap_or_default();
+    if is_json && script_output::matches(groups) {
+        inventory.warnings.absorb(document.warnings);
+        return script_output::read(groups, name, inventory);
+    }
+    if may_be_yaml && !groups.is_empty() {
+        inventory.warnings.absorb(document.warnings);
+        return yaml_inventory::read(groups, name, inventory);
+    }
+    let kind = if document.value.is_falsy() {
+        "an empty document"
+    } else {
+        document.value.kind()
+    };
+    let cause = format!("a YAML or JSON inventory must be a mapping of groups, not {kind}");
+    let not_yaml = may_be_yaml.then(|| Error::new(Code::InvalidSource, cause).at_line(1));
+    drop(document);
+    read_as_ini(text, name, not_yaml, inventory)
 }
 
 fn check_readable(text: &Text, name: &str) -> Result<()> {
@@ -125,7 +129,12 @@ fn check_readable(text: &Text, name: &str) -> Result<()> {
 }
 
 /// INI is Ansible's last resort. If that fails as well, the error is about the format that the author meant.
-fn read_as_ini(text: &Text, name: &str, not_yaml: Option<Error>, draft: &mut Draft) -> Result<()> {
+fn read_as_ini(
+    text: &Text,
+    name: &str,
+    not_yaml: Option<Error>,
+    inventory: &mut InventoryBuilder,
+) -> Result<()> {
     let mut lines = ini::lines(text.as_str()).map(|(_, line)| line);
     let first = lines.next().unwrap_or_default();
     // Cut-off JSON on one line would pass for a host's name.
@@ -145,17 +154,19 @@ fn read_as_ini(text: &Text, name: &str, not_yaml: Option<Error>, draft: &mut Dra
         matches!(first_word, "---" | "-" | "{" | "%YAML") || first_word.ends_with(':');
     let meant_as_yaml = looks_like_yaml
         || (named_yaml && !lines.chain([first]).any(|line| ini::header(line).is_some()));
-    ini::read(text, name, draft).map_err(|not_ini| {
-        not_yaml
-            .filter(|_| meant_as_yaml && not_ini.code() == Code::InvalidSource)
-            .unwrap_or(not_ini)
-    })?;
-
+    if let Err(not_ini) = ini::read(text, name, inventory) {
+        return Err(match not_yaml {
+            Some(not_yaml) if meant_as_yaml && not_ini.code() == Code::InvalidSource => not_yaml,
+            _ => not_ini,
+        });
+    }
     if !first.is_empty() && (named_yaml || first == "{}") {
         let msg = format_args!(
             "this is no YAML inventory, so Ansible reads it as INI, where each line is a host"
         );
-        draft.warnings.add(WarningCode::ReadAsIni, name, 0, msg);
+        inventory
+            .warnings
+            .add(WarningCode::ReadAsIni, Place::file(name), msg);
     }
     Ok(())
 }

@@ -8,13 +8,14 @@ use super::location::{Ancestors, Location};
 use super::source::{Role, Source};
 use super::tree::FileKind;
 use super::vars_files::VarsLoader;
-use crate::base::{Budget, Code, Error, Result, WarningCode};
-use crate::inventory::{Draft, Inventory};
+use crate::diagnostics::{Code, Error, Place, Result, WarningCode};
+use crate::inventory::{Inventory, InventoryBuilder};
+use crate::limits::Budget;
 
 /// Reads `sources` in order, with their `group_vars` and `host_vars`.
 pub fn load(sources: &[Source], budget: &Budget) -> Result<Inventory> {
     let (mut inventory, walked) = read_inventory_files(sources, budget)?;
-    let mut loader = VarsLoader::new(&mut inventory, budget)?;
+    let mut loader = VarsLoader::new(&mut inventory, budget);
     let is_read_again = later_repeats(&walked);
     for (position, source) in walked.iter().enumerate() {
         if let Some(directory) = &source.vars_directory
@@ -26,7 +27,9 @@ pub fn load(sources: &[Source], budget: &Budget) -> Result<Inventory> {
             let msg = format_args!(
                 "Ansible reads {name} only at the top of a directory source, so this one is ignored"
             );
-            loader.warnings().add(WarningCode::UnreadVars, path, 0, msg);
+            loader
+                .warnings()
+                .add(WarningCode::UnreadVars, Place::file(path), msg);
         }
     }
     Ok(inventory)
@@ -50,10 +53,10 @@ fn read_inventory_files<'t>(
     sources: &'t [Source],
     budget: &Budget,
 ) -> Result<(Inventory, Vec<Walked<'t>>)> {
-    let mut draft = Draft::new(budget)?;
+    let mut inventory = InventoryBuilder::new(budget)?;
     let mut walked = Vec::new();
     for source in sources {
-        walked.push(walk(source, &mut draft)?);
+        walked.push(walk(source, &mut inventory)?);
     }
     // Beside a source with hosts, a directory may well hold nothing but vars files.
     let has_hosts = walked.iter().any(|source| source.inventory_files > 0);
@@ -67,10 +70,10 @@ fn read_inventory_files<'t>(
             return Err(directory.blame(nothing_to_read(source.role)));
         }
     }
-    Ok((draft.finish()?, walked))
+    Ok((inventory.finish()?, walked))
 }
 
-fn walk<'t>(source: &'t Source, draft: &mut Draft) -> Result<Walked<'t>> {
+fn walk<'t>(source: &'t Source, inventory: &mut InventoryBuilder) -> Result<Walked<'t>> {
     let top = source.location();
     let mut walked = Walked {
         inventory_files: 0,
@@ -80,7 +83,7 @@ fn walk<'t>(source: &'t Source, draft: &mut Draft) -> Result<Walked<'t>> {
     match (source.role, top.kind()?) {
         (Role::VarsOnly, _) => {}
         (_, FileKind::Directory) => {
-            walk_directory(&top, 0, &Ancestors::default(), &mut walked, draft)?
+            walk_directory(&top, 0, &Ancestors::default(), &mut walked, inventory)?
         }
         (role, FileKind::File | FileKind::Missing) => {
             let found = if role == Role::PipedOutput {
@@ -88,7 +91,7 @@ fn walk<'t>(source: &'t Source, draft: &mut Draft) -> Result<Walked<'t>> {
             } else {
                 Found::ByName
             };
-            inventory_file::read(&top, found, draft)?;
+            inventory_file::read(&top, found, inventory)?;
             walked.inventory_files = 1;
             walked.vars_directory = top.parent();
         }
@@ -101,10 +104,10 @@ fn walk_directory(
     depth: usize,
     ancestors: &Ancestors,
     walked: &mut Walked,
-    draft: &mut Draft,
+    inventory: &mut InventoryBuilder,
 ) -> Result<()> {
     let wanted = |name: &str| is_inventory_name(name) || VARS_DIRECTORIES.contains(&name);
-    let (entries, ancestors) = ancestors.enter(directory, wanted, draft.budget)?;
+    let (entries, ancestors) = ancestors.enter(directory, wanted, inventory.budget)?;
     let has_default_state = entries
         .iter()
         .any(|entry| entry.name == "terraform.tfstate");
@@ -117,7 +120,7 @@ fn walk_directory(
             }
         } else if entry.kind == FileKind::Directory {
             let files_before = walked.inventory_files;
-            walk_directory(&location, depth + 1, &ancestors, walked, draft)?;
+            walk_directory(&location, depth + 1, &ancestors, walked, inventory)?;
             if has_default_state
                 && name == "terraform.tfstate.d"
                 && walked.inventory_files > files_before
@@ -129,7 +132,7 @@ fn walk_directory(
             }
         } else {
             // A symlink to nothing is a broken inventory to Ansible, and fails here as it is read.
-            inventory_file::read(&location, Found::InDirectory, draft)?;
+            inventory_file::read(&location, Found::InDirectory, inventory)?;
             walked.inventory_files += 1;
         }
     }

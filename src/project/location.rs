@@ -1,9 +1,11 @@
 //! A file or directory of a tree, together with the name that messages call it by.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::tree::{DirectoryEntry, FileContents, FileId, FileKind, FileTree};
-use crate::base::{Budget, Code, Error, Result};
+use crate::diagnostics::{Code, Error, Result};
+use crate::limits::{Budget, Reservation};
 
 /// The two may differ: a mount's files are never named by the server's path to them.
 #[derive(Clone)]
@@ -50,10 +52,17 @@ impl<'t> Location<'t> {
             .map_err(|error| self.blame(error))
     }
 
-    pub fn read(&self, budget: &Budget) -> Result<FileContents<'t>> {
-        self.tree
-            .read(&self.path, budget)
-            .map_err(|error| self.blame(error))
+    /// The contents, and the memory that they take if they had to be loaded.
+    pub fn read<'b>(&self, budget: &'b Budget) -> Result<(FileContents<'t>, Reservation<'b>)> {
+        let read = || {
+            let contents = self.tree.read(&self.path, budget)?;
+            let loaded_bytes = match &contents.bytes {
+                Cow::Owned(bytes) => bytes.len(),
+                Cow::Borrowed(_) => 0,
+            };
+            Ok((contents, budget.reserve(loaded_bytes)?))
+        };
+        read().map_err(|error| self.blame(error))
     }
 
     pub fn identity(&self) -> Option<FileId> {
@@ -61,7 +70,7 @@ impl<'t> Location<'t> {
     }
 
     pub fn blame(&self, error: Error) -> Error {
-        error.in_source(&self.name)
+        error.in_file(&self.name)
     }
 }
 

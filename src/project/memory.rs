@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
 use super::tree::{DirectoryEntry, FileContents, FileKind, FileTree};
-use crate::base::{Budget, Code, Error, Result};
+use crate::diagnostics::{Code, Error, Result};
+use crate::limits::{Budget, check_depth};
 
 /// A directory of files in memory, or a single file, whose path is then empty.
 #[derive(Debug)]
@@ -44,7 +45,7 @@ impl<'a> MemoryTree<'a> {
             .filter(|name| !matches!(*name, "" | "."))
             .enumerate()
         {
-            budget.check_depth(depth, "directories")?;
+            check_depth(depth, "directories")?;
             if name == ".." || name.contains('\\') {
                 return Err(invalid(
                     "must stay inside the directory, with '/' between its parts",
@@ -53,7 +54,9 @@ impl<'a> MemoryTree<'a> {
             let Node::Directory(entries) = node else {
                 return Err(invalid("lies below a file"));
             };
-            budget.hold(if entries.is_empty() { 1024 } else { 128 })?;
+            // A map takes room for eleven entries at a time.
+            let slots = if entries.is_empty() { 11 } else { 2 };
+            budget.keep(name.len() + slots * size_of::<(String, Node)>())?;
             node = entries
                 .entry(name.to_owned())
                 .or_insert(Node::Directory(BTreeMap::new()));

@@ -9,8 +9,11 @@ mod source;
 mod tree;
 mod vars_files;
 
-pub use file_names::VARS_DIRECTORIES;
 pub use load::{load, load_without_vars_files};
-pub use memory::{MemoryTree, check_path_length};
+pub use memory::MemoryTree;
 pub use source::Source;
-pub use tree::{DirectoryEntry, FileContents, FileId, FileKind, FileTree, normalize};
+pub use tree::{DirectoryEntry, FileContents, FileId, FileKind, FileTree};
+
+pub(crate) use file_names::VARS_DIRECTORIES;
+pub(crate) use memory::check_path_length;
+pub(crate) use tree::normalize;

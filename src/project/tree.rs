@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
-use crate::base::{Budget, Result};
+use crate::diagnostics::Result;
+use crate::limits::Budget;
 
 /// A place to read from. The loader asks only for what Ansible would open.
 ///
@@ -16,7 +17,7 @@ pub trait FileTree {
     /// The entries of `directory` whose names are `wanted`, in byte order, which is Ansible's.
     fn list(&self, directory: &Path, wanted: fn(&str) -> bool) -> Result<Vec<DirectoryEntry>>;
 
-    /// The contents of the file at `path`.
+    /// The contents of the file at `path`. `budget` says how large a file is worth loading.
     fn read(&self, path: &Path, budget: &Budget) -> Result<FileContents<'_>>;
 
     /// What is the same for every path that leads to this directory. A tree without symlinks needs none.

@@ -4,23 +4,24 @@
 //! do not cost hosts times directories.
 
 use foldhash::HashSet;
-use smol_str::SmolStr;
 
 use super::file_names::{GROUP_VARS, HOST_VARS, YAML_EXTENSIONS, extension, is_vars_name};
 use super::location::{Ancestors, Location};
 use super::tree::{DirectoryEntry, FileKind};
-use crate::base::{Budget, Code, Error, Result, WarningCode, Warnings};
-use crate::formats::Level;
+use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings};
 use crate::formats::document::{Document, is_encrypted};
 use crate::formats::text::Text;
-use crate::inventory::{GROUP_PRIORITY, Inventory, Walker};
-use crate::merge::{Provenance, Target};
+use crate::formats::{Level, check_variable_depth};
+use crate::ids::{GroupId, IdVec};
+use crate::inventory::{AncestorWalker, GROUP_PRIORITY, Inventory};
+use crate::limits::Budget;
+use crate::vars::{Provenance, Target};
 
 pub struct VarsLoader<'a> {
     inventory: &'a mut Inventory,
-    budget: &'a Budget<'a>,
+    budget: &'a Budget,
     /// Ansible opens a group's files on behalf of a host, so never those of an empty group.
-    has_hosts: Vec<bool>,
+    has_hosts: IdVec<GroupId, bool>,
     /// What comes before the first `/` in any name that has one. Such a name's files lie in a subdirectory.
     name_prefixes: HashSet<String>,
     /// The position of the source whose files are being read.
@@ -37,29 +38,31 @@ struct Match<'t> {
 }
 
 impl<'a> VarsLoader<'a> {
-    pub fn new(inventory: &'a mut Inventory, budget: &'a Budget) -> Result<Self> {
+    pub fn new(inventory: &'a mut Inventory, budget: &'a Budget) -> Self {
         let graph = &inventory.graph;
-        let mut has_hosts = vec![false; graph.groups.len()];
-        let with_own_hosts =
-            (0..graph.groups.len()).filter(|&id| !graph.groups[id].hosts.is_empty());
-        for &group in Walker::new(graph, budget)?
-            .with_ancestors(with_own_hosts)?
-            .iter()
-        {
-            has_hosts[group] = true;
+        let mut has_hosts = IdVec::filled(false, graph.groups.len());
+        let with_own_hosts: Vec<_> = graph
+            .groups
+            .ids()
+            .filter(|&group| !graph.groups[group].hosts.is_empty())
+            .collect();
+        if !with_own_hosts.is_empty() {
+            for &group in AncestorWalker::new(graph).with_ancestors(&with_own_hosts) {
+                has_hosts[group] = true;
+            }
         }
         let name_prefixes = graph
             .host_names
             .prefixes_before('/')
             .chain(graph.group_names.prefixes_before('/'));
         let name_prefixes = name_prefixes.map(str::to_owned).collect();
-        Ok(Self {
+        Self {
             inventory,
             budget,
             has_hosts,
             name_prefixes,
             position: 0,
-        })
+        }
     }
 
     pub fn warnings(&mut self) -> &mut Warnings {
@@ -105,9 +108,11 @@ impl<'a> VarsLoader<'a> {
                 let msg = format_args!(
                     "this is never read, because Ansible finds '{owner}{extension}' beside it first"
                 );
-                self.inventory
-                    .warnings
-                    .add(WarningCode::UnreadVars, &other.location.name, 0, msg);
+                self.inventory.warnings.add(
+                    WarningCode::UnreadVars,
+                    Place::file(&other.location.name),
+                    msg,
+                );
             }
             self.read_entry(
                 &first.location,
@@ -197,49 +202,45 @@ impl<'a> VarsLoader<'a> {
             ..
         } = self.inventory;
         let path = file.name.as_str();
-        let contents = file.read(self.budget)?;
+        let (contents, _memory) = file.read(self.budget)?;
         let text = Text::decode(&contents.bytes);
         if is_encrypted(&text) {
-            self.budget.hold(path.len())?;
-            encrypted_files.push(path.to_owned());
-            return Ok(());
+            return self.budget.push(encrypted_files, path.to_owned());
         }
         text.check_not_binary()?;
-        let document = Document::from_json(&text, path, Level::Variables, self.budget)?.or_else(
-            |not_json| Document::from_yaml(&text, path, Level::Variables, not_json, self.budget),
-        )?;
+        let document = Document::read(&text, path, Level::Variables, self.budget)?;
         if document.value.is_falsy() {
             return Ok(());
         }
-        let entries = document.value.as_map().ok_or_else(|| {
-            let error = Error::new(
-                Code::InvalidSource,
-                format!(
-                    "a vars file must be a mapping, not {}",
-                    document.value.kind()
-                ),
+        let Some(entries) = document.value.as_map() else {
+            let cause = format!(
+                "a vars file must be a mapping, not {}",
+                document.value.kind()
             );
-            error
+            let hint = "vars files are YAML: write `key: value`, not key=value";
+            return Err(Error::new(Code::InvalidSource, cause)
                 .at_line(1)
-                .with_hint("vars files are YAML: write `key: value`, not key=value")
-        })?;
+                .with_hint(hint));
+        };
         warnings.absorb(document.warnings);
 
-        let source = Provenance {
-            file: path.into(),
-            address: SmolStr::default(),
-            document: 0,
-            priority: 0,
-            beside: Some(self.position),
+        let provenance = Provenance::VarsFile {
+            name: path.into(),
+            source: self.position,
         };
-        let origin = variables.add_source(source, self.budget)?;
+        let origin = variables.add_provenance(provenance, self.budget)?;
+        variables.expect(target, entries.len(), self.budget)?;
         for entry in entries {
-            entry.check_depth()?;
+            check_variable_depth(entry)?;
             if entry.key == GROUP_PRIORITY {
                 let msg = format_args!(
                     "{GROUP_PRIORITY} has no effect in a vars file; set it in the inventory itself"
                 );
-                warnings.add(WarningCode::PriorityIgnored, path, entry.line, msg);
+                warnings.add(
+                    WarningCode::PriorityIgnored,
+                    Place::line(path, entry.line),
+                    msg,
+                );
             }
             variables.define(
                 target,

@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
-use super::invalid;
-use crate::base::Result;
-use crate::formats::doubt::Doubt;
+use crate::diagnostics::Result;
+use crate::formats::faults::invalid;
+use crate::formats::lint::ValueLint;
 
 #[derive(Default)]
 pub struct Word<'a> {
     /// Without its quotes and backslashes.
     pub text: Cow<'a, str>,
-    pub doubt: Option<Doubt>,
+    pub lint: Option<ValueLint>,
 }
 
 pub struct Words<'a> {
@@ -25,7 +25,7 @@ impl<'a> Words<'a> {
     fn word(&mut self) -> Result<Word<'a>> {
         let mut word = Word {
             text: Cow::Borrowed(self.plain_run()),
-            doubt: None,
+            lint: None,
         };
         loop {
             let mut letters = self.rest.chars();
@@ -34,9 +34,9 @@ impl<'a> Words<'a> {
                     let escaped = letters.next().ok_or_else(|| {
                         invalid("a host line cannot end in '\\' or go on to the next")
                     })?;
-                    word.doubt = word
-                        .doubt
-                        .or(escaped.is_alphanumeric().then_some(Doubt::Backslash));
+                    if escaped.is_alphanumeric() {
+                        word.lint = Some(ValueLint::Backslash);
+                    }
                     word.text.to_mut().push(escaped);
                 }
                 Some(quote @ ('\'' | '"')) => loop {
@@ -54,7 +54,7 @@ impl<'a> Words<'a> {
                 Some('#') => {
                     self.rest = "";
                     return Ok(Word {
-                        doubt: Some(Doubt::Cut),
+                        lint: Some(ValueLint::Cut),
                         ..word
                     });
                 }

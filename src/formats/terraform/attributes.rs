@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use smol_str::SmolStr;
 
-use super::{invalid, list, object, text};
-use crate::base::{Integer, Result, Value};
-use crate::formats::json::Reader;
-use crate::inventory::{Resource, ResourceType, Variable};
+use super::shapes::{invalid, list, object, text};
+use crate::diagnostics::Result;
+use crate::formats::json::{Reader, read_value};
+use crate::inventory::{Resource, ResourceType, ResourceVariable};
+use crate::value::{Integer, Value};
 
 #[derive(Default)]
 pub struct Attributes<'a> {
@@ -17,7 +18,7 @@ pub struct Attributes<'a> {
     priority: Option<Value>,
     key: Option<Cow<'a, str>>,
     value: Option<Value>,
-    variables: Vec<Variable>,
+    variables: Vec<ResourceVariable>,
 }
 
 impl<'a> Attributes<'a> {
@@ -28,9 +29,9 @@ impl<'a> Attributes<'a> {
                 ("inventory_hostname" | "inventory_group_name" | "name", _) => {
                     self.target = text(json, "a host's or group's name")?.or(self.target.take());
                 }
-                ("variable_priority", _) => self.priority = Some(json.value()?),
+                ("variable_priority", _) => self.priority = Some(read_value(json)?),
                 ("key", _) => self.key = text(json, "`key`")?,
-                ("value", _) => self.value = Some(json.value()?),
+                ("value", _) => self.value = Some(read_value(json)?),
                 ("groups" | "children", _) => {
                     list(json, "`groups` or `children`", |json| self.link(json, 0))?
                 }
@@ -48,14 +49,26 @@ impl<'a> Attributes<'a> {
     }
 
     fn link(&mut self, json: &mut Reader<'a>, index: u64) -> Result<()> {
-        json.budget.hold(size_of::<(u64, Cow<str>)>())?;
-        text(json, "a group's name").map(|name| self.links.extend(name.map(|name| (index, name))))
+        if let Some(name) = text(json, "a group's name")? {
+            self.links.push((index, name));
+        }
+        self.check_size(json)
     }
 
     fn variable(&mut self, json: &mut Reader<'a>, key: &str) -> Result<()> {
-        json.budget.hold(size_of::<Variable>())?;
-        json.value()
-            .map(|value| self.variables.push(Variable::new(key.into(), value)))
+        self.variables
+            .push(ResourceVariable::new(key.into(), read_value(json)?));
+        self.check_size(json)
+    }
+
+    /// A raw state's resources are held one at a time, so there need only be room for each.
+    fn check_size(&self, json: &Reader) -> Result<()> {
+        json.budget.check_room_for(self.heap_bytes())
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.links.capacity() * size_of::<(u64, Cow<str>)>()
+            + self.variables.capacity() * size_of::<ResourceVariable>()
     }
 
     pub fn into_resource(mut self, kind: ResourceType, address: SmolStr) -> Result<Resource<'a>> {
@@ -69,7 +82,7 @@ impl<'a> Attributes<'a> {
         })?;
         if kind.is_single_variable() {
             let key = self.key.ok_or_else(|| lacks("key"))?;
-            self.variables.push(Variable::new(
+            self.variables.push(ResourceVariable::new(
                 key.as_ref().into(),
                 self.value.unwrap_or(Value::Null),
             ));

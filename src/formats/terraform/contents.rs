@@ -1,7 +1,7 @@
 //! What a document holds besides Ansible resources, so that one without hosts can say why it has none.
 
-use super::state::Header;
-use crate::base::{WarningCode, Warnings};
+use super::header::Header;
+use crate::diagnostics::{Place, WarningCode, Warnings};
 
 #[derive(Clone, Copy, Default)]
 pub struct Contents {
@@ -30,8 +30,7 @@ impl Contents {
         if self.is_empty() {
             return warnings.add(
                 WarningCode::EmptySource,
-                file,
-                0,
+                Place::file(file),
                 format_args!("this state has no resources"),
             );
         }
@@ -43,6 +42,6 @@ impl Contents {
         let msg = format_args!(
             "this state has resources, but none is an Ansible host, group or variable; {instead}"
         );
-        warnings.add(WarningCode::NoAnsibleResources, file, 0, msg);
+        warnings.add(WarningCode::NoAnsibleResources, Place::file(file), msg);
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use smol_str::SmolStr;
 
-use crate::base::{Entry, Value};
-use crate::inventory::{Resource, Variable};
+use crate::inventory::{Resource, ResourceVariable};
+use crate::value::{Entry, Value};
 
 const PLACING_ATTRIBUTES: [&str; 7] = [
     "inventory_hostname",
@@ -94,13 +94,13 @@ impl Marks {
         }
     }
 
-    pub fn covers(&self, variable: &Variable) -> bool {
+    pub fn covers(&self, variable: &ResourceVariable) -> bool {
         self.map || self.value || self.keys.contains(&variable.key)
     }
 
     pub fn mark_sensitive(&self, resource: &mut Resource) {
         for variable in &mut resource.variables {
-            variable.sensitive |= self.covers(variable);
+            variable.is_sensitive |= self.covers(variable);
         }
         resource.target.is_sensitive |= self.name;
         for (position, link) in resource.links.iter_mut().enumerate() {

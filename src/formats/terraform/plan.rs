@@ -10,14 +10,15 @@ use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
 use super::contents::Contents;
+use super::header::Header;
 use super::marks::Marks;
-use super::show::{Listing, read_deposed};
-use super::state::Header;
-use super::{Sink, list, object, text};
-use crate::base::{Code, Error, Result, Value};
-use crate::formats::json::Reader;
-use crate::inventory::Variable;
-use crate::merge::Knowledge;
+use super::shapes::{Sink, list, object, read_deposed, text};
+use super::show::Listing;
+use crate::diagnostics::{Code, Error, Result};
+use crate::formats::json::{Reader, read_value};
+use crate::inventory::ResourceVariable;
+use crate::value::Value;
+use crate::vars::Knowledge;
 
 /// A shown state is read as a plan with nothing but `planned`.
 #[derive(Default)]
@@ -50,7 +51,7 @@ impl<'a> Plan<'a> {
         list(json, "`resource_changes`", |json| {
             self.has_changes = true;
             if let Some((address, change)) = read_change(json)? {
-                json.budget.hold_items::<(Cow<str>, Change)>(1)?;
+                json.budget.keep(2 * size_of::<(Cow<str>, Change)>())?;
                 self.changes.insert(address, change);
             }
             Ok(())
@@ -130,12 +131,10 @@ fn read_change<'a>(json: &mut Reader<'a>) -> Result<Option<(Cow<'a, str>, Change
         "deposed" => read_deposed(json).map(|flag| is_deposed = flag),
         "change" => object(json, "`change`", |json, key| match key.as_ref() {
             "actions" => read_is_removal(json).map(|flag| change.is_removal = flag),
-            "after_unknown" => json
-                .value()
-                .map(|mirror| change.unknown.add_mirror(&mirror)),
-            "after_sensitive" => json
-                .value()
-                .map(|mirror| change.sensitive.add_mirror(&mirror)),
+            "after_unknown" => read_value(json).map(|mirror| change.unknown.add_mirror(&mirror)),
+            "after_sensitive" => {
+                read_value(json).map(|mirror| change.sensitive.add_mirror(&mirror))
+            }
             _ => json.skip(),
         }),
         _ => json.skip(),
@@ -164,10 +163,10 @@ fn not_known(cause: String) -> Error {
 }
 
 /// A plan leaves unknown values out, so they are put back as definitions that take part in the merge.
-fn mark_unknown(variables: &mut Vec<Variable>, mut unknown: Marks) {
-    let placeholder = |key, knowledge| Variable {
+fn mark_unknown(variables: &mut Vec<ResourceVariable>, mut unknown: Marks) {
+    let placeholder = |key, knowledge| ResourceVariable {
         knowledge,
-        ..Variable::new(key, Value::Null)
+        ..ResourceVariable::new(key, Value::Null)
     };
     for variable in variables.iter_mut() {
         if unknown.keys.remove(&variable.key) || unknown.value {
@@ -178,6 +177,6 @@ fn mark_unknown(variables: &mut Vec<Variable>, mut unknown: Marks) {
         variables.push(placeholder(key, Knowledge::UnknownValue));
     }
     if unknown.map {
-        variables.push(placeholder(SmolStr::default(), Knowledge::UnknownKeys));
+        variables.push(placeholder(SmolStr::default(), Knowledge::UnknownMap));
     }
 }

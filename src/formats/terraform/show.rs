@@ -8,12 +8,13 @@ use smol_str::SmolStr;
 
 use super::attributes::Attributes;
 use super::contents::Contents;
+use super::header::Header;
 use super::marks::Marks;
-use super::state::Header;
-use super::{list, object, text};
-use crate::base::Result;
-use crate::formats::json::{Reader, Shape};
+use super::shapes::{list, object, read_deposed, text};
+use crate::diagnostics::Result;
+use crate::formats::json::{Reader, Shape, read_value};
 use crate::inventory::{Resource, ResourceType};
+use crate::limits::check_depth;
 
 /// The resources of one `values` tree.
 #[derive(Default)]
@@ -28,10 +29,15 @@ pub struct Instance<'a> {
     module: SmolStr,
     kind: ResourceType,
     name: Option<Cow<'a, str>>,
-    /// A `count` index, or a `for_each` key.
-    index: (u64, Cow<'a, str>),
+    index: InstanceKey<'a>,
     attributes: Attributes<'a>,
     sensitive: Marks,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum InstanceKey<'a> {
+    Count(u64),
+    ForEach(Cow<'a, str>),
 }
 
 impl<'a> Instance<'a> {
@@ -48,8 +54,7 @@ impl<'a> Instance<'a> {
             self.module.as_str(),
             self.kind,
             self.name.as_deref(),
-            self.index.0,
-            &*self.index.1,
+            &self.index,
         )
     }
 }
@@ -70,7 +75,7 @@ impl<'a> Listing<'a> {
     }
 
     fn read_module(&mut self, json: &mut Reader<'a>, depth: usize) -> Result<()> {
-        json.budget.check_depth(depth, "modules")?;
+        check_depth(depth, "modules")?;
         let mut address = None;
         let mut own = 0..0;
         object(json, "a module", |json, key| match key.as_ref() {
@@ -100,27 +105,30 @@ impl<'a> Listing<'a> {
 
     fn read_instance(&mut self, json: &mut Reader<'a>) -> Result<()> {
         let mut address = None;
-        let mut index = (0, Cow::Borrowed(""));
+        let mut index = InstanceKey::Count(0);
         let mut is_deposed = false;
         let mut attributes = Attributes::default();
         let mut sensitive = Marks::default();
-        let header = Header::read(json, |_, _, json, key| match key {
-            "address" => text(json, "a resource's address").map(|text| address = text),
-            "index" if json.shape()? == Shape::Text => json.string().map(|key| index.1 = key),
-            "index" => json
-                .raw()
-                .map(|number| index.0 = number.parse().unwrap_or(0)),
-            "deposed" | "deposed_key" => read_deposed(json).map(|flag| is_deposed = flag),
-            "values" => attributes.read(json),
-            "sensitive_values" => json.value().map(|mirror| sensitive.add_mirror(&mirror)),
-            _ => json.skip(),
+        let header = Header::read(json, |_, _, json, key| {
+            match key {
+                "address" => address = text(json, "a resource's address")?,
+                "index" if json.shape()? == Shape::Text => {
+                    index = InstanceKey::ForEach(json.string()?)
+                }
+                "index" => index = InstanceKey::Count(json.raw()?.parse().unwrap_or(0)),
+                "deposed" | "deposed_key" => is_deposed = read_deposed(json)?,
+                "values" => attributes.read(json)?,
+                "sensitive_values" => sensitive.add_mirror(&read_value(json)?),
+                _ => json.skip()?,
+            }
+            Ok(())
         })?;
         self.contents.note(&header);
         if let Some(kind) = header.kind()
             && !is_deposed
         {
-            json.budget.hold_items::<Instance>(1)?;
-            self.instances.push(Instance {
+            json.budget.keep(attributes.heap_bytes())?;
+            let instance = Instance {
                 address: address.unwrap_or(kind.name().into()),
                 module: SmolStr::default(),
                 kind,
@@ -128,13 +136,9 @@ impl<'a> Listing<'a> {
                 index,
                 attributes,
                 sensitive,
-            });
+            };
+            json.budget.push(&mut self.instances, instance)?;
         }
         Ok(())
     }
-}
-
-/// A deposed object is one that a replacement has left behind. It has a key, and the current one has none.
-pub fn read_deposed(json: &mut Reader) -> Result<bool> {
-    Ok(text(json, "`deposed`")?.is_some_and(|key| !key.is_empty()))
 }

@@ -1,13 +1,10 @@
 //! The types of YAML 1.1 scalars, as PyYAML has them.
 
-use std::fmt::Write;
-use std::sync::LazyLock;
-
-use fancy_regex::Regex;
-
-use super::invalid;
-use crate::base::{Result, Value};
-use crate::formats::doubt::Doubt;
+use super::timestamp::timestamp;
+use crate::diagnostics::Result;
+use crate::formats::faults::invalid_yaml;
+use crate::formats::lint::ValueLint;
+use crate::value::Value;
 
 /// What a node's tag asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +52,7 @@ impl Type {
     }
 }
 
-type Typed = (Value, Option<Doubt>);
+type Typed = (Value, Option<ValueLint>);
 
 /// The value of a plain or a tagged scalar.
 #[inline]
@@ -87,7 +84,7 @@ pub fn read(text: &str, tag: Type) -> Result<Typed> {
     };
     value
         .map(|value| (value, None))
-        .ok_or_else(|| invalid("this value does not fit its tag"))
+        .ok_or_else(|| invalid_yaml("this value does not fit its tag"))
 }
 
 #[inline]
@@ -95,7 +92,7 @@ fn by_looks(text: &str) -> Result<Typed> {
     let typed = match text.as_bytes() {
         b"" | b"~" | b"null" | b"Null" | b"NULL" => Some((Value::Null, None)),
         b"=" | b"<<" => {
-            return Err(invalid("a bare '=' or '<<' is not a value").with_hint("quote it"));
+            return Err(invalid_yaml("a bare '=' or '<<' is not a value").with_hint("quote it"));
         }
         [b'0'..=b'9', _, _, _, b'-', ..] => timestamp(text)?.map(|date| (date, None)),
         [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => number(text)?,
@@ -121,20 +118,20 @@ fn number(text: &str) -> Result<Option<Typed>> {
         text.starts_with('-'),
         text.strip_prefix(['+', '-']).unwrap_or(text),
     );
-    let integer = |digits: &str, radix, doubt| {
+    let integer = |digits: &str, radix, lint| {
         let value = Value::integer(negative, digits, radix)
             .or_else(|| Value::integer(negative, &digits.replace('_', ""), radix));
-        value
-            .map(|value| Some((value, doubt)))
-            .ok_or_else(|| invalid("this number has no digits, or too many").with_hint("quote it"))
+        value.map(|value| Some((value, lint))).ok_or_else(|| {
+            invalid_yaml("this number has no digits, or too many").with_hint("quote it")
+        })
     };
     match body.as_bytes() {
         _ if body.contains(':') => {
-            Ok(base_60(body, negative).map(|value| (value, Some(Doubt::Base60))))
+            Ok(base_60(body, negative).map(|value| (value, Some(ValueLint::Base60))))
         }
         _ if body.contains('.') => Ok(float(text, body).map(Value::Float).map(|value| {
-            let doubt = Doubt::of_float(text, &value);
-            (value, doubt)
+            let lint = ValueLint::of_float(text, &value);
+            (value, lint)
         })),
         [b'0', b'x', _, ..] if is_run(&body[2..], 16) => integer(&body[2..], 16, None),
         [b'0', b'b', _, ..] if is_run(&body[2..], 2) => integer(&body[2..], 2, None),
@@ -142,7 +139,7 @@ fn number(text: &str) -> Result<Option<Typed>> {
         [b'0', _, ..] if is_run(body, 8) => integer(
             body,
             8,
-            (!matches!(body.len(), 4 | 5)).then_some(Doubt::Octal),
+            (!matches!(body.len(), 4 | 5)).then_some(ValueLint::Octal),
         ),
         [b'0'] | [b'1'..=b'9', ..] if is_run(body, 10) => integer(body, 10, None),
         _ => Ok(None),
@@ -219,92 +216,6 @@ fn base_60(body: &str, negative: bool) -> Option<Value> {
                 .map(Value::Float)
         }
     }
-}
-
-/// A date or a time, as Python's `isoformat` prints it.
-fn timestamp(text: &str) -> Result<Option<Value>> {
-    static TIMESTAMP: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        let time = r"(?:[Tt]|[ \t]+)(\d\d?):(\d\d):(\d\d)(?:\.(\d*))?(?:[ \t]*(Z|([-+])(\d\d?)(?::(\d\d))?))?";
-        Regex::new(&format!(r"^(\d\d\d\d)-(\d\d?)-(\d\d?)(?:{time})?$").replace(r"\d", "[0-9]"))
-            .ok()
-    });
-    let Some(parts) = TIMESTAMP
-        .as_ref()
-        .and_then(|regex| regex.captures(text).ok().flatten())
-    else {
-        return Ok(None);
-    };
-    let part = |at| parts.get(at).map(|part| part.as_str());
-    let [
-        year,
-        month,
-        day,
-        hour,
-        minute,
-        second,
-        zone_hour,
-        zone_minute,
-    ] = [1, 2, 3, 4, 5, 6, 10, 11].map(|at| {
-        part(at)
-            .and_then(|digits| digits.parse::<u32>().ok())
-            .unwrap_or(0)
-    });
-    if part(4).is_none() && text.len() != "2000-01-01".len() {
-        return Ok(None);
-    }
-    let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    let days = [
-        0,
-        31,
-        28 + u32::from(is_leap),
-        31,
-        30,
-        31,
-        30,
-        31,
-        31,
-        30,
-        31,
-        30,
-        31,
-    ]
-    .get(month as usize)
-    .copied();
-    let offset = zone_hour * 60 + zone_minute;
-    if year == 0
-        || day == 0
-        || Some(day) > days
-        || hour > 23
-        || minute > 59
-        || second > 59
-        || offset >= 24 * 60
-    {
-        return Err(
-            invalid("this looks like a date, but there is no such date or time")
-                .with_hint("quote it"),
-        );
-    }
-
-    let mut iso = format!("{year:04}-{month:02}-{day:02}");
-    if part(4).is_some() {
-        _ = write!(iso, "T{hour:02}:{minute:02}:{second:02}");
-    }
-    if let Some(microseconds) = part(7)
-        .map(|digits| format!("{digits:0<6.6}"))
-        .filter(|digits| digits != "000000")
-    {
-        _ = write!(iso, ".{microseconds}");
-    }
-    if part(8).is_some() {
-        _ = write!(
-            iso,
-            "{}{:02}:{:02}",
-            part(9).filter(|_| offset > 0).unwrap_or("+"),
-            offset / 60,
-            offset % 60
-        );
-    }
-    Ok(Some(Value::Printed(iso.into())))
 }
 
 #[cfg(test)]

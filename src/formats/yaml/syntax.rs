@@ -2,14 +2,15 @@
 
 use granit_parser::{ErrorKind, ScanError};
 
-use super::invalid;
-use crate::base::{Budget, Error};
+use crate::diagnostics::Error;
+use crate::formats::faults::invalid_yaml;
+use crate::limits::too_deep;
 
 pub fn explain(source: &str, fault: &ScanError) -> Error {
     let (line, column) = (fault.marker().line(), fault.marker().col() + 1);
     let cause = match fault.kind() {
         ErrorKind::RecursionLimitExceeded => {
-            return Budget::too_deep("values").at_line(line as u32);
+            return too_deep("values").at_line(line as u32);
         }
         // The library's own words would quote the file.
         ErrorKind::UnexpectedCharacter { .. } => {
@@ -44,7 +45,7 @@ pub fn explain(source: &str, fault: &ScanError) -> Error {
         }
         _ => None,
     };
-    invalid(&format!("{cause} (column {column})"))
+    invalid_yaml(&format!("{cause} (column {column})"))
         .at_line(line as u32)
         .or_hint(hint.map(str::to_owned))
 }

@@ -2,8 +2,8 @@
 
 use granit_parser::{Event, ScalarStyle, Span, StructureStyle};
 
-use super::invalid;
-use crate::base::Result;
+use crate::diagnostics::Result;
+use crate::formats::faults::invalid_yaml;
 use crate::formats::text::count_lines;
 
 /// Looks at the text between one event and the next.
@@ -50,7 +50,7 @@ impl<'a> Tabs<'a> {
             };
             if checked_part.starts_with('\t') {
                 let number = 2 + count_lines(&self.source.as_bytes()[..self.checked_to + at]);
-                return Err(invalid("this line starts with a tab")
+                return Err(invalid_yaml("this line starts with a tab")
                     .at_line(number)
                     .with_hint("use spaces, even on a blank line"));
             }

@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Parsed, Parser, Stop};
-use crate::base::Value;
+use crate::value::Value;
 
 #[derive(Clone, Copy)]
 pub enum Number<'a> {
@@ -32,38 +31,19 @@ impl Number<'_> {
     }
 }
 
-impl<'a> Parser<'a> {
-    /// An unsigned number, perhaps in parentheses, and how it was written.
-    pub(super) fn number(&mut self) -> Parsed<(Number<'a>, &'a str)> {
-        let mut parentheses = 0;
-        while self.eat("(") {
-            parentheses += 1;
-        }
-        let (number, length) = scan(self.rest).ok_or(Stop::NotLiteral)?;
-        let written;
-        (written, self.rest) = self.rest.split_at(length);
-        if (0..parentheses).all(|_| self.eat(")")) {
-            Ok((number, written))
-        } else {
-            Err(Stop::NotLiteral)
-        }
-    }
-}
-
-fn scan(text: &str) -> Option<(Number<'_>, usize)> {
+/// The unsigned number at the start of `text`, and its length.
+pub fn scan(text: &str) -> Option<(Number<'_>, usize)> {
     let bytes = text.as_bytes();
     if let [b'0', prefix, rest @ ..] = bytes
-        && let Some(radix) = [(b'x', 16), (b'o', 8), (b'b', 2)]
-            .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case(prefix))
+        && let Some(radix) = radix_of(*prefix)
     {
-        let start = 2 + usize::from(rest.first() == Some(&b'_'));
-        let end = digits_end(bytes, start, radix.1);
+        let start = if rest.first() == Some(&b'_') { 3 } else { 2 };
+        let end = digits_end(bytes, start, radix);
         return (end > start).then(|| {
             (
                 Number::Integer {
                     digits: &text[start..end],
-                    radix: radix.1,
+                    radix,
                 },
                 end,
             )
@@ -97,6 +77,15 @@ fn scan(text: &str) -> Option<(Number<'_>, usize)> {
             None
         }
         _ => Some((Number::Integer { digits, radix: 10 }, end)),
+    }
+}
+
+fn radix_of(prefix: u8) -> Option<u32> {
+    match prefix.to_ascii_lowercase() {
+        b'x' => Some(16),
+        b'o' => Some(8),
+        b'b' => Some(2),
+        _ => None,
     }
 }
 

@@ -2,9 +2,7 @@
 
 use std::str::Chars;
 
-use super::{Parsed, Parser, Stop};
-use crate::base::Value;
-use crate::formats::ini::invalid;
+use crate::value::Value;
 
 #[derive(Clone, Copy)]
 struct Prefix {
@@ -12,28 +10,35 @@ struct Prefix {
     bytes: bool,
 }
 
-impl Parser<'_> {
+/// Reads strings from the start of a text.
+pub struct StringReader<'a> {
+    pub rest: &'a str,
+    /// Whether there was a `\N{...}`, which would take Unicode's table of names to read.
+    pub has_named_escape: bool,
+}
+
+impl StringReader<'_> {
     /// One or more adjacent literals, joined. Ansible marks bytes as unsafe.
-    pub(super) fn strings(&mut self) -> Parsed<Value> {
-        let first = self.prefix().ok_or(Stop::NotLiteral)?;
+    pub fn strings(&mut self) -> Option<Value> {
+        let first = self.prefix()?;
         let (mut text, mut next) = (String::new(), Some(first));
         while let Some(prefix) = next {
             if prefix.bytes != first.bytes {
-                return Err(Stop::NotLiteral);
+                return None;
             }
-            self.quoted(prefix, &mut text).ok_or(Stop::NotLiteral)?;
+            self.quoted(prefix, &mut text)?;
             next = self.prefix();
         }
         if !first.bytes {
-            return Ok(Value::text(&text));
+            return Some(Value::text(&text));
         }
         let bytes: Vec<_> = text.chars().map(|letter| letter as u8).collect();
-        Ok(Value::Unsafe(String::from_utf8_lossy(&bytes).into()))
+        Some(Value::Unsafe(String::from_utf8_lossy(&bytes).into()))
     }
 
     /// Steps up to the opening quote, if a string starts here.
     fn prefix(&mut self) -> Option<Prefix> {
-        self.skip_spaces();
+        self.rest = self.rest.trim_start_matches([' ', '\t']);
         let length = self
             .rest
             .bytes()
@@ -59,9 +64,7 @@ impl Parser<'_> {
             match letters.next()? {
                 '\\' if prefix.raw => text.extend(['\\', letters.next()?]),
                 '\\' if !prefix.bytes && letters.as_str().starts_with("N{") => {
-                    let error = invalid("a \\N{...} escape is not supported");
-                    self.refusal =
-                        Some(error.with_hint("write the character itself, or a \\u escape"));
+                    self.has_named_escape = true;
                 }
                 '\\' => text.push(escape(&mut letters, prefix.bytes)?),
                 letter if prefix.bytes && !letter.is_ascii() => return None,

@@ -1,0 +1,385 @@
+//! `/inventory`.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use schemars::{JsonSchema, SchemaGenerator};
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Value, json};
+
+use super::endpoint::{About, Example, MountedEndpoint, PostEndpoint};
+use super::hosts::parse_limit;
+use super::merging::{Definitions, MergeOptions, Merging};
+use super::mounted::Mounted;
+use super::sources::{Sources, example_sources, with_sources};
+use super::views::{Groups, ShownValue, VariablesByName};
+use super::wire::lenient::{Flag, NameList};
+use super::wire::{Fields, encode, schema_like};
+use crate::diagnostics::{Code, Error, Place, Result, Warning, WarningCode, Warnings};
+use crate::ids::HostId;
+use crate::inventory::{
+    Assignment, FleetValues, GroupLists, Inventory, Pattern, Resolver, Selector, VarsView,
+};
+use crate::limits::Budget;
+use crate::project;
+
+const MODULE: &str = "inventory";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(bound(deserialize = "'de: 'a"))]
+#[schemars(rename = "InventoryRequest", deny_unknown_fields)]
+struct Request<'a> {
+    /// Files and directories, read in order like repeated `-i` options
+    #[serde(rename = "sources")]
+    _sources: Sources,
+    #[serde(rename = "..")]
+    #[schemars(flatten)]
+    options: Options<'a>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(bound(deserialize = "'de: 'a"))]
+#[schemars(rename = "InventoryOptions")]
+pub struct Options<'a> {
+    /// A host pattern; only these hosts appear in `hostvars` and `explain`
+    pub limit: Option<NameList<'a>>,
+    /// Leave out a vars file that is wholly vault-encrypted, with a warning, instead of failing
+    pub skip_encrypted: Option<Flag>,
+    #[serde(rename = "..")]
+    #[schemars(flatten)]
+    pub merge: MergeOptions,
+}
+
+/// The options, checked.
+pub struct Query {
+    limit: Option<Pattern>,
+    skips_encrypted: bool,
+    merge: MergeOptions,
+}
+
+impl Options<'_> {
+    pub fn check(self) -> Result<Query> {
+        let limit = self.limit.as_ref().map(parse_limit).transpose()?;
+        Ok(Query {
+            limit,
+            skips_encrypted: Flag::is_set(self.skip_encrypted),
+            merge: self.merge,
+        })
+    }
+}
+
+impl Query {
+    /// The hosts within the limit, and the warnings about it.
+    fn select(&self, inventory: &Inventory, budget: &Budget) -> Result<(Vec<HostId>, Warnings)> {
+        let mut selector = Selector::new(&inventory.graph, budget)?;
+        let mut hosts = inventory.graph.listed_hosts().collect();
+        if let Some(limit) = &self.limit {
+            selector.limit(&mut hosts, limit)?;
+        }
+        Ok((hosts, selector.warnings))
+    }
+
+    /// The variables under these options. `warnings` are those of the request so far.
+    pub fn apply<'a>(
+        &self,
+        inventory: &'a Inventory,
+        mut warnings: Warnings,
+        budget: &Budget,
+    ) -> Result<Merging<'a>> {
+        if !self.skips_encrypted {
+            inventory.check_nothing_is_encrypted()?;
+        }
+        for file in &inventory.encrypted_files {
+            let msg = format_args!("this file is encrypted, so its variables are left out");
+            warnings.add(WarningCode::EncryptedSkipped, Place::file(file), msg);
+        }
+        self.merge.apply(inventory, warnings, budget)
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "InventoryResponse")]
+pub struct Response<'a> {
+    groups: Groups<'a>,
+    #[serde(flatten)]
+    variables: VariablesPart<'a>,
+}
+
+/// Only `groups`, unless --expose-vars names the mount
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "MountedInventoryResponse")]
+struct MountedResponse<'a> {
+    groups: Groups<'a>,
+    #[serde(flatten)]
+    variables: Option<VariablesPart<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct VariablesPart<'a> {
+    hostvars: HostVars<'a>,
+    warnings: &'a [Warning],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Explanation")]
+    explain: Option<Explanation<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "InventoryExplanation")]
+struct Explanation<'a> {
+    hostvars: HostDefinitions<'a>,
+}
+
+/// One place that sets a variable
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "InventoryDefinition")]
+pub struct Definition<'a> {
+    /// The file
+    source: &'a str,
+    /// Null for a resource
+    line: Option<u32>,
+    /// Null where it is set on the host
+    group: Option<&'a str>,
+    /// The address of the resource in a state
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    resource: Option<&'a str>,
+    /// That resource's `variable_priority`
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "i64")]
+    priority: Option<i64>,
+    #[serde(flatten)]
+    value: ShownValue<'a>,
+}
+
+impl<'a> From<Assignment<'a>> for Definition<'a> {
+    fn from(
+        Assignment {
+            provenance,
+            line,
+            group,
+            value,
+        }: Assignment<'a>,
+    ) -> Self {
+        Self {
+            source: provenance.file().unwrap_or_default(),
+            line,
+            group,
+            resource: provenance
+                .resource()
+                .map(|resource| resource.address.as_str()),
+            priority: provenance.resource().map(|resource| resource.priority),
+            value: value.into(),
+        }
+    }
+}
+
+struct HostVars<'a> {
+    view: VarsView<'a>,
+    hosts: &'a [HostId],
+}
+
+impl Serialize for HostVars<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let values = &RefCell::new(FleetValues::new(self.view));
+        let entry = |&host: &HostId| {
+            (
+                &self.view.graph.host_names[host],
+                OneHostsVars { values, host },
+            )
+        };
+        serializer.collect_map(self.hosts.iter().map(entry))
+    }
+}
+
+schema_like!(
+    HostVars<'_>,
+    "HostVars",
+    VariablesByName,
+    "Each host's effective variables"
+);
+
+struct OneHostsVars<'v, 'a> {
+    values: &'v RefCell<FleetValues<'a>>,
+    host: HostId,
+}
+
+impl Serialize for OneHostsVars<'_, '_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut variables = serializer.serialize_map(None)?;
+        self.values.borrow_mut().visit(self.host, |name, value| {
+            variables.serialize_entry(name, value)
+        })?;
+        variables.end()
+    }
+}
+
+struct HostDefinitions<'a> {
+    view: VarsView<'a>,
+    hosts: &'a [HostId],
+}
+
+impl Serialize for HostDefinitions<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let view = self.view;
+        let mut resolver = Resolver::new(view);
+        let mut hosts = serializer.serialize_map(None)?;
+        for &host in self.hosts {
+            let definitions = Definitions {
+                contests: resolver.contests(host),
+                view,
+                describe: Definition::from,
+            };
+            hosts.serialize_entry(&view.graph.host_names[host], &definitions)?;
+        }
+        hosts.end()
+    }
+}
+
+schema_like!(
+    HostDefinitions<'_>,
+    "InventoryDefinitions",
+    BTreeMap<String, BTreeMap<String, Vec<Definition>>>,
+    "For each host and each of its variables, every definition, the winner first"
+);
+
+/// All has been paid for, so writing its response cannot fail.
+pub struct Answer<'a> {
+    pub merging: Merging<'a>,
+    hosts: Vec<HostId>,
+    groups: GroupLists,
+    explains: bool,
+    expected_bytes: usize,
+}
+
+impl Answer<'_> {
+    pub fn response(&self) -> Response<'_> {
+        let (view, hosts) = (self.merging.view(), &self.hosts[..]);
+        let variables = VariablesPart {
+            hostvars: HostVars { view, hosts },
+            warnings: &self.merging.warnings,
+            explain: self.explains.then_some(Explanation {
+                hostvars: HostDefinitions { view, hosts },
+            }),
+        };
+        Response {
+            groups: Groups {
+                graph: view.graph,
+                lists: &self.groups,
+            },
+            variables,
+        }
+    }
+}
+
+pub fn run<'a>(inventory: &'a Inventory, query: &Query, budget: &Budget) -> Result<Answer<'a>> {
+    // Enough for most fleets. Growing into it would leave as much again behind in the allocator.
+    const USUAL_BYTES_PER_HOST: usize = 320;
+    const USUAL_BYTES_PER_INHERITED_VALUE: usize = 16;
+    let (hosts, warnings) = query.select(inventory, budget)?;
+    let merging = query.apply(inventory, warnings, budget)?;
+    let groups = GroupLists::new(merging.graph, budget)?;
+    let inherited_values = FleetValues::pay_for(merging.view(), &hosts, budget)?;
+    let explains = query.merge.explains();
+    if explains {
+        Resolver::pay_for(merging.view(), &hosts, budget)?;
+    }
+    let expected_bytes = (hosts.len() * USUAL_BYTES_PER_HOST)
+        .max(inherited_values * USUAL_BYTES_PER_INHERITED_VALUE);
+    Ok(Answer {
+        merging,
+        hosts,
+        groups,
+        explains,
+        expected_bytes,
+    })
+}
+
+fn answer(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
+    with_sources(body, budget, |sources, fields| {
+        let query = fields.decode(MODULE, |request: Request| request.options.check())?;
+        let inventory = project::load(sources, budget)?;
+        let answer = run(&inventory, &query, budget)?;
+        encode(&answer.response(), answer.expected_bytes, budget)
+    })
+}
+
+fn answer_mounted(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec<u8>> {
+    let query = fields.decode(MODULE, Options::check)?;
+    let inventory = &mounted.inventory;
+    if mounted.exposes_vars {
+        let answer = run(inventory, &query, budget)?;
+        let Response { groups, variables } = answer.response();
+        return encode(
+            &MountedResponse {
+                groups,
+                variables: Some(variables),
+            },
+            answer.expected_bytes,
+            budget,
+        );
+    }
+    if query.merge.explains() {
+        let error = Error::new(
+            Code::VarsNotExposed,
+            "this inventory's variables are not exposed",
+        );
+        return Err(error
+            .in_field("explain")
+            .with_hint("name it in the server's --expose-vars"));
+    }
+    let (_, limit_warnings) = query.select(inventory, budget)?;
+    let mut warnings = inventory.warnings().clone();
+    warnings.absorb(limit_warnings);
+    query.merge.check_warnings(&warnings)?;
+    let groups = Groups {
+        graph: &inventory.graph,
+        lists: &GroupLists::new(&inventory.graph, budget)?,
+    };
+    encode(
+        &MountedResponse {
+            groups,
+            variables: None,
+        },
+        0,
+        budget,
+    )
+}
+
+fn example_groups() -> Value {
+    json!({"all": ["web2", "web1", "db1", "db2"], "ungrouped": [], "web": ["web2", "web1"], "db": ["db1", "db2"]})
+}
+
+pub const POST: PostEndpoint = PostEndpoint {
+    about: About {
+        id: "inventory",
+        summary: "An inventory's groups in declared order, and each host's effective variables",
+        request: SchemaGenerator::subschema_for::<Request>,
+        response: SchemaGenerator::subschema_for::<Response>,
+        example: || Example {
+            request: json!({"sources": example_sources(), "limit": "web"}),
+            reply: json!({
+                "groups": example_groups(),
+                "hostvars": {"web2": {"port": 80}, "web1": {"port": 8080}},
+                "warnings": [],
+            }),
+        },
+        shows_variables: true,
+    },
+    answer,
+};
+
+pub const MOUNTED: MountedEndpoint = MountedEndpoint {
+    about: About {
+        id: "mounted_inventory",
+        summary: "As /inventory, but only `groups` unless --expose-vars names the mount",
+        request: SchemaGenerator::subschema_for::<Options>,
+        response: SchemaGenerator::subschema_for::<MountedResponse>,
+        example: || Example {
+            request: json!({}),
+            reply: json!({"groups": example_groups()}),
+        },
+        shows_variables: true,
+    },
+    answer: answer_mounted,
+};

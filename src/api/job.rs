@@ -1,0 +1,43 @@
+//! The POST routes without the server.
+
+use super::{dist_sort, dist_sort_batch, hosts, inventory, merge_vars};
+use crate::diagnostics::Result;
+use crate::limits::{Budget, Limits};
+
+/// One of the POST routes, with JSON in and JSON out.
+///
+/// ```
+/// use hostorder::{Job, Limits};
+///
+/// let request = br#"{"value_to_lookup": "web2", "ref_list": ["web1", "web2"], "src_list": "db1,db2,db3"}"#;
+/// let reply = Job::DistSort.run(request, Limits::DEFAULT)?;
+/// assert_eq!(reply, br#"{"changed":true,"sorted_list":"db2,db3,db1"}"#);
+/// # Ok::<(), hostorder::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Job {
+    /// `POST /dist-sort`: the order in which one host should try the servers.
+    DistSort,
+    /// `POST /dist-sort/batch`: the same for every host.
+    DistSortBatch,
+    /// `POST /merge-vars`: the winning value of each variable, by `variable_priority`.
+    MergeVars,
+    /// `POST /inventory`: an inventory's groups and effective variables.
+    Inventory,
+    /// `POST /hosts`: the hosts and batches of a play.
+    Hosts,
+}
+
+impl Job {
+    /// Answers the JSON request `body` with the JSON reply.
+    pub fn run(self, body: &[u8], limits: Limits) -> Result<Vec<u8>> {
+        let endpoint = match self {
+            Self::DistSort => dist_sort::POST,
+            Self::DistSortBatch => dist_sort_batch::POST,
+            Self::MergeVars => merge_vars::POST,
+            Self::Inventory => inventory::POST,
+            Self::Hosts => hosts::POST,
+        };
+        (endpoint.answer)(body, &Budget::new(limits))
+    }
+}

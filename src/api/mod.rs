@@ -1,0 +1,23 @@
+//! The jobs as the doors speak them. Each has one file, with its request, its response and `run`.
+
+pub mod dist_sort;
+pub mod dist_sort_batch;
+pub mod endpoint;
+pub mod explain;
+pub mod hosts;
+pub mod inventory;
+mod job;
+pub mod merge_vars;
+pub mod merging;
+pub mod mounted;
+pub mod mounted_dist_sort;
+mod python_repr;
+mod resources;
+pub mod server_lists;
+mod sources;
+pub mod sources_script;
+pub mod terraform_script;
+mod views;
+pub mod wire;
+
+pub use job::Job;

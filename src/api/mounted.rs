@@ -1,0 +1,170 @@
+//! An inventory that was read once and is asked many times.
+
+use std::hash::Hash;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use smol_str::SmolStr;
+
+use super::wire::Fields;
+use super::wire::lenient::{NameList, StrictField};
+use crate::cache::BoundedCache;
+use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings};
+use crate::inventory::{Inventory, Pattern, Selector};
+use crate::limits::Budget;
+use crate::placement::{Fleet, Placement, PlacementSpec, Rules};
+use crate::project::{self, Source};
+
+/// One version of a mounted inventory. It remembers the hosts of recent patterns and their placements, so that a
+/// request scans no fleet.
+pub struct Mounted {
+    pub inventory: Inventory,
+    pub exposes_vars: bool,
+    selections: SharedCache<PatternKey, Selected>,
+    placements: SharedCache<(PatternKey, PatternKey, Rules<'static>), Placement>,
+}
+
+/// A pattern as it was written.
+type PatternKey = Vec<SmolStr>;
+
+/// The hosts of a pattern.
+pub struct Selected {
+    key: PatternKey,
+    pub fleet: Arc<Fleet>,
+    pub warnings: Warnings,
+}
+
+impl Mounted {
+    /// Unless variables are exposed, no vars file is opened and no warning may name a variable.
+    pub fn read(source: Source, exposes_vars: bool, budget: &Budget) -> Result<Self> {
+        let inventory = if exposes_vars {
+            project::load(&[source], budget)?
+        } else {
+            hide_variables(project::load_without_vars_files(&[source], budget)?)?
+        };
+        let room = (8 * inventory.hosts().len()).clamp(100_000, 2_000_000);
+        Ok(Self {
+            inventory,
+            exposes_vars,
+            selections: SharedCache::new(room),
+            placements: SharedCache::new(room),
+        })
+    }
+
+    /// The hosts of the pattern in `field`. It is an error if there are none.
+    pub fn select(&self, field: &str, texts: &NameList, budget: &Budget) -> Result<Arc<Selected>> {
+        let key: PatternKey = texts.texts().iter().map(SmolStr::new).collect();
+        if let Some(selected) = self.selections.get(&key) {
+            return Ok(selected);
+        }
+        let selected = self
+            .select_anew(field, key.clone(), &budget.separate())
+            .map_err(|error| error.in_field(field))?;
+        let size = selected.fleet.names.len() + key_size(&key);
+        Ok(self.selections.insert(key, selected, size))
+    }
+
+    fn select_anew(&self, field: &str, key: PatternKey, budget: &Budget) -> Result<Selected> {
+        let pattern = Pattern::of_field(field, &key)?;
+        let mut selector = Selector::new(&self.inventory.graph, budget)?;
+        let matches = selector.select(&pattern)?;
+        if matches.is_empty() {
+            return Err(
+                Error::new(Code::NoHosts, format!("{field} matches no hosts"))
+                    .or_hint(selector.suggest(&pattern)),
+            );
+        }
+        let selection = selector.finish(&matches);
+        let fleet = Fleet::new(selection.hosts.iter().map(|host| host.name), budget)?;
+        Ok(Selected {
+            key,
+            fleet: Arc::new(fleet),
+            warnings: selection.warnings,
+        })
+    }
+
+    pub fn place(
+        &self,
+        hosts: &Selected,
+        servers: &Selected,
+        rules: Rules,
+        budget: &Budget,
+    ) -> Result<Arc<Placement>> {
+        let key = (hosts.key.clone(), servers.key.clone(), rules.into_owned());
+        if let Some(placement) = self.placements.get(&key) {
+            return Ok(placement);
+        }
+        let server_names: Vec<_> = servers.fleet.names.iter().collect();
+        let spec = PlacementSpec {
+            fleet: &hosts.fleet,
+            servers: &server_names,
+            rules: &key.2,
+        };
+        let placement = Placement::new(&spec, &budget.separate())?;
+        let size = placement.size()
+            + key_size(&hosts.key)
+            + key_size(&servers.key)
+            + key.2.modifier.as_str().len();
+        Ok(self.placements.insert(key, placement, size))
+    }
+}
+
+fn key_size(key: &PatternKey) -> usize {
+    key.iter().map(|text| 1 + text.len()).sum()
+}
+
+fn hide_variables(mut inventory: Inventory) -> Result<Inventory> {
+    // As a host's name, the variable would be there for all to read.
+    if let Some(slip) = inventory.warnings.first(WarningCode::VariableAsHost) {
+        return Err(Error::new(Code::InvalidSource, &slip.msg).at(slip.place()));
+    }
+    inventory.warnings.hide_variables();
+    inventory.variables = Default::default();
+    Ok(inventory)
+}
+
+/// For a mount whose files have changed and could not be read. Other callers get the last good version's reply
+/// unchanged, as do those of a replica that has not yet noticed.
+pub fn refuse_stale_if_strict(fields: &Fields) -> Result<()> {
+    #[derive(Deserialize, JsonSchema)]
+    struct AnyRequest {
+        strict: Option<StrictField>,
+    }
+
+    let mut warnings = Warnings::default();
+    let msg = format_args!(
+        "the files have changed and could not be read, so this is an older version; GET /inventories says why"
+    );
+    warnings.add(WarningCode::StaleInventory, Place::NOWHERE, msg);
+    StrictField::or_default(fields.peek::<AnyRequest>("strict")?.strict).check(&warnings)?;
+    Ok(())
+}
+
+struct SharedCache<K, V>(RwLock<BoundedCache<K, Arc<V>>>);
+
+impl<K: Hash + Eq, V> SharedCache<K, V> {
+    /// What an entry counts for besides its size, so that tiny ones are bounded too.
+    const OVERHEAD: usize = 1000;
+
+    fn new(room: usize) -> Self {
+        Self(RwLock::new(BoundedCache::new(room)))
+    }
+
+    fn get(&self, key: &K) -> Option<Arc<V>> {
+        self.0
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(key)
+            .cloned()
+    }
+
+    fn insert(&self, key: K, value: V, size: usize) -> Arc<V> {
+        let value = Arc::new(value);
+        self.0
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(key, value.clone(), size + Self::OVERHEAD);
+        value
+    }
+}

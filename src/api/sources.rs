@@ -1,0 +1,171 @@
+//! The `sources` of a request. Their paths are only names: nothing here touches a disk.
+
+use std::borrow::Cow;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::endpoint::EXAMPLE_INVENTORY;
+use super::wire::lenient::{
+    Document, Lenient, Name, Streamed, StreamedItem, lenient_field, read_entries,
+};
+use super::wire::{FieldFault, Fields, Raw, each_item, with_body};
+use crate::diagnostics::{Code, Error, Result};
+use crate::formats::json::{MAX_DOCUMENT_DEPTH, Reader, Shape};
+use crate::formats::text::DAMAGE;
+use crate::limits::Budget;
+use crate::project::{MemoryTree, Source, check_path_length};
+
+/// The type of the field `sources`, which [`with_sources`] has read before the request is decoded.
+pub type Sources = Streamed<SentSource<'static>>;
+
+/// A file with `content`, or a directory with `files`
+#[derive(Deserialize, JsonSchema)]
+#[serde(bound(deserialize = "'de: 'a"))]
+#[schemars(rename = "Source", deny_unknown_fields)]
+pub struct SentSource<'a> {
+    /// Labels messages, and for a file picks the parser as in Ansible
+    name: Option<Name<'a>>,
+    content: Option<Document<'a>>,
+    files: Option<Files<'a>>,
+}
+
+impl StreamedItem for SentSource<'_> {}
+
+struct Files<'a>(Vec<(Cow<'a, str>, Cow<'a, str>)>);
+
+impl<'a> Lenient<'a> for Files<'a> {
+    fn read(raw: Raw<'a>) -> Result<Self, FieldFault> {
+        read_entries(
+            raw,
+            "an object of paths and their text",
+            Document::read_text,
+            FieldFault::wrong_type,
+        )
+        .map(Self)
+    }
+}
+
+lenient_field!(Files<'a>, deserialize_map, "Files", |generator| {
+    "description": "A directory's files by relative path, such as `group_vars/all.yml`",
+    "type": "object",
+    "additionalProperties": generator.subschema_for::<Document>(),
+});
+
+pub fn example_sources() -> Value {
+    json!([{"name": "hosts.ini", "content": EXAMPLE_INVENTORY}])
+}
+
+/// Reads a body that has [`Sources`], and calls `answer` with its sources and all its fields.
+pub fn with_sources<T>(
+    body: &[u8],
+    budget: &Budget,
+    answer: impl Fn(&[Source], Fields) -> Result<T>,
+) -> Result<T> {
+    let attempt = |body: &[u8], spelling| {
+        with_body(body, budget, |json| {
+            let (sources, fields) = read_request(json, spelling)?;
+            answer(&sources, fields)
+        })
+    };
+    let error = match attempt(body, Spelling::AsSent) {
+        Ok(answer) => return Ok(answer),
+        Err(error) => error,
+    };
+    match (error.code(), error.field()) {
+        (Code::InvalidJson, _) => {
+            let _copy = budget.reserve(body.len())?;
+            attempt(&mend(body).ok_or(error)?, Spelling::Mended)
+        }
+        (Code::MissingField, Some("sources")) => Err(error.with_hint(
+            r#"send each file or state as {"sources": [{"name": "hosts.ini", "content": "..."}]}"#,
+        )),
+        _ => Err(error),
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Spelling {
+    AsSent,
+    /// By [`mend`], so that [`DAMAGE`] stands for a byte that was not UTF-8.
+    Mended,
+}
+
+impl Spelling {
+    fn bytes_of(self, text: Cow<'_, str>) -> Cow<'_, [u8]> {
+        const NOT_UTF8: &[u8] = &[0xc0];
+        match (self, text) {
+            (Self::Mended, text) => text
+                .split(DAMAGE)
+                .map(str::as_bytes)
+                .collect::<Vec<_>>()
+                .join(NOT_UTF8)
+                .into(),
+            (Self::AsSent, Cow::Borrowed(text)) => text.as_bytes().into(),
+            (Self::AsSent, Cow::Owned(text)) => text.into_bytes().into(),
+        }
+    }
+}
+
+fn read_request<'a>(
+    json: &mut Reader<'a>,
+    spelling: Spelling,
+) -> Result<(Vec<Source<'a>>, Fields<'a>)> {
+    let mut sources = Vec::new();
+    let fields = Fields::from_streamed_body(json, &["sources"], |field, json| {
+        each_item(field, &[Shape::Object], json, |json, path| {
+            let source = read_source(json, path, spelling)?;
+            json.budget.push(&mut sources, source)
+        })?;
+        if sources.is_empty() {
+            return Err(Error::new(Code::InvalidField, "sources is empty").in_field(field));
+        }
+        Ok(())
+    })?;
+    Ok((sources, fields))
+}
+
+fn read_source<'a>(json: &mut Reader<'a>, path: &str, spelling: Spelling) -> Result<Source<'a>> {
+    let budget = json.budget;
+    let fields = Fields::from_object(json, MAX_DOCUMENT_DEPTH)?;
+    fields.require_one_of::<SentSource>(["content", "files"])?;
+    fields.decode("source", |sent: SentSource<'a>| {
+        let name = sent.name.as_ref().map_or(path, |name| &name.0);
+        check_path_length(name).map_err(|error| error.in_field("name"))?;
+        if let Some(Document(content)) = sent.content {
+            return Ok(Source::file(name, spelling.bytes_of(content)));
+        }
+        let mut tree = MemoryTree::default();
+        for (path, content) in sent.files.map(|files| files.0).unwrap_or_default() {
+            tree.insert(&path, spelling.bytes_of(content), budget)
+                .map_err(|error| error.in_field("files"))?;
+        }
+        Ok(Source::directory(name, tree))
+    })
+}
+
+/// Ansible sends each byte of a looked-up file that is not UTF-8 as half a surrogate pair, which no string can hold.
+/// This turns those into [`DAMAGE`], so that the file can be judged as it would be on a disk. `None` if there are none.
+fn mend(body: &[u8]) -> Option<Vec<u8>> {
+    let mut mended = None;
+    let mut at = 0;
+    while let Some(skipped) = body.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        at += skipped;
+        at += match body[at + 1..] {
+            [
+                b'u',
+                b'd' | b'D',
+                b'8' | b'9' | b'a' | b'b' | b'A' | b'B',
+                ..,
+            ] => r"\ud800\udc00".len(),
+            [b'u', b'd' | b'D', b'c' | b'C', _, _, ..] => {
+                mended.get_or_insert_with(|| body.to_vec())[at + 2..at + 6]
+                    .copy_from_slice(b"fdd0");
+                r"\udc80".len()
+            }
+            _ => 2,
+        };
+    }
+    mended
+}

@@ -1,0 +1,98 @@
+//! Parts of responses that several jobs have. Each borrows from an answer, and is worked out as it is written.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Serialize, Serializer};
+
+use super::wire::schema_like;
+use crate::ids::HostId;
+use crate::inventory::{Graph, GroupLists, Host, Shown};
+use crate::value::Value;
+
+/// The plain type with the JSON of `hostvars` and `groupvars`.
+pub type VariablesByName = BTreeMap<String, BTreeMap<String, serde_json::Value>>;
+
+pub struct HostNames<'a>(pub &'a [Host<'a>]);
+
+impl Serialize for HostNames<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(|host| host.name))
+    }
+}
+
+schema_like!(HostNames<'_>, "HostNames", Vec<String>, "Hosts, in order");
+
+pub struct HostList<'a> {
+    pub graph: &'a Graph,
+    pub hosts: &'a [HostId],
+}
+
+impl Serialize for HostList<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.hosts.iter().map(|&host| &self.graph.host_names[host]))
+    }
+}
+
+pub struct Groups<'a> {
+    pub graph: &'a Graph,
+    pub lists: &'a GroupLists,
+}
+
+impl Serialize for Groups<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { graph, lists } = *self;
+        let entry = |group| {
+            (
+                &graph.group_names[group],
+                HostList {
+                    graph,
+                    hosts: lists.hosts_of(group),
+                },
+            )
+        };
+        serializer.collect_map(graph.groups.ids().map(entry))
+    }
+}
+
+schema_like!(Groups<'_>, "Groups", BTreeMap<String, Vec<String>>, "Ansible's `groups`: each group's hosts, in declared order");
+
+/// What a definition sets its variable to. It has exactly one of these keys.
+#[derive(Serialize, JsonSchema)]
+pub struct ShownValue<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
+    value: Option<&'a Value>,
+    /// Stands for `value` where the state marks it sensitive
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "bool")]
+    sensitive: Option<bool>,
+    /// Stands for `value` where a plan does not know it yet
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "bool")]
+    unknown: Option<bool>,
+}
+
+impl<'a> From<Shown<'a>> for ShownValue<'a> {
+    fn from(shown: Shown<'a>) -> Self {
+        let nothing = Self {
+            value: None,
+            sensitive: None,
+            unknown: None,
+        };
+        match shown {
+            Shown::Value(value) => Self {
+                value: Some(value),
+                ..nothing
+            },
+            Shown::Sensitive => Self {
+                sensitive: Some(true),
+                ..nothing
+            },
+            Shown::Unknown => Self {
+                unknown: Some(true),
+                ..nothing
+            },
+        }
+    }
+}

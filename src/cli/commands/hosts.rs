@@ -1,0 +1,77 @@
+//! `hostorder hosts`.
+
+use std::io::Write;
+
+use clap::Args;
+
+use crate::api::hosts::{self, Options, OrderName};
+use crate::api::wire::lenient::{Name, NameList};
+use crate::cli::flags::{SourceFlags, StrictFlag, choice, repeated};
+use crate::cli::lists;
+use crate::cli::output::{self, Format, Plain};
+use crate::diagnostics::Result;
+use crate::limits::Budget;
+use crate::project;
+
+#[derive(Args)]
+pub struct Flags {
+    #[command(flatten)]
+    sources: SourceFlags,
+    /// An Ansible host pattern, as in a play's `hosts`; `all` by default
+    pattern: Option<String>,
+    // Every field of a request is also an option.
+    #[arg(
+        long = "pattern",
+        value_name = "PATTERN",
+        hide = true,
+        conflicts_with = "pattern"
+    )]
+    pattern_option: Option<String>,
+    /// A host pattern; only hosts that it also matches are kept
+    #[arg(short, long)]
+    limit: Option<String>,
+    /// As in a play; `inventory` by default. `natural` puts web2 before web10, and `shuffle` needs a seed
+    #[arg(long, value_parser = choice::<OrderName>())]
+    order: Option<OrderName>,
+    /// Any integer or string; the same seed always gives the same shuffle
+    #[arg(long)]
+    seed: Option<String>,
+    /// The size of each batch, as in a play: a count, a percentage, or a list of them whose last item repeats
+    #[arg(long, value_name = "N,...", allow_negative_numbers = true)]
+    serial: Vec<String>,
+    #[command(flatten)]
+    strict: StrictFlag,
+}
+
+pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<()> {
+    let options = Options {
+        pattern: flags
+            .pattern
+            .or(flags.pattern_option)
+            .map(|text| NameList::Text(text.into())),
+        limit: lists::limit(flags.limit, budget)?,
+        order: flags.order,
+        seed: flags.seed.map(|seed| Name(seed.into())),
+        serial: repeated("serial", &flags.serial)?,
+        strict: flags.strict.field()?,
+    };
+    let query = options.check()?;
+    let sources = flags.sources.open(budget)?;
+    let inventory = output::until_exit(project::load_without_vars_files(&sources, budget)?);
+    let answer = hosts::run(&inventory, &query, budget)?;
+    output::warn(&answer.warnings);
+    if format == Format::Json {
+        return output::print_json(&answer.response(), budget);
+    }
+    output::print(|out| {
+        for (position, batch) in answer.play.batches().enumerate() {
+            if position > 0 {
+                writeln!(out)?;
+            }
+            for host in batch {
+                writeln!(out, "{}", Plain(host.name))?;
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,21 @@
+//! Errors and warnings. Neither ever repeats a variable's value, a server list or a line of a file.
+
+mod body;
+mod code;
+mod controls;
+mod error;
+mod hints;
+mod place;
+mod strict;
+mod warning;
+
+pub use code::Code;
+pub use error::{Error, Result};
+pub use strict::Strict;
+pub use warning::{Warning, WarningCode, Warnings};
+
+pub(crate) use body::{ErrorBody, ModuleEcho};
+pub(crate) use code::Fault;
+pub(crate) use controls::{EscapingWriter, escape_controls};
+pub(crate) use hints::{did_you_mean, quoted};
+pub(crate) use place::Place;

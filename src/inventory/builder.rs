@@ -1,0 +1,434 @@
+//! An inventory while its sources are being read. Readers say what they found; Ansible's rules for it are here.
+
+use std::fmt;
+
+use foldhash::HashMap;
+use smol_str::SmolStr;
+
+use super::graph::{Graph, Group, Link};
+use super::linking;
+use super::model::Inventory;
+use super::precedence::GROUP_PRIORITY;
+use super::resource::{Resource, ResourceType, ResourceVariable};
+use super::walk::HostWalker;
+use crate::diagnostics::{Code, Error, Result, WarningCode, Warnings};
+use crate::ids::{GroupId, HostId};
+use crate::limits::Budget;
+use crate::value::{Entry, Integer, Value};
+use crate::vars::{
+    Definition, Knowledge, Origin, Provenance, ResourceProvenance, Target, Variables,
+};
+
+const PORT: &str = "ansible_port";
+
+/// The inventory so far.
+pub struct InventoryBuilder<'b> {
+    pub budget: &'b Budget,
+    pub graph: Graph,
+    pub variables: Variables,
+    pub warnings: Warnings,
+    /// Groups that an INI child joined late, and perhaps out of turn.
+    pub groups_with_late_children: Vec<GroupId>,
+    /// The targets of `ansible_group` and `ansible_group_var` resources, in order.
+    pub resource_groups: Vec<GroupId>,
+    /// Hosts and groups that only `*_var` resources have mentioned so far.
+    undeclared: HashMap<Target, Origin>,
+    /// Counts the inventory files and states.
+    document: u32,
+}
+
+impl<'b> InventoryBuilder<'b> {
+    pub fn new(budget: &'b Budget) -> Result<Self> {
+        let mut builder = Self {
+            budget,
+            graph: Graph::default(),
+            variables: Variables::default(),
+            warnings: Warnings::default(),
+            groups_with_late_children: Vec::new(),
+            resource_groups: Vec::new(),
+            undeclared: HashMap::default(),
+            document: 0,
+        };
+        builder.group("all")?;
+        builder.group("ungrouped")?;
+        Ok(builder)
+    }
+
+    /// Starts an inventory file or a state, whose definitions beat those of every earlier one.
+    pub fn begin_file(&mut self, name: &str) -> Result<Origin> {
+        self.document += 1;
+        let provenance = Provenance::InventoryFile {
+            name: name.into(),
+            document: self.document,
+        };
+        self.variables.add_provenance(provenance, self.budget)
+    }
+
+    /// The group of this name, created if it is new.
+    pub fn group(&mut self, name: &str) -> Result<GroupId> {
+        if name.is_empty() {
+            return Err(Error::new(Code::InvalidSource, "a group's name is empty"));
+        }
+        let (group, is_new) = self.graph.group_names.insert(name, self.budget)?;
+        if is_new {
+            self.graph.groups.push(
+                Group {
+                    priority: 1,
+                    ..Group::default()
+                },
+                self.budget,
+            )?;
+        }
+        self.declare(Target::Group(group));
+        Ok(group)
+    }
+
+    /// The host of this name, created if it is new.
+    pub fn host(&mut self, name: &str, origin: Origin) -> Result<HostId> {
+        if name.is_empty() {
+            return Err(Error::new(Code::InvalidSource, "a host's name is empty"));
+        }
+        let (host, is_new) = self.graph.host_names.insert(name, self.budget)?;
+        if is_new {
+            self.budget
+                .limits
+                .check_hosts(self.graph.host_names.len())?;
+            self.graph.host_origins.push(origin, self.budget)?;
+        }
+        self.declare(Target::Host(host));
+        Ok(host)
+    }
+
+    fn declare(&mut self, target: Target) {
+        if !self.undeclared.is_empty() {
+            self.undeclared.remove(&target);
+        }
+    }
+
+    pub fn add_member(&mut self, group: GroupId, host: HostId) -> Result<()> {
+        self.budget.push(&mut self.graph.groups[group].hosts, host)
+    }
+
+    pub fn add_child(&mut self, parent: GroupId, child: GroupId, origin: Origin) -> Result<()> {
+        let link = Link {
+            child,
+            origin: Some(origin),
+        };
+        if child == GroupId::ALL {
+            let parent = self.graph.shown_name(Target::Group(parent));
+            let cause = format!("'all' holds every group, so it cannot be a child of '{parent}'");
+            return Err(linking::blame(
+                Error::new(Code::GroupCycle, cause),
+                link,
+                &self.variables,
+            ));
+        }
+        if child == GroupId::UNGROUPED && parent != GroupId::ALL {
+            let msg = format_args!(
+                "as a child of another group, 'ungrouped' loses its hosts, and so does 'all'"
+            );
+            self.warn(WarningCode::UngroupedNested, origin, msg);
+        }
+        self.budget
+            .push(&mut self.graph.groups[parent].children, link)
+    }
+
+    /// Adds one host of an INI line or a YAML key to `group`, and sets its inline variables.
+    pub fn mention_host(
+        &mut self,
+        name: &str,
+        port: Option<&Value>,
+        group: GroupId,
+        variables: &[Entry],
+        origin: Origin,
+    ) -> Result<()> {
+        self.budget.work(8, "reading the hosts")?;
+        let hosts_before = self.graph.host_names.len();
+        let host = self.host(name, origin)?;
+        let is_first_mention = self.graph.host_names.len() > hosts_before;
+        self.add_member(group, host)?;
+        match port {
+            Some(port) if is_first_mention => {
+                self.define(Target::Host(host), PORT, port.clone(), origin)?;
+            }
+            Some(port) if !self.first_port_is(host, port) => {
+                let msg = format_args!(
+                    "the port of '{name}' is ignored, as this is not its first mention; set {PORT}"
+                );
+                self.warn(WarningCode::PortIgnored, origin, msg);
+            }
+            _ => {}
+        }
+        self.define_on_name(host, variables, origin)
+    }
+
+    fn first_port_is(&self, host: HostId, port: &Value) -> bool {
+        let first = self.variables.of(Target::Host(host)).first();
+        first.is_some_and(|first| &self.variables.keys[first.key] == PORT && first.value == *port)
+    }
+
+    /// Sets a host's inline variables. An Ansible quirk: a group of the same name gets them instead.
+    pub fn define_on_name(
+        &mut self,
+        host: HostId,
+        variables: &[Entry],
+        origin: Origin,
+    ) -> Result<()> {
+        if variables.is_empty() {
+            return Ok(());
+        }
+        let name = &self.graph.host_names[host];
+        let target = match self.graph.group_names.find(name) {
+            Some(namesake) => {
+                let msg = format_args!(
+                    "'{name}' is also a group, which gets this host's variables instead; rename one"
+                );
+                self.warnings
+                    .add(WarningCode::NameClash, self.variables.place(origin), msg);
+                Target::Group(namesake)
+            }
+            None => Target::Host(host),
+        };
+        self.variables
+            .expect(target, variables.len(), self.budget)?;
+        for variable in variables {
+            self.define(
+                target,
+                &variable.key,
+                variable.value.clone(),
+                origin.on_line(variable.line),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Sets an inline variable.
+    pub fn define(
+        &mut self,
+        target: Target,
+        key: &str,
+        value: Value,
+        origin: Origin,
+    ) -> Result<&mut Definition> {
+        if key == GROUP_PRIORITY && matches!(target, Target::Host(_)) {
+            self.warn(
+                WarningCode::PriorityIgnored,
+                origin,
+                format_args!("{GROUP_PRIORITY} has no effect on a host"),
+            );
+        }
+        self.variables
+            .define(target, key, value, origin, self.budget)
+    }
+
+    /// Adds a resource of `state`, or of the request itself.
+    pub fn add_resource(&mut self, resource: Resource, state: Option<&SmolStr>) -> Result<()> {
+        resource.check_names()?;
+        let priority = resource
+            .priority
+            .unwrap_or(resource.kind.default_priority());
+        let Resource {
+            kind,
+            address,
+            target: name,
+            links,
+            variables,
+            ..
+        } = resource;
+        let provenance = ResourceProvenance {
+            state: state.cloned(),
+            address,
+            document: self.document,
+            priority,
+        };
+        let origin = self
+            .variables
+            .add_provenance(Provenance::Resource(provenance), self.budget)?;
+
+        let target = self.resource_target(kind, &name.text, origin)?;
+        if name.is_sensitive {
+            self.graph.sensitive_names.insert(target);
+        }
+        if let Target::Group(group) = target {
+            self.resource_groups.push(group);
+        }
+        for link in links {
+            let group = self.group(&link.text)?;
+            if link.is_sensitive {
+                self.graph.sensitive_names.insert(Target::Group(group));
+            }
+            match target {
+                Target::Host(host) => self.add_member(group, host)?,
+                Target::Group(parent) => self.add_child(parent, group, origin)?,
+            }
+        }
+        for ResourceVariable {
+            key,
+            value,
+            knowledge,
+            is_sensitive,
+        } in variables
+        {
+            self.variables.has_unknowns |= knowledge != Knowledge::Known;
+            let definition = self.define(target, &key, value, origin)?;
+            definition.knowledge = knowledge;
+            definition.is_sensitive = is_sensitive;
+        }
+        Ok(())
+    }
+
+    /// A `*_var` resource creates its host or group if it must, but that does not count as declaring it.
+    fn resource_target(
+        &mut self,
+        kind: ResourceType,
+        name: &str,
+        origin: Origin,
+    ) -> Result<Target> {
+        let known = match kind {
+            ResourceType::HostVar => self.graph.host_names.find(name).map(Target::Host),
+            ResourceType::GroupVar => self.graph.group_names.find(name).map(Target::Group),
+            ResourceType::Host | ResourceType::Group => None,
+        };
+        if let Some(target) = known {
+            return Ok(target);
+        }
+        let target = if kind.is_about_host() {
+            Target::Host(self.host(name, origin)?)
+        } else {
+            Target::Group(self.group(name)?)
+        };
+        if kind.is_single_variable() {
+            self.undeclared.insert(target, origin);
+        }
+        Ok(target)
+    }
+
+    pub fn warn(&mut self, code: WarningCode, origin: Origin, msg: fmt::Arguments<'_>) {
+        self.warnings.add(code, self.variables.place(origin), msg);
+    }
+
+    /// Checks the groups for cycles and drops repeats, and adds nothing that was not written.
+    pub fn link(&mut self) -> Result<()> {
+        self.warn_of_undeclared_targets();
+        linking::link(&mut self.graph, &self.variables)
+    }
+
+    pub fn finish(mut self) -> Result<Inventory> {
+        self.budget.keep(self.graph.scratch_bytes())?;
+        self.link()?;
+        linking::add_implied(&mut self.graph);
+        linking::index_memberships(&mut self.graph);
+        self.read_group_priorities();
+        linking::rank_groups(&mut self.graph);
+        self.warn_of_children_out_of_turn()?;
+        Ok(Inventory {
+            graph: self.graph,
+            variables: self.variables,
+            warnings: self.warnings,
+            encrypted_files: Vec::new(),
+        })
+    }
+
+    fn warn_of_undeclared_targets(&mut self) {
+        let mut undeclared: Vec<_> = self.undeclared.drain().collect();
+        undeclared.sort_unstable_by_key(|&(_, origin)| origin);
+        for (target, origin) in undeclared {
+            let Some(ResourceProvenance { address, .. }) =
+                self.variables.provenance(origin).resource()
+            else {
+                continue;
+            };
+            let target = self.graph.describe(target);
+            let msg = format_args!(
+                "{address} creates {target}, which nothing else mentions; is the name misspelt?"
+            );
+            self.warnings.add(
+                WarningCode::UndeclaredTarget,
+                self.variables.place(origin),
+                msg,
+            );
+        }
+    }
+
+    fn read_group_priorities(&mut self) {
+        let Some(key) = self.variables.keys.find(GROUP_PRIORITY) else {
+            return;
+        };
+        for group in self.graph.groups.ids() {
+            let definitions = self.variables.of(Target::Group(group));
+            let mut settings: Vec<_> = definitions
+                .iter()
+                .filter(|definition| definition.key == key)
+                .collect();
+            settings.sort_by_key(|setting| self.variables.provenance(setting.origin).standing());
+            for setting in settings {
+                match python_int(&setting.value) {
+                    Some(priority) => self.graph.groups[group].priority = priority,
+                    None => {
+                        let msg =
+                            format_args!("{GROUP_PRIORITY} is not an integer, so it is ignored");
+                        self.warnings.add(
+                            WarningCode::PriorityIgnored,
+                            self.variables.place(setting.origin),
+                            msg,
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    /// Most late children change nothing, so this warns only where the hosts come out in another order.
+    fn warn_of_children_out_of_turn(&mut self) -> Result<()> {
+        let mut parents = std::mem::take(&mut self.groups_with_late_children);
+        parents.retain(|&parent| parent != GroupId::ALL);
+        if parents.is_empty() {
+            return Ok(());
+        }
+        parents.sort_unstable();
+        parents.dedup();
+        let mut walker = HostWalker::new(&self.graph);
+        for parent in parents {
+            let attached = &self.graph.groups[parent].children;
+            let mut listed = attached.clone();
+            listed.sort_by_key(|link| link.origin);
+            let Some((late, early)) = listed
+                .iter()
+                .zip(attached)
+                .find(|(a, b)| a.child != b.child)
+            else {
+                continue;
+            };
+            let hosts_as_listed = walker
+                .hosts_with_children(parent, &listed, self.budget)?
+                .to_vec();
+            if let Some(origin) = late.origin
+                && walker.hosts_of(parent, self.budget)? != hosts_as_listed
+            {
+                let [parent, late, early] =
+                    [parent, late.child, early.child].map(|id| &self.graph.group_names[id]);
+                let msg = format_args!(
+                    "the hosts of '{parent}' are not in the listed order: '{early}' comes before '{late}' because its \
+                     section does; put the sections in the listed order, or all above this one"
+                );
+                self.warnings.add(
+                    WarningCode::ChildrenOrder,
+                    self.variables.place(origin),
+                    msg,
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What Python's `int()` makes of a value.
+fn python_int(value: &Value) -> Option<i64> {
+    match value {
+        Value::Int(int) => Some(*int),
+        Value::Bool(flag) => Some(i64::from(*flag)),
+        Value::Float(float) if float.is_finite() => Some(*float as i64),
+        Value::Number(raw) => raw.get().parse().ok().map(|float: f64| float as i64),
+        _ => Integer::parse_as(value.as_str()?),
+    }
+}

@@ -1,0 +1,56 @@
+//! All that requests share.
+
+use std::sync::atomic::AtomicBool;
+
+use super::capacity::Capacity;
+use super::metrics::Metrics;
+use super::mounts::Mount;
+use super::settings::Settings;
+use super::tokens::Tokens;
+use crate::diagnostics::Result;
+use crate::limits::Limits;
+
+pub struct App {
+    pub settings: Settings,
+    pub tokens: Option<Tokens>,
+    pub capacity: Capacity,
+    pub metrics: Metrics,
+    pub mounts: Vec<Mount>,
+    pub is_draining: AtomicBool,
+}
+
+impl App {
+    /// Checks the settings and reads the mounts, so that nothing can fail once the port is open.
+    pub fn new(
+        settings: Settings,
+        tokens: Option<Tokens>,
+        limits: Limits,
+        metrics: Metrics,
+    ) -> Result<Self> {
+        settings.check_mounts(tokens.is_some())?;
+        let mount = |point| Mount::new(point, &settings, limits, &metrics);
+        let mounts = settings.mounts.iter().map(mount).collect::<Result<_>>()?;
+        let capacity = Capacity::new(&settings, limits);
+        Ok(Self {
+            capacity,
+            settings,
+            tokens,
+            metrics,
+            mounts,
+            is_draining: false.into(),
+        })
+    }
+
+    pub fn reread_files(&self) {
+        for mount in &self.mounts {
+            mount.poller.reread_now();
+        }
+        if let Some(Tokens {
+            poller: Some(poller),
+            ..
+        }) = &self.tokens
+        {
+            poller.reread_now();
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The thread that keeps a mount current.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use tracing::warn;
+
+use super::loader::{Loader, Reading};
+use super::record::Record;
+use super::status::Status;
+use crate::server::polling::{Tick, Ticks};
+
+pub struct Follower {
+    loader: Loader,
+    status: Arc<Status>,
+    /// What the version being served was read from.
+    served: Record,
+    /// What a later reading saw, if that one failed.
+    rejected: Option<Record>,
+    has_reported_churn: bool,
+}
+
+impl Follower {
+    pub fn new(loader: Loader, status: Arc<Status>, served: Record) -> Self {
+        Self {
+            loader,
+            status,
+            served,
+            rejected: None,
+            has_reported_churn: false,
+        }
+    }
+
+    /// A change is read at one poll, and taken at the next if its files have stood still in between.
+    pub fn run(mut self, ticks: Ticks) {
+        let mut waiting: Option<Reading> = None;
+        for tick in ticks {
+            if tick == Tick::RereadNow {
+                waiting = Some(self.loader.read(&self.served));
+            }
+            if let Some(reading) = waiting.take() {
+                self.take_if_settled(reading);
+            }
+            if self.has_changed() {
+                waiting = Some(self.loader.read(&self.served));
+            }
+        }
+    }
+
+    fn has_changed(&mut self) -> bool {
+        if let Some(rejected) = &mut self.rejected {
+            return !rejected.is_current(self.loader.limits);
+        }
+        let began = Instant::now();
+        let is_current = self.served.is_current(self.loader.limits);
+        if is_current {
+            self.status.confirm(began);
+            self.has_reported_churn = false;
+        }
+        !is_current
+    }
+
+    fn take_if_settled(
+        &mut self,
+        Reading {
+            began,
+            record,
+            outcome,
+        }: Reading,
+    ) {
+        if let Some(path) = record.unsettled_path(&self.served) {
+            if self.status.is_overdue() && !self.has_reported_churn {
+                let file = path.to_string_lossy().into_owned();
+                warn!(
+                    inventory = self.loader.name,
+                    file, "a file keeps changing; still serving the last good version"
+                );
+                self.has_reported_churn = true;
+            }
+            return;
+        }
+        match outcome {
+            Ok(version) => {
+                self.status.serve(version, began);
+                self.served = record;
+                self.rejected = None;
+            }
+            Err(error) => {
+                self.status.reject(error);
+                self.rejected = Some(record);
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Mounted inventories. Each is current, or says that it is not.
+
+mod follow;
+mod loader;
+mod record;
+mod status;
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use self::follow::Follower;
+use self::loader::Loader;
+use self::record::Record;
+use self::status::Status;
+use super::metrics::Metrics;
+use super::polling::Poller;
+use super::settings::{MountPoint, Settings};
+use crate::diagnostics::{Code, Error, ErrorBody, Result, did_you_mean};
+use crate::limits::Limits;
+
+pub struct Mount {
+    name: String,
+    pub exposes_vars: bool,
+    pub status: Arc<Status>,
+    pub poller: Poller,
+}
+
+impl Mount {
+    /// Reads the files, and follows them from then on.
+    pub fn new(
+        point: &MountPoint,
+        settings: &Settings,
+        limits: Limits,
+        metrics: &Metrics,
+    ) -> Result<Self> {
+        let MountPoint { name, path } = point;
+        let exposes_vars = settings.expose_vars.contains(name);
+        let loader = Loader::new(name, path, exposes_vars, limits);
+        let reading = loader.read(&Record::default());
+        let version = reading
+            .outcome
+            .map_err(|error| error.with_hint(format!("'{name}' is {}", path.display())))?;
+        let status = Arc::new(Status::new(
+            name,
+            version,
+            reading.began,
+            metrics.mount(name),
+        ));
+        let follower = Follower::new(loader, status.clone(), reading.record);
+        Ok(Self {
+            name: name.clone(),
+            exposes_vars,
+            status,
+            poller: Poller::spawn(|ticks| follower.run(ticks)),
+        })
+    }
+}
+
+pub fn find<'a>(mounts: &'a [Mount], name: &str) -> Result<&'a Mount> {
+    mounts
+        .iter()
+        .find(|mount| mount.name == name)
+        .ok_or_else(|| {
+            let hint = did_you_mean(name, mounts.iter().map(|mount| mount.name.as_str()));
+            Error::new(
+                Code::UnknownInventory,
+                "no inventory is mounted under this name",
+            )
+            .or_hint(hint)
+            .with_hint("GET /inventories lists them")
+        })
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "MountsResponse")]
+pub struct Listing<'a> {
+    inventories: Vec<ListedMount<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Mount")]
+struct ListedMount<'a> {
+    name: &'a str,
+    /// Of the files that the served version was read from
+    digest: String,
+    hosts: usize,
+    exposes_vars: bool,
+    /// Why an older version than the files is served, if one is
+    #[schemars(with = "Option<ErrorBody>")]
+    error: Option<Error>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn of(mounts: &'a [Mount]) -> Self {
+        let describe = |mount: &'a Mount| {
+            let (version, _) = mount.status.current();
+            ListedMount {
+                name: &mount.name,
+                digest: format!("{:032x}", version.digest),
+                hosts: version.mounted.inventory.hosts().len(),
+                exposes_vars: mount.exposes_vars,
+                error: mount.status.fault(),
+            }
+        };
+        Self {
+            inventories: mounts.iter().map(describe).collect(),
+        }
+    }
+}

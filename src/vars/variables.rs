@@ -1,0 +1,166 @@
+//! Every definition of every variable, each with its origin. Nothing is merged until somebody asks.
+
+use super::provenance::{Origin, Provenance};
+use crate::diagnostics::{Place, Result};
+use crate::ids::{GroupId, HostId, Id, IdVec, KeyId, ProvenanceId};
+use crate::limits::Budget;
+use crate::names::Names;
+use crate::value::Value;
+
+/// What a variable is set on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Target {
+    Host(HostId),
+    Group(GroupId),
+}
+
+impl Target {
+    pub fn group(self) -> Option<GroupId> {
+        match self {
+            Self::Group(group) => Some(group),
+            Self::Host(_) => None,
+        }
+    }
+}
+
+/// How much of a definition a Terraform plan knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Knowledge {
+    Known,
+    UnknownValue,
+    /// The whole map is unknown, so it may turn out to define any key.
+    UnknownMap,
+}
+
+/// One assignment.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub key: KeyId,
+    pub value: Value,
+    pub origin: Origin,
+    pub knowledge: Knowledge,
+    pub is_sensitive: bool,
+}
+
+/// The definitions of an inventory, in the order they were read.
+#[derive(Clone, Debug, Default)]
+pub struct Variables {
+    pub keys: Names<KeyId>,
+    provenances: IdVec<ProvenanceId, Provenance>,
+    of_hosts: IdVec<HostId, Vec<Definition>>,
+    of_groups: IdVec<GroupId, Vec<Definition>>,
+    has_resources: bool,
+    /// Whether any definition is not [`Knowledge::Known`].
+    pub has_unknowns: bool,
+}
+
+impl Variables {
+    pub fn add_provenance(&mut self, provenance: Provenance, budget: &Budget) -> Result<Origin> {
+        // The resources of a state share the name of its file.
+        let own_name = match &provenance {
+            Provenance::InventoryFile { name, .. } | Provenance::VarsFile { name, .. } => name,
+            Provenance::Resource(resource) => &resource.address,
+        };
+        budget.keep(own_name.len())?;
+        self.has_resources |= provenance.resource().is_some();
+        self.provenances.push(provenance, budget).map(Origin::new)
+    }
+
+    #[inline]
+    pub fn provenance(&self, origin: Origin) -> &Provenance {
+        &self.provenances[origin.provenance]
+    }
+
+    pub fn place(&self, origin: Origin) -> Place<'_> {
+        Place {
+            file: self.provenance(origin).file(),
+            line: origin.line(),
+        }
+    }
+
+    pub fn has_resources(&self) -> bool {
+        self.has_resources
+    }
+
+    /// Makes room for `count` more definitions on `target`. Growing one at a time would leave half of it unused.
+    pub fn expect(
+        &mut self,
+        target: Target,
+        count: usize,
+        budget: &Budget,
+    ) -> Result<&mut Vec<Definition>> {
+        let definitions = match target {
+            Target::Host(host) => definitions_of(host, &mut self.of_hosts, budget)?,
+            Target::Group(group) => definitions_of(group, &mut self.of_groups, budget)?,
+        };
+        budget.make_room(definitions, count)?;
+        Ok(definitions)
+    }
+
+    /// Adds a plain definition, which the caller may go on to mark.
+    pub fn define(
+        &mut self,
+        target: Target,
+        key: &str,
+        value: Value,
+        origin: Origin,
+        budget: &Budget,
+    ) -> Result<&mut Definition> {
+        budget.work(key.len() / 16, "reading the variables")?;
+        let key = self.keys.intern(key, budget)?;
+        let definition = Definition {
+            key,
+            value,
+            origin,
+            knowledge: Knowledge::Known,
+            is_sensitive: false,
+        };
+        Ok(self.expect(target, 1, budget)?.push_mut(definition))
+    }
+
+    #[inline]
+    pub fn of(&self, target: Target) -> &[Definition] {
+        let definitions = match target {
+            Target::Host(host) => self.of_hosts.get(host),
+            Target::Group(group) => self.of_groups.get(group),
+        };
+        definitions.map_or(&[], Vec::as_slice)
+    }
+
+    /// A copy in which `change` has replaced the values for which it gives another.
+    pub fn changed(
+        &self,
+        change: impl Fn(&Value) -> Result<Option<Value>>,
+        budget: &Budget,
+    ) -> Result<Self> {
+        let lists = self.of_hosts.iter().chain(self.of_groups.iter());
+        let list_bytes: usize = lists
+            .map(|list| size_of_val(list) + size_of_val(&list[..]))
+            .sum();
+        budget.keep(list_bytes + self.provenances.len() * size_of::<Provenance>())?;
+        let mut copy = self.clone();
+        for definition in copy
+            .of_hosts
+            .iter_mut()
+            .chain(copy.of_groups.iter_mut())
+            .flatten()
+        {
+            if let Some(value) = change(&definition.value)? {
+                definition.value = value;
+            }
+        }
+        Ok(copy)
+    }
+}
+
+#[inline]
+fn definitions_of<'a, I: Id>(
+    id: I,
+    lists: &'a mut IdVec<I, Vec<Definition>>,
+    budget: &Budget,
+) -> Result<&'a mut Vec<Definition>> {
+    while lists.get(id).is_none() {
+        lists.push(Vec::new(), budget)?;
+    }
+    Ok(&mut lists[id])
+}
