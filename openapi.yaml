@@ -1022,7 +1022,9 @@ components:
   schemas:
     DistSortBatchRequest:
       type: object
-      additionalProperties: false
+      required:
+      - ref_list
+      - src_list
       properties:
         ref_list:
           $ref: "#/components/schemas/NameList"
@@ -1052,9 +1054,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/Zones"
           - type: "null"
-      required:
-      - ref_list
-      - src_list
+      additionalProperties: false
     DistSortBatchResponse:
       type: object
       properties:
@@ -1071,7 +1071,10 @@ components:
       - first_choices
     DistSortRequest:
       type: object
-      additionalProperties: false
+      required:
+      - value_to_lookup
+      - ref_list
+      - src_list
       properties:
         value_to_lookup:
           $ref: "#/components/schemas/Name"
@@ -1104,10 +1107,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/Zones"
           - type: "null"
-      required:
-      - value_to_lookup
-      - ref_list
-      - src_list
+      additionalProperties: false
     DistSortResponse:
       type: object
       properties:
@@ -1159,10 +1159,10 @@ components:
           description: With `strict_warning`, the warnings that failed the job
         value_to_lookup:
           description: This and the next four are repeated by a 422 from /dist-sort, or are `********`
-        ref_list: true
-        src_list: true
-        delimiter: true
-        sort_modifier: true
+        ref_list: {}
+        src_list: {}
+        delimiter: {}
+        sort_modifier: {}
       required:
       - failed
       - msg
@@ -1256,11 +1256,11 @@ components:
         $ref: "#/components/schemas/Document"
     FirstChoices:
       type: object
+      description: For each server, how many hosts try it first
       additionalProperties:
         type: integer
         format: uint
         minimum: 0
-      description: For each server, how many hosts try it first
     Flag:
       description: A boolean, or `true`, `yes`, `false` or `no` as a string in any case
       anyOf:
@@ -1268,7 +1268,7 @@ components:
       - type: string
     GroupResource:
       type: object
-      additionalProperties: false
+      description: A group, with its child groups and variables
       properties:
         type:
           type: string
@@ -1295,10 +1295,10 @@ components:
       required:
       - type
       - inventory_group_name
-      description: A group, with its child groups and variables
+      additionalProperties: false
     GroupVarResource:
       type: object
-      additionalProperties: false
+      description: One variable of a group
       properties:
         type:
           type: string
@@ -1324,14 +1324,14 @@ components:
       - inventory_group_name
       - key
       - value
-      description: One variable of a group
+      additionalProperties: false
     Groups:
       type: object
+      description: "Ansible's `groups`: each group's hosts, in declared order"
       additionalProperties:
         type: array
         items:
           type: string
-      description: "Ansible's `groups`: each group's hosts, in declared order"
     HashBehaviour:
       description: |-
         Ansible's setting of this name.
@@ -1349,7 +1349,7 @@ components:
       description: Hosts, in order
     HostResource:
       type: object
-      additionalProperties: false
+      description: A host, with its groups and variables
       properties:
         type:
           type: string
@@ -1376,10 +1376,10 @@ components:
       required:
       - type
       - inventory_hostname
-      description: A host, with its groups and variables
+      additionalProperties: false
     HostVarResource:
       type: object
-      additionalProperties: false
+      description: One variable of a host
       properties:
         type:
           type: string
@@ -1405,16 +1405,17 @@ components:
       - inventory_hostname
       - key
       - value
-      description: One variable of a host
+      additionalProperties: false
     HostVars:
       type: object
+      description: Each host's effective variables
       additionalProperties:
         type: object
         additionalProperties: true
-      description: Each host's effective variables
     HostsRequest:
       type: object
-      additionalProperties: false
+      required:
+      - sources
       properties:
         sources:
           type: array
@@ -1449,8 +1450,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/Strict"
           - type: "null"
-      required:
-      - sources
+      additionalProperties: false
     HostsResponse:
       type: object
       properties:
@@ -1494,7 +1494,7 @@ components:
           type: integer
           format: int64
           description: That resource's `variable_priority`
-        value: true
+        value: {}
         sensitive:
           type: boolean
           description: Stands for `value` where the state marks it sensitive
@@ -1508,13 +1508,13 @@ components:
       description: One place that sets a variable
     InventoryDefinitions:
       type: object
+      description: For each host and each of its variables, every definition, the winner first
       additionalProperties:
         type: object
         additionalProperties:
           type: array
           items:
             $ref: "#/components/schemas/InventoryDefinition"
-      description: For each host and each of its variables, every definition, the winner first
     InventoryExplanation:
       type: object
       properties:
@@ -1524,7 +1524,8 @@ components:
       - hostvars
     InventoryRequest:
       type: object
-      additionalProperties: false
+      required:
+      - sources
       properties:
         sources:
           type: array
@@ -1560,8 +1561,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/Strict"
           - type: "null"
-      required:
-      - sources
+      additionalProperties: false
     InventoryResponse:
       type: object
       properties:
@@ -1591,7 +1591,7 @@ components:
         priority:
           type: integer
           format: int64
-        value: true
+        value: {}
         sensitive:
           type: boolean
           description: Stands for `value` where the state marks it sensitive
@@ -1604,13 +1604,13 @@ components:
       description: One resource that sets a variable
     MergeVarsDefinitions:
       type: object
+      description: For each host or group and each of its variables, every definition, the winner first
       additionalProperties:
         type: object
         additionalProperties:
           type: array
           items:
             $ref: "#/components/schemas/MergeVarsDefinition"
-      description: For each host or group and each of its variables, every definition, the winner first
     MergeVarsExplanation:
       type: object
       properties:
@@ -1623,7 +1623,7 @@ components:
       - groupvars
     MergeVarsRequest:
       type: object
-      additionalProperties: false
+      description: Has `resources`, `states` or both
       properties:
         resources:
           type:
@@ -1658,7 +1658,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/Strict"
           - type: "null"
-      description: Has `resources`, `states` or both
+      additionalProperties: false
     MergeVarsResponse:
       type: object
       properties:
@@ -1708,7 +1708,6 @@ components:
       - error
     MountedDistSortBatchRequest:
       type: object
-      additionalProperties: false
       properties:
         ref_pattern:
           anyOf:
@@ -1756,6 +1755,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/Strict"
           - type: "null"
+      additionalProperties: false
     MountedInventoryResponse:
       type: object
       properties:
@@ -1805,10 +1805,10 @@ components:
       - shuffle
     OwnVars:
       type: object
+      description: The variables that are set on each host or group itself
       additionalProperties:
         type: object
         additionalProperties: true
-      description: The variables that are set on each host or group itself
     Priority:
       description: The higher one wins; by default 50 for a host or group, and 60 for a single variable
       anyOf:
@@ -1844,12 +1844,12 @@ components:
       - type: string
     SortedLists:
       type: object
+      description: For each host, its order of the servers
       additionalProperties:
         $ref: "#/components/schemas/ServerList"
-      description: For each host, its order of the servers
     Source:
       type: object
-      additionalProperties: false
+      description: A file with `content`, or a directory with `files`
       properties:
         name:
           anyOf:
@@ -1864,7 +1864,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/Files"
           - type: "null"
-      description: A file with `content`, or a directory with `files`
+      additionalProperties: false
     Strategy:
       description: |-
         How hosts are spread over servers.

@@ -97,6 +97,7 @@ impl<I: Id, T> IdVec<I, T> {
         }
     }
 
+    #[inline]
     pub fn push(&mut self, item: T, budget: &Budget) -> Result<I> {
         budget.push(&mut self.items, item)?;
         Ok(I::at(self.items.len() - 1))

@@ -49,6 +49,8 @@ pub struct Variables {
     provenances: IdVec<ProvenanceId, Provenance>,
     of_hosts: IdVec<HostId, Vec<Definition>>,
     of_groups: IdVec<GroupId, Vec<Definition>>,
+    /// The position after that of the key which was defined last.
+    likely_key: usize,
     has_resources: bool,
     /// Whether any definition is not [`Knowledge::Known`].
     pub has_unknowns: bool,
@@ -83,6 +85,7 @@ impl Variables {
     }
 
     /// Makes room for `count` more definitions on `target`. Growing one at a time would leave half of it unused.
+    #[inline]
     pub fn expect(
         &mut self,
         target: Target,
@@ -98,6 +101,7 @@ impl Variables {
     }
 
     /// Adds a plain definition, which the caller may go on to mark.
+    #[inline]
     pub fn define(
         &mut self,
         target: Target,
@@ -107,7 +111,7 @@ impl Variables {
         budget: &Budget,
     ) -> Result<&mut Definition> {
         budget.work(key.len() / 16, "reading the variables")?;
-        let key = self.keys.intern(key, budget)?;
+        let key = self.intern_key(key, budget)?;
         let definition = Definition {
             key,
             value,
@@ -116,6 +120,20 @@ impl Variables {
             is_sensitive: false,
         };
         Ok(self.expect(target, 1, budget)?.push_mut(definition))
+    }
+
+    /// Most hosts list the same keys in the same order, and a right guess spares the look-up.
+    #[inline]
+    fn intern_key(&mut self, key: &str, budget: &Budget) -> Result<KeyId> {
+        let guess = KeyId::at(self.likely_key);
+        let is_right = self.likely_key < self.keys.len() && &self.keys[guess] == key;
+        let id = if is_right {
+            guess
+        } else {
+            self.keys.intern(key, budget)?
+        };
+        self.likely_key = id.position() + 1;
+        Ok(id)
     }
 
     #[inline]

@@ -22,6 +22,7 @@ impl<'a> Words<'a> {
         Self { rest: line }
     }
 
+    #[inline]
     fn word(&mut self) -> Result<Word<'a>> {
         let mut word = Word {
             text: Cow::Borrowed(self.plain_run()),
@@ -66,14 +67,10 @@ impl<'a> Words<'a> {
     }
 
     fn plain_run(&mut self) -> &'a str {
-        let special = |byte: u8| matches!(byte, b' ' | b'\t' | b'#' | b'\\' | b'\'' | b'"');
-        let run;
-        (run, self.rest) = self.rest.split_at(
-            self.rest
-                .bytes()
-                .position(special)
-                .unwrap_or(self.rest.len()),
-        );
+        let is_special = |byte: u8| matches!(byte, b' ' | b'\t' | b'#' | b'\\' | b'\'' | b'"');
+        let end = self.rest.bytes().position(is_special);
+        let (run, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+        self.rest = rest;
         run
     }
 }
@@ -81,6 +78,7 @@ impl<'a> Words<'a> {
 impl<'a> Iterator for Words<'a> {
     type Item = Result<Word<'a>>;
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         self.rest = self.rest.trim_start_matches([' ', '\t']);
         (!self.rest.is_empty() && !self.rest.starts_with('#')).then(|| self.word())

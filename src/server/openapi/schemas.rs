@@ -1,6 +1,7 @@
 //! Collects the derived schemas under their names, in forms that generators of clients understand.
 
 use schemars::generate::SchemaSettings;
+use schemars::transform::ReplaceBoolSchemas;
 use schemars::{Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
@@ -18,6 +19,9 @@ impl Schemas {
     pub fn new() -> Self {
         let mut settings = SchemaSettings::draft2020_12();
         settings.definitions_path = "/components/schemas".into();
+        let mut any_value_as_object = ReplaceBoolSchemas::default();
+        any_value_as_object.skip_additional_properties = true;
+        let settings = settings.with_transform(any_value_as_object);
         Self {
             requests: settings.clone().for_deserialize().into_generator(),
             responses: settings.for_serialize().into_generator(),
