@@ -127,6 +127,11 @@ impl Budget {
         }
     }
 
+    /// How many more bytes may be paid for.
+    pub(crate) fn room(&self) -> usize {
+        self.limits.memory.saturating_sub(self.memory.get())
+    }
+
     /// Refuses at once what would be refused after `bytes` more had been paid for piece by piece.
     pub(crate) fn check_room_for(&self, bytes: usize) -> Result<()> {
         self.limits

@@ -223,3 +223,22 @@ fn completions_know_the_options() {
             .contains("--sort-modifier")
     );
 }
+
+#[test]
+fn a_reply_is_limited_only_on_request_and_then_none_of_it_is_printed() {
+    let folder = Folder::with(&[(
+        "hosts",
+        &format!("h[1:3000]\n[all:vars]\nv={}", "x".repeat(1000)),
+    )]);
+    let printed = folder.output("hostorder inventory -i hosts --max-job-memory 2MiB");
+    assert!(printed.len() > 2 << 20);
+    assert_eq!(
+        folder.output("hostorder inventory -i hosts --max-reply 4MiB"),
+        printed
+    );
+    folder.assert_fails(
+        "hostorder inventory -i hosts --max-reply 2MiB",
+        1,
+        "--max-reply",
+    );
+}

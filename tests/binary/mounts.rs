@@ -144,3 +144,18 @@ fn a_passing_read_error_is_tried_again() {
             .contains(r#"["new"]"#)
     });
 }
+
+#[test]
+fn a_request_is_judged_alike_whether_or_not_its_patterns_are_cached() {
+    let folder = Folder::with(&[("hosts", "w[1:3000]\nd[1:30]")]);
+    let costly_pattern = "?*,".repeat(25) + "!d*";
+    let query =
+        format!("value_to_lookup=w1&ref_pattern={costly_pattern}&src_pattern=d*&strategy=balanced");
+    // The placement takes 300,000 steps.
+    for (steps, status) in [(290_000, "422"), (310_000, "200")] {
+        let server = Server::mounting(&folder, &format!("hosts --max-steps {steps}"));
+        let ask =
+            |()| server.call(&format!("/inventories/p/dist-sort?{query}"), "")[9..12].to_owned();
+        assert_eq!([(); 3].map(ask), [status; 3]);
+    }
+}

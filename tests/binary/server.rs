@@ -79,8 +79,7 @@ fn a_client_that_never_reads_gives_its_memory_back() {
         "x".repeat(30_000)
     );
     let mut hoarder = server.connect(&(post_head("/dist-sort/batch", body.len()) + &body));
-    // A first byte may be sent before the reply is made.
-    hoarder.read_exact(&mut [0; 2]).unwrap();
+    hoarder.read_exact(&mut [0]).unwrap();
     assert!(
         server
             .call("/dist-sort/batch", &body)

@@ -16,12 +16,13 @@ pub fn encode(
 ) -> Result<Vec<u8>> {
     let mut buffer = CappedBuffer {
         bytes: Vec::new(),
+        expected_bytes,
         budget,
     };
     buffer.grow(
         expected_bytes
             .min(budget.limits.reply_bytes)
-            .min(budget.limits.memory / 4),
+            .min(budget.room() / 4),
     )?;
     if let Err(error) = serde_json::to_writer(&mut buffer, response) {
         return Err(io::Error::from(error)
@@ -38,6 +39,7 @@ pub fn encode(
 
 struct CappedBuffer<'b> {
     bytes: Vec<u8>,
+    expected_bytes: usize,
     budget: &'b Budget,
 }
 
@@ -46,10 +48,16 @@ impl CappedBuffer<'_> {
     fn grow(&mut self, more: usize) -> Result<()> {
         let needed = self.bytes.len().saturating_add(more);
         self.budget.limits.check_reply_bytes(needed)?;
-        let capacity = needed
-            .max(2 * self.bytes.capacity())
-            .max(256)
-            .min(self.budget.limits.reply_bytes);
+        let mut wanted = (2 * self.bytes.capacity()).max(256);
+        if needed <= self.expected_bytes {
+            wanted = wanted.min(self.expected_bytes);
+        }
+        // Spare room is never a reason to refuse.
+        let affordable = self.bytes.capacity().saturating_add(self.budget.room());
+        let capacity = wanted
+            .min(affordable)
+            .min(self.budget.limits.reply_bytes)
+            .max(needed);
         self.budget.keep(capacity - self.bytes.capacity())?;
         self.bytes.reserve_exact(capacity - self.bytes.len());
         Ok(())
