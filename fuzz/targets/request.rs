@@ -4,13 +4,7 @@ use hostorder::Job;
 use hostorder_fuzz::check;
 
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {
-    for job in [
-        Job::DistSort,
-        Job::DistSortBatch,
-        Job::MergeVars,
-        Job::Inventory,
-        Job::Hosts,
-    ] {
+    for &job in Job::ALL {
         check(job, body);
     }
 });

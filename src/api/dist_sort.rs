@@ -122,17 +122,17 @@ fn echo(request: &Request, hosts: &[&str]) -> ModuleEcho {
 }
 
 /// Answers the parameters of the module, among which Ansible puts settings of its own.
-pub fn answer_as_module(parameters: &[u8], budget: &Budget) -> Result<Vec<u8>> {
+pub fn reply_as_module(parameters: &[u8], budget: &Budget) -> Result<Vec<u8>> {
     with_body(parameters, budget, |json| {
         let mut fields = Fields::from_body(json)?;
         fields.ignore(|name, _| name.starts_with("_ansible_"));
-        answer_fields(fields, budget)
+        reply_fields(fields, budget)
     })
 }
 
-fn answer(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
+fn reply(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
     let reply = with_body(body, budget, |json| {
-        answer_fields(Fields::from_body(json)?, budget)
+        reply_fields(Fields::from_body(json)?, budget)
     });
     reply.map_err(|error| match (error.code(), error.field()) {
         (Code::MissingField, Some("value_to_lookup")) => {
@@ -142,7 +142,7 @@ fn answer(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
     })
 }
 
-fn answer_fields(fields: Fields, budget: &Budget) -> Result<Vec<u8>> {
+fn reply_fields(fields: Fields, budget: &Budget) -> Result<Vec<u8>> {
     let request: Request = fields.decode(MODULE, Ok)?;
     encode(&run(&request, budget)?.response(), 0, budget)
 }
@@ -159,5 +159,5 @@ pub const POST: PostEndpoint = PostEndpoint {
         },
         shows_variables: false,
     },
-    answer,
+    reply,
 };

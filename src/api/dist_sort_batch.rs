@@ -175,7 +175,7 @@ pub fn run<'a>(request: &'a Request, budget: &Budget) -> Result<Answer<'a>> {
     Answer::new(Arc::new(fleet), servers, &rules, budget)
 }
 
-fn answer(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
+fn reply(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
     let reply = with_body(body, budget, |json| {
         let request: Request = Fields::from_body(json)?.decode(MODULE, Ok)?;
         run(&request, budget)?.encode(budget)
@@ -204,5 +204,5 @@ pub const POST: PostEndpoint = PostEndpoint {
         },
         shows_variables: false,
     },
-    answer,
+    reply,
 };

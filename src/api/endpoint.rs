@@ -15,24 +15,25 @@ pub const EXAMPLE_INVENTORY: &str =
 /// A job whose whole input is the body of a POST.
 pub struct PostEndpoint {
     pub about: About,
-    pub answer: fn(body: &[u8], &Budget) -> Result<Vec<u8>>,
+    pub reply: fn(body: &[u8], &Budget) -> Result<Vec<u8>>,
 }
 
 /// A job that is asked of a mounted inventory. Its fields come from a query or a body.
 pub struct MountedEndpoint {
     pub about: About,
-    pub answer: fn(&Mounted, Fields, &Budget) -> Result<Vec<u8>>,
+    pub reply: fn(&Mounted, Fields, &Budget) -> Result<Vec<u8>>,
 }
 
 pub struct About {
-    /// The `operationId`, which a generated client takes for a function's name.
+    /// The `operationId`, which a generated client takes for a function's name. It also keeps ETags apart.
     pub id: &'static str,
     pub summary: &'static str,
     pub request: fn(&mut SchemaGenerator) -> Schema,
     pub response: fn(&mut SchemaGenerator) -> Schema,
     /// A test sends each example, and compares the reply.
     pub example: fn() -> Example,
-    /// Whether a reply may hold the values of variables, so that no cache may keep it.
+    /// Whether a reply may hold the values of variables, so that no cache may keep it. On a mount, the job
+    /// itself must check `exposes_vars`.
     pub shows_variables: bool,
 }
 

@@ -18,6 +18,7 @@ use crate::limits::Budget;
 use crate::project;
 use crate::value::Integer;
 
+/// What the error for an unknown field calls this job.
 const MODULE: &str = "hosts";
 
 #[derive(Deserialize, JsonSchema)]
@@ -25,6 +26,7 @@ const MODULE: &str = "hosts";
 #[schemars(rename = "HostsRequest", deny_unknown_fields)]
 struct Request<'a> {
     /// Files and directories, read in order like repeated `-i` options
+    // `with_sources` has read them already. This is for the spec, and to require them.
     #[serde(rename = "sources")]
     _sources: Sources,
     #[serde(rename = "..")]
@@ -200,7 +202,7 @@ pub fn run<'a>(inventory: &'a Inventory, query: &Query, budget: &Budget) -> Resu
     })
 }
 
-fn answer(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
+fn reply(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
     with_sources(body, budget, |sources, fields| {
         let query = fields.decode(MODULE, |request: Request| request.options.check())?;
         let inventory = project::load_without_vars_files(sources, budget)?;
@@ -208,7 +210,7 @@ fn answer(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
     })
 }
 
-fn answer_mounted(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec<u8>> {
+fn reply_mounted(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec<u8>> {
     let query = fields.decode(MODULE, Options::check)?;
     encode(
         &run(&mounted.inventory, &query, budget)?.response(),
@@ -233,7 +235,7 @@ pub const POST: PostEndpoint = PostEndpoint {
         },
         shows_variables: false,
     },
-    answer,
+    reply,
 };
 
 pub const MOUNTED: MountedEndpoint = MountedEndpoint {
@@ -247,5 +249,5 @@ pub const MOUNTED: MountedEndpoint = MountedEndpoint {
         },
         ..POST.about
     },
-    answer: answer_mounted,
+    reply: reply_mounted,
 };

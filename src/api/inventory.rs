@@ -295,7 +295,7 @@ pub fn run<'a>(inventory: &'a Inventory, query: &Query, budget: &Budget) -> Resu
     })
 }
 
-fn answer(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
+fn reply(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
     with_sources(body, budget, |sources, fields| {
         let query = fields.decode(MODULE, |request: Request| request.options.check())?;
         let inventory = project::load(sources, budget)?;
@@ -304,7 +304,7 @@ fn answer(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
     })
 }
 
-fn answer_mounted(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec<u8>> {
+fn reply_mounted(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec<u8>> {
     let query = fields.decode(MODULE, Options::check)?;
     let inventory = &mounted.inventory;
     if mounted.exposes_vars {
@@ -366,7 +366,7 @@ pub const POST: PostEndpoint = PostEndpoint {
         },
         shows_variables: true,
     },
-    answer,
+    reply,
 };
 
 pub const MOUNTED: MountedEndpoint = MountedEndpoint {
@@ -381,5 +381,5 @@ pub const MOUNTED: MountedEndpoint = MountedEndpoint {
         },
         shows_variables: true,
     },
-    answer: answer_mounted,
+    reply: reply_mounted,
 };

@@ -29,6 +29,15 @@ pub enum Job {
 }
 
 impl Job {
+    /// Every job.
+    pub const ALL: &[Job] = &[
+        Self::DistSort,
+        Self::DistSortBatch,
+        Self::MergeVars,
+        Self::Inventory,
+        Self::Hosts,
+    ];
+
     /// Answers the JSON request `body` with the JSON reply.
     pub fn run(self, body: &[u8], limits: Limits) -> Result<Vec<u8>> {
         let endpoint = match self {
@@ -38,6 +47,6 @@ impl Job {
             Self::Inventory => inventory::POST,
             Self::Hosts => hosts::POST,
         };
-        (endpoint.answer)(body, &Budget::new(limits))
+        (endpoint.reply)(body, &Budget::new(limits))
     }
 }

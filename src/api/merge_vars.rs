@@ -320,7 +320,7 @@ pub fn run<'a>(query: &'a Query, budget: &Budget) -> Result<Answer<'a>> {
     })
 }
 
-fn answer(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
+fn reply(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
     let mut inputs = Inputs::new(budget)?;
     with_body(body, budget, |json| inputs.add_request(json))
         .map_err(|error| hint_at_bare_state(error, body, budget))?;
@@ -358,5 +358,5 @@ pub const POST: PostEndpoint = PostEndpoint {
         },
         shows_variables: true,
     },
-    answer,
+    reply,
 };

@@ -50,7 +50,7 @@ struct BatchRequest<'a> {
     strict: Option<StrictField>,
 }
 
-fn answer(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec<u8>> {
+fn reply(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec<u8>> {
     let request: Request = fields.decode(MODULE, Ok)?;
     let options = Options {
         sort_modifier: request.sort_modifier,
@@ -80,7 +80,7 @@ fn answer(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec<u8>>
     )
 }
 
-fn answer_batch(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec<u8>> {
+fn reply_batch(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec<u8>> {
     fields.require_one_of::<BatchRequest>(["ref_list", "ref_pattern"])?;
     fields.require_one_of::<BatchRequest>(["src_list", "src_pattern"])?;
     let request: BatchRequest = fields.decode(MODULE, Ok)?;
@@ -151,7 +151,7 @@ pub const ONE: MountedEndpoint = MountedEndpoint {
         },
         shows_variables: false,
     },
-    answer,
+    reply,
 };
 
 pub const BATCH: MountedEndpoint = MountedEndpoint {
@@ -170,5 +170,5 @@ pub const BATCH: MountedEndpoint = MountedEndpoint {
         },
         shows_variables: false,
     },
-    answer: answer_batch,
+    reply: reply_batch,
 };

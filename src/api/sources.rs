@@ -148,24 +148,27 @@ fn read_source<'a>(json: &mut Reader<'a>, path: &str, spelling: Spelling) -> Res
 /// Ansible sends each byte of a looked-up file that is not UTF-8 as half a surrogate pair, which no string can hold.
 /// This turns those into [`DAMAGE`], so that the file can be judged as it would be on a disk. `None` if there are none.
 fn mend(body: &[u8]) -> Option<Vec<u8>> {
+    let damage_digits = format!("{:04x}", u32::from(DAMAGE));
     let mut mended = None;
     let mut at = 0;
     while let Some(skipped) = body.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
         at += skipped;
-        at += match body[at + 1..] {
+        match body[at + 1..] {
+            // A whole pair.
             [
                 b'u',
                 b'd' | b'D',
                 b'8' | b'9' | b'a' | b'b' | b'A' | b'B',
                 ..,
-            ] => r"\ud800\udc00".len(),
+            ] => at += r"\ud800\udc00".len(),
+            // A second half alone.
             [b'u', b'd' | b'D', b'c' | b'C', _, _, ..] => {
-                mended.get_or_insert_with(|| body.to_vec())[at + 2..at + 6]
-                    .copy_from_slice(b"fdd0");
-                r"\udc80".len()
+                let copy = mended.get_or_insert_with(|| body.to_vec());
+                copy[at + 2..at + 6].copy_from_slice(damage_digits.as_bytes());
+                at += r"\udc80".len();
             }
-            _ => 2,
-        };
+            _ => at += r"\n".len(),
+        }
     }
     mended
 }

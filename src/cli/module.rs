@@ -12,7 +12,7 @@ use crate::limits::Budget;
 pub fn run(parameters: &Path) -> ExitCode {
     let budget = &Budget::new(LimitFlags::from_environment().for_command());
     let outcome =
-        input::read(parameters, budget).and_then(|body| dist_sort::answer_as_module(&body, budget));
+        input::read(parameters, budget).and_then(|body| dist_sort::reply_as_module(&body, budget));
     let (json, exit_code) = match outcome {
         Ok(reply) => (reply, ExitCode::SUCCESS),
         Err(error) => (error.to_json(), ExitCode::FAILURE),

@@ -3,7 +3,7 @@
 use axum::extract::Request;
 use axum::http::header::{CACHE_CONTROL, ETAG, IF_NONE_MATCH, VARY};
 use axum::http::{HeaderName, Uri};
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 
 use super::app::App;
 use super::body::Payload;
@@ -22,7 +22,7 @@ pub async fn run(app: &App, endpoint: &'static PostEndpoint, request: Request) -
     let call = Call::read(app, Method::Post, request).await?;
     call.check_place_of_fields()?;
     let mut response = call
-        .run(app, |_, body, budget| (endpoint.answer)(body, budget))
+        .run(app, |_, body, budget| (endpoint.reply)(body, budget))
         .await?;
     if endpoint.about.shows_variables {
         response::set(&mut response, CACHE_CONTROL, "no-store");
@@ -49,14 +49,15 @@ pub async fn run_mounted(
         call.query().as_bytes(),
         call.body.as_sent(),
     ]);
-    let is_known = etag::holds(known.as_ref(), &etag);
+    let caller_has_it = etag::holds(known.as_ref(), &etag);
+    let caller_has_any = known.is_some_and(|known| known == "*");
 
     let job = move |query: &str, body: &[u8], budget: &Budget| {
         let answer = |fields: Fields| {
             if is_stale {
                 refuse_stale_if_strict(&fields)?;
             }
-            (endpoint.answer)(&version.mounted, fields, budget)
+            (endpoint.reply)(&version.mounted, fields, budget)
         };
         match method {
             Method::Get => answer(Fields::from_query(
@@ -66,19 +67,16 @@ pub async fn run_mounted(
             Method::Post => with_body(body, budget, |json| answer(Fields::from_body(json)?)),
         }
     };
-    // A stale mount must still run the job, for `strict` to refuse it.
-    let mut response = if is_known && !is_stale {
-        etag::not_modified(etag.clone())
+    // The ETag of a current mount vouches for the reply. Otherwise the job runs first, since it may refuse.
+    let mut response = if caller_has_it && !is_stale {
+        etag::not_modified(etag)
     } else {
-        call.run(app, job).await?
-    };
-    if response.status().is_success() {
-        if is_known || known.is_some_and(|known| known == "*") {
-            response = etag::not_modified(etag);
-        } else {
-            response.headers_mut().insert(ETAG, etag);
+        match call.run(app, job).await? {
+            failure if !failure.status().is_success() => failure,
+            _ if caller_has_it || caller_has_any => etag::not_modified(etag),
+            success => ([(ETAG, etag)], success).into_response(),
         }
-    }
+    };
     // The ETag depends on it even where the reply is too small to be compressed.
     response::set(&mut response, VARY, "accept-encoding");
     if endpoint.about.shows_variables && mount.exposes_vars {

@@ -1,5 +1,6 @@
 //! The service in process, with no socket.
 
+use std::collections::HashSet;
 use std::fmt::Write as _;
 use std::io::{Read, Write};
 use std::sync::Arc;
@@ -16,19 +17,19 @@ use tempfile::TempDir;
 
 use super::app::App;
 use super::metrics::Metrics;
-use super::routes::{self, ROUTES};
+use super::routes::{self, ROUTES, Target};
 use super::service::Service;
 use super::tokens::Tokens;
 use super::{Settings, openapi};
-use crate::api::dist_sort;
 use crate::api::endpoint::{EXAMPLE_INVENTORY, PostEndpoint};
+use crate::api::{Job, dist_sort};
 use crate::diagnostics::{Code, WarningCode};
 use crate::limits::Limits;
 
 const TOKEN: (&str, &str) = ("authorization", "Bearer MARKER-token");
 
 const PANICS: PostEndpoint = PostEndpoint {
-    answer: |_, _| panic!("on purpose"),
+    reply: |_, _| panic!("on purpose"),
     ..dist_sort::POST
 };
 
@@ -280,9 +281,17 @@ async fn every_example_gets_the_reply_shown_and_only_public_routes_skip_the_toke
     let server = Server::new(EXAMPLE_INVENTORY, &[]);
     let document = openapi::document();
     let paths = document["paths"].as_object().unwrap();
-    assert_eq!(paths.len(), 15);
+    let posts = ROUTES
+        .iter()
+        .filter(|route| matches!(route.target, Target::Job(_)));
+    assert_eq!(posts.count(), Job::ALL.len(), "the library lacks a job");
+    let mut ids = HashSet::new();
     for (path, item) in paths {
         let (method, operation) = item.as_object().unwrap().iter().next().unwrap();
+        assert!(
+            ids.insert(&operation["operationId"]),
+            "{path} has the id of another"
+        );
         let mut line = format!(
             "{} {}?",
             method.to_uppercase(),

@@ -44,7 +44,7 @@ def test_every_example_runs_from_the_docs_page(mounted):
         page.locator(".modal-ux button.btn-done").click()
 
         operations = page.locator(".opblock")
-        expect(operations).to_have_count(15)
+        expect(operations).to_have_count((ROOT / "openapi.yaml").read_text().count("operationId:"))
         for number, operation in enumerate(operations.all()):
             operation.locator(".opblock-summary-control").click()
             operation.locator("button.execute").click()

@@ -35,15 +35,15 @@ struct Cli {
 enum Command {
     /// The order in which one host, or each host, should try the servers
     #[command(after_help = dist_sort::AFTER_HELP)]
-    DistSort(Job<dist_sort::Flags>),
+    DistSort(JobCommand<dist_sort::Flags>),
     /// The winning value of each variable, by Terraform's variable_priority
-    MergeVars(Job<merge_vars::Flags>),
+    MergeVars(JobCommand<merge_vars::Flags>),
     /// An inventory's groups in declared order, and each host's effective variables
-    Inventory(Job<inventory::Flags>),
+    Inventory(JobCommand<inventory::Flags>),
     /// The hosts that a play would run on: one per line, with a blank line between batches
-    Hosts(Job<hosts::Flags>),
+    Hosts(JobCommand<hosts::Flags>),
     /// Which definition of a host's variables won, and why
-    Explain(Job<explain::Flags>),
+    Explain(JobCommand<explain::Flags>),
     /// Run the HTTP service
     #[cfg(feature = "server")]
     Serve {
@@ -83,7 +83,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
 
 // A job's own flags, with those that all jobs have.
 #[derive(Args)]
-struct Job<Flags: Args> {
+struct JobCommand<Flags: Args> {
     #[command(flatten)]
     flags: Flags,
     /// Print the reply, or the error, as the HTTP service would
@@ -93,7 +93,7 @@ struct Job<Flags: Args> {
     limits: LimitFlags,
 }
 
-impl<Flags: Args> Job<Flags> {
+impl<Flags: Args> JobCommand<Flags> {
     fn run(self, run: fn(Flags, Format, &Budget) -> Result<()>) -> ExitCode {
         let format = if self.json {
             Format::Json

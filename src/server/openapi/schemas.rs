@@ -44,14 +44,17 @@ impl Schemas {
         let mut parameters = Vec::new();
         for (name, field) in request["properties"].as_object().into_iter().flatten() {
             // That of an optional field is its type or null.
-            let reference = json!({"$ref": field.pointer("/anyOf/0").unwrap_or(field)["$ref"]});
-            let of_type = named.get(name_in(&reference)).unwrap_or(&Value::Null);
+            let given = field.pointer("/anyOf/0").unwrap_or(field);
+            let schema = given
+                .get("$ref")
+                .map_or(given.clone(), |path| json!({"$ref": path}));
+            let of_type = named.get(name_in(&schema)).unwrap_or(&Value::Null);
             let mut parameter = json!({
                 "name": name,
                 "in": "query",
                 "required": request["required"].as_array().is_some_and(|required| required.contains(&json!(name))),
                 "description": field.get("description").unwrap_or(&of_type["description"]),
-                "schema": of_type.get(IN_QUERY).unwrap_or(&reference),
+                "schema": of_type.get(IN_QUERY).unwrap_or(&schema),
             });
             if let Some(value) = example.get(name) {
                 parameter["example"] = value.clone();
