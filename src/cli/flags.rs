@@ -84,7 +84,7 @@ impl MergeFlags {
 
 #[derive(Args)]
 pub struct StrictFlag {
-    /// Fail on any warning, or only on those with the listed codes
+    /// Fail on any warning but advice, or on the listed codes, where `all,!CODE` makes an exception
     #[arg(long, value_name = "CODES", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true")]
     strict: Vec<String>,

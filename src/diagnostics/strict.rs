@@ -9,20 +9,37 @@ use super::warning::{Warning, WarningCode, Warnings};
 pub struct Strict(Vec<WarningCode>);
 
 impl Strict {
-    /// Fails on any warning.
+    /// Fails on any warning that is more than advice.
     pub fn all() -> Self {
-        Self(WarningCode::ALL.to_vec())
+        Self(
+            WarningCode::ALL
+                .iter()
+                .copied()
+                .filter(|code| !code.is_advice())
+                .collect(),
+        )
     }
 
-    /// Fails on these.
-    pub fn only(codes: Vec<WarningCode>) -> Self {
-        Self(codes)
+    /// Also fails on `code`, even if that is advice.
+    pub fn with(mut self, code: WarningCode) -> Self {
+        if !self.0.contains(&code) {
+            self.0.push(code);
+        }
+        self
+    }
+
+    /// Does not fail on `code`.
+    pub fn without(mut self, code: WarningCode) -> Self {
+        self.0.retain(|&other| other != code);
+        self
     }
 
     /// The warnings to report, if none of them is fatal.
     pub fn check(&self, warnings: &Warnings) -> Result<Vec<Warning>> {
         let is_fatal = |warning: &Warning| self.0.contains(&warning.code);
-        let (fatal, others): (Vec<_>, Vec<_>) = warnings.to_list().into_iter().partition(is_fatal);
+        let (fatal, mut others): (Vec<_>, Vec<_>) =
+            warnings.to_list().into_iter().partition(is_fatal);
+        others.retain(|warning| !warning.code.is_only_on_request());
         let Some(first) = fatal.first() else {
             return Ok(others);
         };

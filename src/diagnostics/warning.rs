@@ -50,7 +50,7 @@ warning_codes! {
     PortIgnored "port_ignored" "A `:port` on a later mention of a host has no effect."
     PriorityIgnored "priority_ignored" "`ansible_group_priority` is not an integer, or stands where it has no effect."
     UnreadVars "unread_vars" "Ansible never reads this vars file or directory."
-    EncryptedSkipped "encrypted_skipped" "`skip_encrypted` left out a vault-encrypted file."
+    EncryptedSkipped "encrypted_skipped" "Advice: `skip_encrypted` left out what could not be decrypted."
     DuplicateKey "duplicate_key" "A mapping repeats a key; the earlier value is lost."
     NameClash "name_clash" "A host and a group share a name, so variables or a pattern go to the wrong one."
     VariableAsHost "variable_as_host" "A host's name holds `=`, or a `:` that is no part of an address: a variable has slipped onto a line of its own."
@@ -63,6 +63,10 @@ warning_codes! {
     EmptySource "empty_source" "A source file holds nothing, or a state has no resources."
     UngroupedNested "ungrouped_nested" "`ungrouped` is a child of a group, which drops its hosts from the inventory."
     NoMatch "no_match" "A term of a pattern matches no host or group."
+    UnusedVars "unused_vars" "Advice, given only when `strict` names it: a vars file matches no host or group."
+    SettingIgnored "setting_ignored" "Advice: Ansible passes over a configuration file or a part of a setting, and so does hostorder."
+    ByteOrderMark "byte_order_mark" "An ansible.cfg or a TOML file has a byte-order mark, so Ansible itself cannot read it."
+    PluginNotRun "plugin_not_run" "Ansible would run a plugin in `vars_plugins`, so variables may be missing."
     StaleInventory "stale_inventory" "Only under `strict`: a mount's files are broken or keep changing, and an older version is served."
 }
 
@@ -70,6 +74,19 @@ impl WarningCode {
     /// The code with this name.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+
+    /// Whether ordinary, correct input draws it. [`Strict`](super::Strict) fails on advice only if it is named.
+    pub fn is_advice(self) -> bool {
+        matches!(
+            self,
+            Self::EncryptedSkipped | Self::UnusedVars | Self::SettingIgnored
+        )
+    }
+
+    /// Whether it is so common that it is not even reported unless it is named.
+    pub(crate) fn is_only_on_request(self) -> bool {
+        self == Self::UnusedVars
     }
 
     /// Whether the message may name a variable.
@@ -88,6 +105,8 @@ impl WarningCode {
                 | NoMatch
                 | EmptySource
                 | NoAnsibleResources
+                | SettingIgnored
+                | ByteOrderMark
         )
     }
 }

@@ -130,3 +130,32 @@ fn ordinary_files_draw_none() {
         json!([])
     );
 }
+
+#[test]
+fn strict_takes_all_and_exceptions_and_spares_advice_unless_it_is_named() {
+    let files =
+        json!({"hosts": "h v=1.10 w=a#b", "group_vars/all": "$ANSIBLE_VAULT;1.1;AES256\n00"});
+    let fatal = |strict| {
+        let reply = ask(
+            Job::Inventory,
+            &with(
+                directory(files.clone()),
+                json!({"skip_encrypted": true, "strict": strict}),
+            ),
+        );
+        if reply["failed"] == true {
+            warning_codes(&reply).join(" ")
+        } else {
+            String::new()
+        }
+    };
+    assert_eq!(fatal(json!(true)), "lossy_number value_cut");
+    assert_eq!(fatal(json!("all,!lossy_number")), "value_cut");
+    assert_eq!(fatal(json!(["!value_cut"])), "lossy_number");
+    assert_eq!(fatal(json!(["!value_cut", "all", "!lossy_number"])), "");
+    assert_eq!(
+        fatal(json!("all,encrypted_skipped")),
+        "lossy_number value_cut encrypted_skipped"
+    );
+    assert_eq!(fatal(json!([])), "");
+}

@@ -253,24 +253,34 @@ impl Lenient<'_> for StrictField {
         let fault = |found, item| {
             FieldFault::wrong_type("true, false or a list of warning codes", found, item)
         };
-        let mut codes = Vec::new();
-        for name in read_each(raw, Raw::into_name, fault)?
-            .iter()
-            .flat_map(|names| names.split(','))
-        {
-            let not_a_code = || FieldFault::NotAChoice {
+        let texts = read_each(raw, Raw::into_name, fault)?;
+        let names = || texts.iter().flat_map(|text| text.split(',')).map(str::trim);
+        let code = |name: &str| {
+            WarningCode::named(name).ok_or_else(|| FieldFault::NotAChoice {
                 given: name.to_owned(),
                 choices: WarningCode::NAMES,
-            };
-            codes.push(WarningCode::named(name.trim()).ok_or_else(not_a_code)?);
+            })
+        };
+        // Exceptions alone can only be exceptions to `all`.
+        let has_only_exceptions = !texts.is_empty() && names().all(|name| name.starts_with('!'));
+        let mut strict = if has_only_exceptions || names().any(|name| name == "all") {
+            Strict::all()
+        } else {
+            Strict::default()
+        };
+        for name in names().filter(|&name| name != "all" && !name.starts_with('!')) {
+            strict = strict.with(code(name)?);
         }
-        Ok(Self(Strict::only(codes)))
+        for name in names().filter_map(|name| name.strip_prefix('!')) {
+            strict = strict.without(code(name)?);
+        }
+        Ok(Self(strict))
     }
 }
 
-lenient_field!(StrictField, deserialize_seq, "Strict", |generator| {
-    "description": "Fail on any warning, or only on those with the listed codes",
-    "anyOf": [{"type": "boolean"}, {"type": "array", "items": generator.subschema_for::<WarningCode>()}, {"type": "string"}],
+lenient_field!(StrictField, deserialize_seq, "Strict", |_| {
+    "description": "Fail on any warning but advice, or on those of a list: a `WarningCode`, `all`, or `!CODE` for an exception",
+    "anyOf": [{"type": "boolean"}, {"type": "array", "items": {"type": "string"}}, {"type": "string"}],
 });
 
 /// Stands for a list that the job reads as it streams past.
