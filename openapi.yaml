@@ -387,7 +387,7 @@ paths:
       - name: skip_encrypted
         in: query
         required: false
-        description: Leave out a vars file that is wholly vault-encrypted, with a warning, instead of failing
+        description: Leave out a vars file that cannot be decrypted, with a warning, instead of failing
         schema:
           type: boolean
       - name: explain
@@ -399,7 +399,7 @@ paths:
       - name: hash_behaviour
         in: query
         required: false
-        description: As Ansible's setting; `replace` by default
+        description: As Ansible's setting, which it overrides; `replace` by default
         schema:
           $ref: "#/components/schemas/HashBehaviour"
       - name: decode_json
@@ -411,7 +411,7 @@ paths:
       - name: strict
         in: query
         required: false
-        description: Fail on any warning, or only on those with the listed codes
+        description: "Fail on any warning but advice, or on those of a list: a `WarningCode`, `all`, or `!CODE` for an exception"
         schema:
           $ref: "#/components/schemas/Strict"
       - name: If-None-Match
@@ -525,7 +525,7 @@ paths:
       - name: strict
         in: query
         required: false
-        description: Fail on any warning, or only on those with the listed codes
+        description: "Fail on any warning but advice, or on those of a list: a `WarningCode`, `all`, or `!CODE` for an exception"
         schema:
           $ref: "#/components/schemas/Strict"
       - name: If-None-Match
@@ -632,7 +632,7 @@ paths:
       - name: strict
         in: query
         required: false
-        description: Fail on any warning, or only on those with the listed codes
+        description: "Fail on any warning but advice, or on those of a list: a `WarningCode`, `all`, or `!CODE` for an exception"
         schema:
           $ref: "#/components/schemas/Strict"
       - name: If-None-Match
@@ -975,7 +975,8 @@ components:
         - `invalid_state`: A document is not usable Terraform state.
         - `unknown_until_apply`: A plan does not yet know a name, a key or a priority.
         - `invalid_source`: An inventory or vars file is broken or cannot be read.
-        - `encrypted_file`: A whole file is encrypted with Ansible Vault.
+        - `encrypted_file`: A file or value is encrypted with Ansible Vault, and there is no password, a wrong one, or it is damaged.
+        - `invalid_setting`: A setting of Ansible is malformed, or asks for what hostorder does not do.
         - `invalid_pattern`: A host pattern is malformed, or its subscript is out of range.
         - `no_hosts`: `limit`, `ref_pattern` or `src_pattern` leaves no hosts.
         - `limit_exceeded`: The job is past a limit; the message names it.
@@ -1199,7 +1200,8 @@ components:
         - `invalid_state`: A document is not usable Terraform state.
         - `unknown_until_apply`: A plan does not yet know a name, a key or a priority.
         - `invalid_source`: An inventory or vars file is broken or cannot be read.
-        - `encrypted_file`: A whole file is encrypted with Ansible Vault.
+        - `encrypted_file`: A file or value is encrypted with Ansible Vault, and there is no password, a wrong one, or it is damaged.
+        - `invalid_setting`: A setting of Ansible is malformed, or asks for what hostorder does not do.
         - `invalid_pattern`: A host pattern is malformed, or its subscript is out of range.
         - `no_hosts`: `limit`, `ref_pattern` or `src_pattern` leaves no hosts.
         - `limit_exceeded`: The job is past a limit; the message names it.
@@ -1239,6 +1241,7 @@ components:
       - unknown_until_apply
       - invalid_source
       - encrypted_file
+      - invalid_setting
       - invalid_pattern
       - no_hosts
       - limit_exceeded
@@ -1414,14 +1417,19 @@ components:
         additionalProperties: true
     HostsRequest:
       type: object
-      required:
-      - sources
+      description: The fields that [`with_project`] has read before the request is decoded. They are here for the spec.
       properties:
         sources:
-          type: array
+          type:
+          - array
+          - "null"
           items:
             $ref: "#/components/schemas/Source"
-          description: Files and directories, read in order like repeated `-i` options
+          description: Files and directories, read in order like repeated `-i` options; or else `project`
+        project:
+          anyOf:
+          - $ref: "#/components/schemas/Project"
+          - type: "null"
         pattern:
           anyOf:
           - $ref: "#/components/schemas/NameList"
@@ -1524,14 +1532,19 @@ components:
       - hostvars
     InventoryRequest:
       type: object
-      required:
-      - sources
+      description: The fields that [`with_project`] has read before the request is decoded. They are here for the spec.
       properties:
         sources:
-          type: array
+          type:
+          - array
+          - "null"
           items:
             $ref: "#/components/schemas/Source"
-          description: Files and directories, read in order like repeated `-i` options
+          description: Files and directories, read in order like repeated `-i` options; or else `project`
+        project:
+          anyOf:
+          - $ref: "#/components/schemas/Project"
+          - type: "null"
         limit:
           anyOf:
           - $ref: "#/components/schemas/NameList"
@@ -1541,7 +1554,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/Flag"
           - type: "null"
-          description: Leave out a vars file that is wholly vault-encrypted, with a warning, instead of failing
+          description: Leave out a vars file that cannot be decrypted, with a warning, instead of failing
         explain:
           anyOf:
           - $ref: "#/components/schemas/Flag"
@@ -1551,7 +1564,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/HashBehaviour"
           - type: "null"
-          description: As Ansible's setting; `replace` by default
+          description: As Ansible's setting, which it overrides; `replace` by default
         decode_json:
           anyOf:
           - $ref: "#/components/schemas/Flag"
@@ -1648,7 +1661,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/HashBehaviour"
           - type: "null"
-          description: As Ansible's setting; `replace` by default
+          description: As Ansible's setting, which it overrides; `replace` by default
         decode_json:
           anyOf:
           - $ref: "#/components/schemas/Flag"
@@ -1814,6 +1827,25 @@ components:
       anyOf:
       - type: integer
       - type: string
+    Project:
+      type: object
+      description: A repository, read as Ansible would read it from its top. Only its own ansible.cfg counts
+      properties:
+        files:
+          $ref: "#/components/schemas/Files"
+        inventory:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: Paths in it, or lists of hosts, as for `-i`; by default those of its ansible.cfg
+        playbook_dir:
+          anyOf:
+          - $ref: "#/components/schemas/Name"
+          - type: "null"
+          description: The path in it whose `group_vars` and `host_vars` a play would also get; by default its top
+      required:
+      - files
+      additionalProperties: false
     Resource:
       oneOf:
       - $ref: "#/components/schemas/HostResource"
@@ -1876,12 +1908,12 @@ components:
       - rotate
       - balanced
     Strict:
-      description: Fail on any warning, or only on those with the listed codes
+      description: "Fail on any warning but advice, or on those of a list: a `WarningCode`, `all`, or `!CODE` for an exception"
       anyOf:
       - type: boolean
       - type: array
         items:
-          $ref: "#/components/schemas/WarningCode"
+          type: string
       - type: string
     Vars:
       description: Variables, with any JSON values
@@ -1926,7 +1958,7 @@ components:
         - `port_ignored`: A `:port` on a later mention of a host has no effect.
         - `priority_ignored`: `ansible_group_priority` is not an integer, or stands where it has no effect.
         - `unread_vars`: Ansible never reads this vars file or directory.
-        - `encrypted_skipped`: `skip_encrypted` left out a vault-encrypted file.
+        - `encrypted_skipped`: Advice: `skip_encrypted` left out what could not be decrypted.
         - `duplicate_key`: A mapping repeats a key; the earlier value is lost.
         - `name_clash`: A host and a group share a name, so variables or a pattern go to the wrong one.
         - `variable_as_host`: A host's name holds `=`, or a `:` that is no part of an address: a variable has slipped onto a line of its own.
@@ -1939,6 +1971,10 @@ components:
         - `empty_source`: A source file holds nothing, or a state has no resources.
         - `ungrouped_nested`: `ungrouped` is a child of a group, which drops its hosts from the inventory.
         - `no_match`: A term of a pattern matches no host or group.
+        - `unused_vars`: Advice, given only when `strict` names it: a vars file matches no host or group.
+        - `setting_ignored`: Advice: Ansible passes over a configuration file or a part of a setting, and so does hostorder.
+        - `byte_order_mark`: An ansible.cfg or a TOML file has a byte-order mark, so Ansible itself cannot read it.
+        - `plugin_not_run`: Ansible would run a plugin in `vars_plugins`, so variables may be missing.
         - `stale_inventory`: Only under `strict`: a mount's files are broken or keep changing, and an older version is served.
       type: string
       enum:
@@ -1969,6 +2005,10 @@ components:
       - empty_source
       - ungrouped_nested
       - no_match
+      - unused_vars
+      - setting_ignored
+      - byte_order_mark
+      - plugin_not_run
       - stale_inventory
     Weights:
       description: "For `balanced`: each server's share of the hosts, 1 by default; 0 drains a server"

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::diagnostics::{Code, Error, Result};
 use crate::limits::Budget;
-use crate::project::{DirectoryEntry, FileContents, FileId, FileKind, FileTree};
+use crate::project::{DirectoryEntry, FileContents, FileId, FileKind, FileTree, NameFilter};
 
 #[derive(Clone, Copy, Default)]
 pub struct Disk {
@@ -25,12 +25,12 @@ impl FileTree for Disk {
         }
     }
 
-    fn list(&self, directory: &Path, wanted: fn(&str) -> bool) -> Result<Vec<DirectoryEntry>> {
+    fn list(&self, directory: &Path, wanted: &NameFilter) -> Result<Vec<DirectoryEntry>> {
         let mut entries = Vec::new();
         for entry in fs::read_dir(or_current(directory)).map_err(unreadable)? {
             let entry = entry.map_err(unreadable)?;
             let name = entry.file_name();
-            if wanted(&name.to_string_lossy())
+            if wanted.accepts(&name.to_string_lossy())
                 && let Some(kind) = self.kind_of_entry(&entry)
             {
                 entries.push(DirectoryEntry { name, kind });
@@ -59,6 +59,8 @@ impl FileTree for Disk {
 }
 
 impl Disk {
+    pub const PLAIN: Self = Self { hidden: None };
+
     /// `None` for the hidden file, and for a pipe or a socket, which might never end.
     fn kind_of_entry(&self, entry: &fs::DirEntry) -> Option<FileKind> {
         // The listing itself knows the type of all but a symlink, which spares a system call for each file.

@@ -111,6 +111,10 @@ impl<I: Id, T> IdVec<I, T> {
         self.items.get(id.position())
     }
 
+    pub fn get_mut(&mut self, id: I) -> Option<&mut T> {
+        self.items.get_mut(id.position())
+    }
+
     pub fn ids(
         &self,
     ) -> impl DoubleEndedIterator<Item = I> + ExactSizeIterator + Clone + use<I, T> {

@@ -3,7 +3,7 @@
 //! Most people run the `hostorder` binary: an HTTP service, a command line, an Ansible module and an inventory script.
 //! The library is the core that all of those share. It touches no file, socket or clock.
 //!
-//! - [`project`] loads an [`Inventory`](inventory::Inventory) from its sources.
+//! - [`project`] loads an [`Inventory`](inventory::Inventory) from its sources, under Ansible's settings.
 //! - [`inventory`] selects its hosts, and says which value of a variable wins and why.
 //! - [`placement`] says in what order each host should try some servers.
 //! - [`Job`] has the POST routes, with JSON in and JSON out.
@@ -11,14 +11,13 @@
 //! ```
 //! use hostorder::inventory::Pattern;
 //! use hostorder::placement::{Fleet, Placement, PlacementSpec, Rules};
-//! use hostorder::project::{self, Source};
+//! use hostorder::project::{Project, Source};
 //! use hostorder::value::Value;
-//! use hostorder::vars::HashBehaviour;
 //! use hostorder::{Budget, Code};
 //!
 //! let text = "[web]\nweb[1:3]\nweb2 port=8443\n[db]\ndb[1:2]\n[web:vars]\nport=80";
 //! let budget = Budget::default();
-//! let inventory = project::load(&[Source::file("hosts.ini", text.as_bytes())], &budget)?;
+//! let inventory = Project::of_sources(vec![Source::file("hosts.ini", text.as_bytes())]).load(&budget)?;
 //!
 //! // Which hosts does a pattern select?
 //! let names = |pattern| -> hostorder::Result<Vec<&str>> {
@@ -28,7 +27,7 @@
 //! assert_eq!(names("web:!web1")?, ["web2", "web3"]);
 //!
 //! // Which value wins, and where was it set?
-//! let variables = inventory.vars(inventory.host("web2")?, HashBehaviour::Replace, &budget)?;
+//! let variables = inventory.vars(inventory.host("web2")?, &budget)?;
 //! let port = &variables[0];
 //! assert_eq!(port.value.as_deref(), Some(&Value::Int(8443)));
 //! let [winner, loser] = port.assignments[..] else { panic!() };
@@ -43,7 +42,7 @@
 //!
 //! // An error has its place.
 //! let broken = Source::file("broken.ini", "[web]\nweb1 port".as_bytes());
-//! let error = project::load(&[broken], &budget).unwrap_err();
+//! let error = Project::of_sources(vec![broken]).load(&budget).unwrap_err();
 //! assert_eq!(error.code(), Code::InvalidSource);
 //! assert_eq!((error.file(), error.line()), (Some("broken.ini"), Some(2)));
 //! # Ok::<(), hostorder::Error>(())
@@ -80,6 +79,8 @@ mod api;
 mod cli;
 #[cfg(feature = "cli")]
 mod disk;
+#[cfg(feature = "cli")]
+mod password_flags;
 #[cfg(feature = "server")]
 mod server;
 

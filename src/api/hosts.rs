@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::endpoint::{About, Example, MountedEndpoint, PostEndpoint};
 use super::mounted::Mounted;
-use super::sources::{Sources, example_sources, with_sources};
+use super::sources::{InputFields, example_sources, with_project};
 use super::views::HostNames;
 use super::wire::lenient::{
     Lenient, Name, NameList, StrictField, lenient_field, read_each, read_flag,
@@ -15,7 +15,7 @@ use super::wire::{FieldFault, Fields, Found, IN_QUERY, Raw, encode};
 use crate::diagnostics::{Code, Error, Result, Strict, Warning};
 use crate::inventory::{Inventory, Order, Pattern, Play, PlaySpec, Serial};
 use crate::limits::Budget;
-use crate::project;
+use crate::project::Project;
 use crate::value::Integer;
 
 /// What the error for an unknown field calls this job.
@@ -25,10 +25,9 @@ const MODULE: &str = "hosts";
 #[serde(bound(deserialize = "'de: 'a"))]
 #[schemars(rename = "HostsRequest", deny_unknown_fields)]
 struct Request<'a> {
-    /// Files and directories, read in order like repeated `-i` options
-    // `with_sources` has read them already. This is for the spec, and to require them.
-    #[serde(rename = "sources")]
-    _sources: Sources,
+    #[serde(rename = "..input")]
+    #[schemars(flatten)]
+    _input: InputFields<'a>,
     #[serde(rename = "..")]
     #[schemars(flatten)]
     options: Options<'a>,
@@ -107,6 +106,13 @@ lenient_field!(SerialList, deserialize_seq, "Serial", |_| {
 pub struct Query {
     spec: PlaySpec,
     strict: Strict,
+}
+
+impl Query {
+    /// Reads as much of `project` as this needs.
+    pub fn load(&self, project: &Project, budget: &Budget) -> Result<Inventory> {
+        project.load_to_select(&self.spec.pattern, budget)
+    }
 }
 
 impl Options<'_> {
@@ -203,9 +209,9 @@ pub fn run<'a>(inventory: &'a Inventory, query: &Query, budget: &Budget) -> Resu
 }
 
 fn reply(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
-    with_sources(body, budget, |sources, fields| {
+    with_project::<Request>(body, budget, |project, fields| {
         let query = fields.decode(MODULE, |request: Request| request.options.check())?;
-        let inventory = project::load_without_vars_files(sources, budget)?;
+        let inventory = query.load(project, budget)?;
         encode(&run(&inventory, &query, budget)?.response(), 0, budget)
     })
 }

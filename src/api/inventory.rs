@@ -12,17 +12,17 @@ use super::endpoint::{About, Example, MountedEndpoint, PostEndpoint};
 use super::hosts::parse_limit;
 use super::merging::{Definitions, MergeOptions, Merging};
 use super::mounted::Mounted;
-use super::sources::{Sources, example_sources, with_sources};
+use super::sources::{InputFields, example_sources, with_project};
 use super::views::{Groups, ShownValue, VariablesByName};
 use super::wire::lenient::{Flag, NameList};
 use super::wire::{Fields, encode, schema_like};
-use crate::diagnostics::{Code, Error, Place, Result, Warning, WarningCode, Warnings};
+use crate::diagnostics::{Code, Error, Result, Warning, WarningCode, Warnings};
 use crate::ids::HostId;
 use crate::inventory::{
     Assignment, FleetValues, GroupLists, Inventory, Pattern, Resolver, Selector, VarsView,
 };
 use crate::limits::Budget;
-use crate::project;
+use crate::project::Project;
 
 const MODULE: &str = "inventory";
 
@@ -30,9 +30,9 @@ const MODULE: &str = "inventory";
 #[serde(bound(deserialize = "'de: 'a"))]
 #[schemars(rename = "InventoryRequest", deny_unknown_fields)]
 struct Request<'a> {
-    /// Files and directories, read in order like repeated `-i` options
-    #[serde(rename = "sources")]
-    _sources: Sources,
+    #[serde(rename = "..input")]
+    #[schemars(flatten)]
+    _input: InputFields<'a>,
     #[serde(rename = "..")]
     #[schemars(flatten)]
     options: Options<'a>,
@@ -44,7 +44,7 @@ struct Request<'a> {
 pub struct Options<'a> {
     /// A host pattern; only these hosts appear in `hostvars` and `explain`
     pub limit: Option<NameList<'a>>,
-    /// Leave out a vars file that is wholly vault-encrypted, with a warning, instead of failing
+    /// Leave out a vars file that cannot be decrypted, with a warning, instead of failing
     pub skip_encrypted: Option<Flag>,
     #[serde(rename = "..")]
     #[schemars(flatten)]
@@ -70,6 +70,11 @@ impl Options<'_> {
 }
 
 impl Query {
+    /// Reads as much of `project` as this needs.
+    pub fn load(&self, project: &Project, budget: &Budget) -> Result<Inventory> {
+        project.load_within(self.limit.as_ref(), budget)
+    }
+
     /// The hosts within the limit, and the warnings about it.
     fn select(&self, inventory: &Inventory, budget: &Budget) -> Result<(Vec<HostId>, Warnings)> {
         let mut selector = Selector::new(&inventory.graph, budget)?;
@@ -80,19 +85,24 @@ impl Query {
         Ok((hosts, selector.warnings))
     }
 
-    /// The variables under these options. `warnings` are those of the request so far.
+    /// The variables of `hosts` under these options. `warnings` are those of the request so far.
     pub fn apply<'a>(
         &self,
         inventory: &'a Inventory,
+        hosts: &[HostId],
         mut warnings: Warnings,
         budget: &Budget,
     ) -> Result<Merging<'a>> {
-        if !self.skips_encrypted {
-            inventory.check_nothing_is_encrypted()?;
-        }
-        for file in &inventory.encrypted_files {
-            let msg = format_args!("this file is encrypted, so its variables are left out");
-            warnings.add(WarningCode::EncryptedSkipped, Place::file(file), msg);
+        for locked in inventory.locked_for(hosts) {
+            if !self.skips_encrypted {
+                let hint = "--vault-password-file decrypts it; skip_encrypted (--skip-encrypted) answers without it";
+                return Err(locked.clone().with_hint(hint));
+            }
+            warnings.add(
+                WarningCode::EncryptedSkipped,
+                locked.place(),
+                format_args!("{}; it is skipped", locked.cause()),
+            );
         }
         self.merge.apply(inventory, warnings, budget)
     }
@@ -174,9 +184,18 @@ impl<'a> From<Assignment<'a>> for Definition<'a> {
     }
 }
 
+/// How to arrange the variables of a host.
+#[derive(Clone, Copy, PartialEq)]
+pub enum KeyOrder {
+    FirstMention,
+    /// So that moving a variable to another file moves no line of the output.
+    ByName,
+}
+
 struct HostVars<'a> {
     view: VarsView<'a>,
     hosts: &'a [HostId],
+    order: KeyOrder,
 }
 
 impl Serialize for HostVars<'_> {
@@ -185,7 +204,11 @@ impl Serialize for HostVars<'_> {
         let entry = |&host: &HostId| {
             (
                 &self.view.graph.host_names[host],
-                OneHostsVars { values, host },
+                OneHostsVars {
+                    values,
+                    host,
+                    order: self.order,
+                },
             )
         };
         serializer.collect_map(self.hosts.iter().map(entry))
@@ -202,12 +225,17 @@ schema_like!(
 struct OneHostsVars<'v, 'a> {
     values: &'v RefCell<FleetValues<'a>>,
     host: HostId,
+    order: KeyOrder,
 }
 
 impl Serialize for OneHostsVars<'_, '_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut values = self.values.borrow_mut();
+        if self.order == KeyOrder::ByName {
+            return serializer.collect_map(values.by_name(self.host));
+        }
         let mut variables = serializer.serialize_map(None)?;
-        self.values.borrow_mut().visit(self.host, |name, value| {
+        values.visit(self.host, |name, value| {
             variables.serialize_entry(name, value)
         })?;
         variables.end()
@@ -253,10 +281,10 @@ pub struct Answer<'a> {
 }
 
 impl Answer<'_> {
-    pub fn response(&self) -> Response<'_> {
+    pub fn response(&self, order: KeyOrder) -> Response<'_> {
         let (view, hosts) = (self.merging.view(), &self.hosts[..]);
         let variables = VariablesPart {
-            hostvars: HostVars { view, hosts },
+            hostvars: HostVars { view, hosts, order },
             warnings: &self.merging.warnings,
             explain: self.explains.then_some(Explanation {
                 hostvars: HostDefinitions { view, hosts },
@@ -277,7 +305,7 @@ pub fn run<'a>(inventory: &'a Inventory, query: &Query, budget: &Budget) -> Resu
     const USUAL_BYTES_PER_HOST: usize = 320;
     const USUAL_BYTES_PER_INHERITED_VALUE: usize = 16;
     let (hosts, warnings) = query.select(inventory, budget)?;
-    let merging = query.apply(inventory, warnings, budget)?;
+    let merging = query.apply(inventory, &hosts, warnings, budget)?;
     let groups = GroupLists::new(merging.graph, budget)?;
     let inherited_values = FleetValues::pay_for(merging.view(), &hosts, budget)?;
     let explains = query.merge.explains();
@@ -296,11 +324,15 @@ pub fn run<'a>(inventory: &'a Inventory, query: &Query, budget: &Budget) -> Resu
 }
 
 fn reply(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
-    with_sources(body, budget, |sources, fields| {
+    with_project::<Request>(body, budget, |project, fields| {
         let query = fields.decode(MODULE, |request: Request| request.options.check())?;
-        let inventory = project::load(sources, budget)?;
+        let inventory = query.load(project, budget)?;
         let answer = run(&inventory, &query, budget)?;
-        encode(&answer.response(), answer.expected_bytes, budget)
+        encode(
+            &answer.response(KeyOrder::FirstMention),
+            answer.expected_bytes,
+            budget,
+        )
     })
 }
 
@@ -309,7 +341,7 @@ fn reply_mounted(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<V
     let inventory = &mounted.inventory;
     if mounted.exposes_vars {
         let answer = run(inventory, &query, budget)?;
-        let Response { groups, variables } = answer.response();
+        let Response { groups, variables } = answer.response(KeyOrder::FirstMention);
         return encode(
             &MountedResponse {
                 groups,

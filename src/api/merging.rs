@@ -16,7 +16,7 @@ use crate::vars::{Contest, Contests, HashBehaviour, Variables};
 pub struct MergeOptions {
     /// Also list every definition of each variable, winner first
     pub explain: Option<Flag>,
-    /// As Ansible's setting; `replace` by default
+    /// As Ansible's setting, which it overrides; `replace` by default
     pub hash_behaviour: Option<HashBehaviour>,
     /// Turn strings that hold a JSON list or object, as `jsonencode` makes them, into real ones
     pub decode_json: Option<Flag>,
@@ -58,7 +58,9 @@ impl MergeOptions {
         } else {
             Cow::Borrowed(&inventory.variables)
         };
-        let behaviour = self.hash_behaviour.unwrap_or_default();
+        let behaviour = self
+            .hash_behaviour
+            .unwrap_or(inventory.graph.rules.hash_behaviour);
         let mut merging = Merging {
             graph: &inventory.graph,
             variables,

@@ -14,7 +14,7 @@ use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings};
 use crate::inventory::{Inventory, Pattern, Selector};
 use crate::limits::Budget;
 use crate::placement::{Fleet, Placement, PlacementSpec, Rules};
-use crate::project::{self, Source};
+use crate::project::Project;
 
 /// One version of a mounted inventory. It remembers the hosts of recent patterns and their placements, so that a
 /// request scans no fleet.
@@ -37,11 +37,11 @@ pub struct Selected {
 
 impl Mounted {
     /// Unless variables are exposed, no vars file is opened and no warning may name a variable.
-    pub fn read(source: Source, exposes_vars: bool, budget: &Budget) -> Result<Self> {
+    pub fn read(project: &Project, exposes_vars: bool, budget: &Budget) -> Result<Self> {
         let inventory = if exposes_vars {
-            project::load(&[source], budget)?
+            project.load(budget)?
         } else {
-            hide_variables(project::load_without_vars_files(&[source], budget)?)?
+            hide_variables(project.load_without_vars_files(budget)?)?
         };
         let room = (8 * inventory.hosts().len()).clamp(100_000, 2_000_000);
         Ok(Self {

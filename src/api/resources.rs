@@ -6,8 +6,10 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use smol_str::format_smolstr;
 
-use super::wire::lenient::{Lenient, Name, NameList, StreamedItem, lenient_field, read_integer};
-use super::wire::{FieldFault, Fields, Found, Raw};
+use super::wire::lenient::{
+    Lenient, Name, NameList, Object, StreamedItem, lenient_field, read_integer,
+};
+use super::wire::{FieldFault, Fields, Raw};
 use crate::diagnostics::{Code, Error, Result};
 use crate::formats::json::Reader;
 use crate::inventory::{Resource, ResourceType, ResourceVariable};
@@ -22,7 +24,7 @@ struct HostResource<'a> {
     r#type: ResourceType,
     inventory_hostname: Name<'a>,
     groups: Option<NameList<'a>>,
-    vars: Option<Vars<'a>>,
+    vars: Option<Object<'a>>,
     #[serde(rename = "..")]
     #[schemars(flatten)]
     common: Common<'a>,
@@ -37,7 +39,7 @@ struct GroupResource<'a> {
     r#type: ResourceType,
     inventory_group_name: Name<'a>,
     children: Option<NameList<'a>>,
-    vars: Option<Vars<'a>>,
+    vars: Option<Object<'a>>,
     #[serde(rename = "..")]
     #[schemars(flatten)]
     common: Common<'a>,
@@ -108,23 +110,6 @@ impl Lenient<'_> for Priority {
 lenient_field!(Priority, deserialize_any, "Priority", |_| {
     "description": "The higher one wins; by default 50 for a host or group, and 60 for a single variable",
     "anyOf": [{"type": "integer"}, {"type": "string"}],
-});
-
-struct Vars<'a>(Raw<'a>);
-
-impl<'a> Lenient<'a> for Vars<'a> {
-    fn read(raw: Raw<'a>) -> Result<Self, FieldFault> {
-        match raw.found() {
-            Found::Object => Ok(Self(raw)),
-            found => Err(FieldFault::wrong_type("an object", found, None)),
-        }
-    }
-}
-
-lenient_field!(Vars<'a>, deserialize_any, "Vars", |_| {
-    "description": "Variables, with any JSON values",
-    "type": "object",
-    "additionalProperties": true,
 });
 
 /// Stands for the four in the schema.
@@ -223,7 +208,7 @@ impl Context<'_> {
         mut resource: Resource<'static>,
         links_field: &str,
         links: Option<NameList>,
-        vars: Option<Vars>,
+        vars: Option<Object>,
     ) -> Result<Resource<'static>> {
         if let Some(links) = links {
             links.check_not_spelt(links_field)?;
@@ -234,8 +219,12 @@ impl Context<'_> {
                 )?;
             }
         }
-        if let Some(Vars(vars)) = vars {
-            for entry in vars.into_value(self.budget)?.as_map().unwrap_or_default() {
+        if let Some(Object(vars)) = vars {
+            for entry in Raw::Json(vars)
+                .into_value(self.budget)?
+                .as_map()
+                .unwrap_or_default()
+            {
                 resource.variables.push(ResourceVariable::new(
                     entry.key.clone(),
                     entry.value.clone(),

@@ -1,6 +1,7 @@
-//! The `sources` of a request. Their paths are only names: nothing here touches a disk.
+//! The `sources` or the `project` of a request. Their paths are only names: nothing here touches a disk.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -8,17 +9,45 @@ use serde_json::{Value, json};
 
 use super::endpoint::EXAMPLE_INVENTORY;
 use super::wire::lenient::{
-    Document, Lenient, Name, Streamed, StreamedItem, lenient_field, read_entries,
+    Document, Lenient, Name, NameList, Object, Streamed, StreamedItem, lenient_field, read_entries,
 };
 use super::wire::{FieldFault, Fields, Raw, each_item, with_body};
 use crate::diagnostics::{Code, Error, Result};
 use crate::formats::json::{MAX_DOCUMENT_DEPTH, Reader, Shape};
 use crate::formats::text::DAMAGE;
 use crate::limits::Budget;
-use crate::project::{MemoryTree, Source, check_path_length};
+use crate::project::{MemoryTree, Project, Root, Source, check_path_length};
 
-/// The type of the field `sources`, which [`with_sources`] has read before the request is decoded.
-pub type Sources = Streamed<SentSource<'static>>;
+/// The fields that [`with_project`] has read before the request is decoded. They are here for the spec.
+#[derive(Deserialize, JsonSchema)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct InputFields<'a> {
+    /// Files and directories, read in order like repeated `-i` options; or else `project`
+    #[serde(rename = "sources")]
+    _sources: Option<Streamed<SentSource<'static>>>,
+    #[serde(rename = "..")]
+    #[schemars(flatten)]
+    _project: ProjectField<'a>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(bound(deserialize = "'de: 'a"))]
+struct ProjectField<'a> {
+    #[schemars(with = "Option<SentProject>")]
+    project: Option<Object<'a>>,
+}
+
+/// A repository, read as Ansible would read it from its top. Only its own ansible.cfg counts
+#[derive(Deserialize, JsonSchema)]
+#[serde(bound(deserialize = "'de: 'a"))]
+#[schemars(rename = "Project", deny_unknown_fields)]
+struct SentProject<'a> {
+    files: Files<'a>,
+    /// Paths in it, or lists of hosts, as for `-i`; by default those of its ansible.cfg
+    inventory: Option<NameList<'a>>,
+    /// The path in it whose `group_vars` and `host_vars` a play would also get; by default its top
+    playbook_dir: Option<Name<'a>>,
+}
 
 /// A file with `content`, or a directory with `files`
 #[derive(Deserialize, JsonSchema)]
@@ -47,6 +76,17 @@ impl<'a> Lenient<'a> for Files<'a> {
     }
 }
 
+impl<'a> Files<'a> {
+    fn into_tree(self, spelling: Spelling, budget: &Budget) -> Result<MemoryTree<'a>> {
+        let mut tree = MemoryTree::default();
+        for (path, content) in self.0 {
+            tree.insert(&path, spelling.bytes_of(content), budget)
+                .map_err(|error| error.in_field("files"))?;
+        }
+        Ok(tree)
+    }
+}
+
 lenient_field!(Files<'a>, deserialize_map, "Files", |generator| {
     "description": "A directory's files by relative path, such as `group_vars/all.yml`",
     "type": "object",
@@ -57,16 +97,23 @@ pub fn example_sources() -> Value {
     json!([{"name": "hosts.ini", "content": EXAMPLE_INVENTORY}])
 }
 
-/// Reads a body that has [`Sources`], and calls `answer` with its sources and all its fields.
-pub fn with_sources<T>(
+/// Reads a body that has [`InputFields`], and calls `answer` with its project and all its fields.
+pub fn with_project<Request: JsonSchema>(
     body: &[u8],
     budget: &Budget,
-    answer: impl Fn(&[Source], Fields) -> Result<T>,
-) -> Result<T> {
+    answer: impl Fn(&Project, Fields) -> Result<Vec<u8>>,
+) -> Result<Vec<u8>> {
     let attempt = |body: &[u8], spelling| {
         with_body(body, budget, |json| {
             let (sources, fields) = read_request(json, spelling)?;
-            answer(&sources, fields)
+            fields.require_one_of::<Request>(["sources", "project"])?;
+            let Some(Object(project)) = fields.peek::<ProjectField>("project")?.project else {
+                return answer(&Project::of_sources(sources), fields);
+            };
+            let in_project = |error: Error| error.under_field("project");
+            let (tree, paths) =
+                read_project(&mut Reader::new(project, budget), spelling).map_err(in_project)?;
+            answer(&paths.open(&tree, budget)?, fields)
         })
     };
     let error = match attempt(body, Spelling::AsSent) {
@@ -136,13 +183,58 @@ fn read_source<'a>(json: &mut Reader<'a>, path: &str, spelling: Spelling) -> Res
         if let Some(Document(content)) = sent.content {
             return Ok(Source::file(name, spelling.bytes_of(content)));
         }
-        let mut tree = MemoryTree::default();
-        for (path, content) in sent.files.map(|files| files.0).unwrap_or_default() {
-            tree.insert(&path, spelling.bytes_of(content), budget)
-                .map_err(|error| error.in_field("files"))?;
-        }
-        Ok(Source::directory(name, tree))
+        let files = sent.files.unwrap_or(Files(Vec::new()));
+        Ok(Source::directory(name, files.into_tree(spelling, budget)?))
     })
+}
+
+fn read_project<'a>(
+    json: &mut Reader<'a>,
+    spelling: Spelling,
+) -> Result<(MemoryTree<'a>, ProjectPaths<'a>)> {
+    let sent: SentProject = Fields::from_object(json, MAX_DOCUMENT_DEPTH)?.decode("project", Ok)?;
+    let paths = ProjectPaths {
+        inventory: sent.inventory,
+        playbook_dir: sent.playbook_dir,
+    };
+    Ok((sent.files.into_tree(spelling, json.budget)?, paths))
+}
+
+struct ProjectPaths<'a> {
+    inventory: Option<NameList<'a>>,
+    playbook_dir: Option<Name<'a>>,
+}
+
+impl ProjectPaths<'_> {
+    fn open<'t>(&self, tree: &'t MemoryTree, budget: &Budget) -> Result<Project<'t>> {
+        let root = Root::confined(tree, Path::new(""), "");
+        let find = |field: &str, path: &str| {
+            check_path_length(path)?;
+            budget.keep(2 * path.len())?;
+            let outside = || {
+                Error::new(
+                    Code::InvalidField,
+                    format!("{field} must be a path inside the project"),
+                )
+                .in_field(field)
+            };
+            root.source(path)
+                .filter(|_| !path.is_empty())
+                .ok_or_else(outside)
+        };
+        let mut sources = Vec::new();
+        for path in self.inventory.iter().flat_map(NameList::texts) {
+            budget.push(&mut sources, find("project.inventory", path)?)?;
+        }
+        let playbook_dir = self
+            .playbook_dir
+            .as_ref()
+            .map(|Name(path)| find("project.playbook_dir", path));
+        let mut project = Project::open(&root, sources, playbook_dir.transpose()?, budget)?;
+        // No route takes a password, and so none is looked for among the files.
+        project.forget_password_files();
+        Ok(project)
+    }
 }
 
 /// Ansible sends each byte of a looked-up file that is not UTF-8 as half a surrogate pair, which no string can hold.

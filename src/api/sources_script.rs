@@ -15,7 +15,7 @@ use crate::ids::{GroupId, HostId};
 use crate::inventory::{Graph, GroupLists, Inventory, VarsView, pay_for_own_variables};
 use crate::limits::Budget;
 use crate::value::Value;
-use crate::vars::{Contest, HashBehaviour, Losers, Merger, Origin, Target};
+use crate::vars::{Contest, Losers, Merger, Origin, Target};
 
 /// The answer to `--list`.
 #[derive(Serialize)]
@@ -53,19 +53,13 @@ type Vars<'a> = Pairs<&'a str, Cow<'a, Value>>;
 
 pub struct Script<'a> {
     inventory: &'a Inventory,
-    /// `None` if Ansible's setting is not known.
-    behaviour: Option<HashBehaviour>,
     groups: GroupLists,
     roll_call: Vec<HostId>,
 }
 
 impl<'a> Script<'a> {
     /// The sources must have been read under their absolute paths, which become each host's `inventory_file`.
-    pub fn new(
-        inventory: &'a Inventory,
-        behaviour: Option<HashBehaviour>,
-        budget: &Budget,
-    ) -> Result<Self> {
+    pub fn new(inventory: &'a Inventory, budget: &Budget) -> Result<Self> {
         let Inventory {
             graph, variables, ..
         } = inventory;
@@ -87,13 +81,12 @@ impl<'a> Script<'a> {
             VarsView {
                 graph,
                 variables,
-                behaviour: HashBehaviour::Merge,
+                behaviour: graph.rules.hash_behaviour,
             },
             budget,
         )?;
         Ok(Self {
             inventory,
-            behaviour,
             groups: GroupLists::new(graph, budget)?,
             roll_call: roll_call(graph),
         })
@@ -206,19 +199,8 @@ impl<'a> Script<'a> {
     fn faithful_value(&self, contest: &Contest<'_, 'a>) -> Result<Cow<'a, Value>> {
         let (key, origin) = (contest.key, contest.winner.definition.origin);
         let value = contest
-            .value(self.behaviour.unwrap_or_default())
+            .value(self.inventory.graph.rules.hash_behaviour)
             .ok_or_else(|| self.not_known(origin))?;
-        if self.behaviour.is_none()
-            && contest.candidates.len() > 1
-            && contest.value(HashBehaviour::Merge).as_ref() != Some(&value)
-        {
-            let cause = format!(
-                "'{key}' is set to two mappings here, so its value depends on Ansible's hash_behaviour"
-            );
-            return Err(self
-                .would_differ(cause, origin)
-                .with_hint("set ANSIBLE_HASH_BEHAVIOUR to replace or merge"));
-        }
         if value.any(&is_changed_by_json) {
             let cause = format!(
                 "'{key}' holds a date, an infinity or a key that is not a string, which JSON would change"

@@ -1,66 +1,21 @@
 //! Flags that several commands have. The comments on the fields are their help.
 
-use std::path::PathBuf;
-
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, FromArgMatches, ValueHint};
+use clap::{Args, FromArgMatches};
 use serde::de::DeserializeOwned;
 use serde::de::value::StrDeserializer;
 
-use super::input;
 use crate::api::merging::MergeOptions;
 use crate::api::wire::lenient::{Flag, Lenient, StrictField};
 use crate::api::wire::{FieldFault, Raw};
 use crate::diagnostics::Result;
-use crate::disk::Disk;
-use crate::inventory::Inventory;
-use crate::limits::{Budget, Limits, size};
-use crate::project::{self, Source};
+use crate::limits::{Limits, size};
 use crate::vars::HashBehaviour;
 
 #[derive(Args)]
-pub struct SourceFlags {
-    /// A file, a directory or a Terraform state; `-` is standard input. Repeat it to read several in order
-    #[arg(short = 'i', long = "inventory", required = true, value_name = "PATH")]
-    #[arg(value_hint = ValueHint::AnyPath)]
-    paths: Vec<PathBuf>,
-}
-
-impl SourceFlags {
-    pub fn open(&self, budget: &Budget) -> Result<Vec<Source<'static>>> {
-        self.paths
-            .iter()
-            .map(|path| input::source(path, budget))
-            .collect()
-    }
-}
-
-#[derive(Args)]
-pub struct VarsSourceFlags {
-    #[command(flatten)]
-    sources: SourceFlags,
-    /// Also read the group_vars and host_vars in this directory, as if they lay beside the last source
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    vars_dir: Option<PathBuf>,
-    /// Leave out a vars file that is wholly vault-encrypted, with a warning, instead of failing
-    #[arg(long)]
-    pub skip_encrypted: bool,
-}
-
-impl VarsSourceFlags {
-    pub fn load(&self, budget: &Budget) -> Result<Inventory> {
-        let mut sources = self.sources.open(budget)?;
-        if let Some(directory) = &self.vars_dir {
-            sources.push(Source::in_tree(Disk::default(), directory).vars_only());
-        }
-        project::load(&sources, budget)
-    }
-}
-
-#[derive(Args)]
 pub struct MergeFlags {
-    /// `replace` (default) takes the winning mapping whole and `merge` merges mappings, as Ansible's setting does
+    /// `replace` takes the winning mapping whole and `merge` merges mappings; it overrides Ansible's setting
     #[arg(long, value_name = "BEHAVIOUR", value_parser = choice::<HashBehaviour>())]
     hash_behaviour: Option<HashBehaviour>,
     /// Turn strings that hold a JSON list or object, as `jsonencode` makes them, into real ones

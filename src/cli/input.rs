@@ -3,10 +3,10 @@
 use std::io;
 use std::path::Path;
 
-use crate::diagnostics::{Code, Error, Result};
+use crate::diagnostics::Result;
 use crate::disk::{self, Disk};
 use crate::limits::Budget;
-use crate::project::{FileTree, Source};
+use crate::project::FileTree;
 
 pub const STDIN: &str = "-";
 
@@ -23,20 +23,9 @@ pub fn read(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
     let bytes = if path == STDIN {
         disk::read_to_end(io::stdin(), 0, budget)
     } else {
-        Disk::default()
+        Disk::PLAIN
             .read(path, budget)
             .map(|contents| contents.bytes.into_owned())
     };
     bytes.map_err(|error| error.in_file(&label(path)))
-}
-
-pub fn source(path: &Path, budget: &Budget) -> Result<Source<'static>> {
-    if path.as_os_str().is_empty() {
-        return Err(Error::new(Code::InvalidSource, "a source's path is empty")
-            .with_hint("is a variable unset?"));
-    }
-    if path == STDIN {
-        return Ok(Source::piped(&label(path), read(path, budget)?));
-    }
-    Ok(Source::in_tree(Disk::default(), path))
 }

@@ -6,6 +6,7 @@ mod input;
 mod lists;
 mod module;
 mod output;
+mod project_flags;
 mod script;
 mod terraform;
 

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
+use serde_json::ser::{CompactFormatter, Formatter, PrettyFormatter, Serializer};
 
 use crate::api::wire::encode;
 use crate::diagnostics::{Code, Error, EscapingWriter, Fault, Result, Warning};
@@ -77,13 +78,26 @@ pub fn print_line(line: &[u8]) -> Result<()> {
     })
 }
 
-/// Prints `response` as it is made. Under `--max-reply` it is made first, so that a refusal prints none of it.
 pub fn print_json(response: &impl Serialize, budget: &Budget) -> Result<()> {
+    print_formatted(response, CompactFormatter, budget)
+}
+
+/// With one value on each line.
+pub fn print_indented_json(response: &impl Serialize, budget: &Budget) -> Result<()> {
+    print_formatted(response, PrettyFormatter::new(), budget)
+}
+
+/// Prints `response` as it is made. Under `--max-reply` it is first measured, so that a refusal prints none of it.
+fn print_formatted(
+    response: &impl Serialize,
+    formatter: impl Formatter,
+    budget: &Budget,
+) -> Result<()> {
     if budget.limits.reply_bytes < usize::MAX {
-        return print_line(&encode(response, 0, budget)?);
+        encode(response, 0, budget)?;
     }
     print_through(EscapingWriter(io::stdout().lock()), |out| {
-        serde_json::to_writer(&mut *out, response)?;
+        response.serialize(&mut Serializer::with_formatter(&mut *out, formatter))?;
         writeln!(out)
     })
 }
@@ -112,6 +126,10 @@ pub fn warn(warnings: &[Warning]) {
             Plain(&text)
         );
     }
+}
+
+pub fn note(text: &str) {
+    _ = writeln!(anstream::stderr(), "{FAINT}note: {}{FAINT:#}", Plain(text));
 }
 
 /// Reports a failure. A fault in the options is wrong usage; one in a file is a failed job.

@@ -7,14 +7,14 @@ use std::process::ExitCode;
 
 use super::flags::LimitFlags;
 use super::output::{self, Format};
+use super::project_flags::current_root;
 use super::terraform;
 use crate::api::sources_script::Script;
 use crate::api::terraform_script::State;
 use crate::diagnostics::{Code, Error, Result, Warning};
 use crate::disk::Disk;
 use crate::limits::Budget;
-use crate::project::{self, FileId, FileTree, Source, VARS_DIRECTORIES, normalize};
-use crate::vars::HashBehaviour;
+use crate::project::{FileId, FileTree, Project, Source, VARS_DIRECTORIES, normalize};
 
 /// `link` is the path that Ansible called, and `host` the argument of `--host`.
 pub fn run(link: &Path, host: Option<&str>) -> ExitCode {
@@ -45,18 +45,16 @@ fn print_sources(paths: &str, link: &Path, host: Option<&str>, budget: &Budget) 
         .iter()
         .map(|path| Source::in_tree(disk, path))
         .collect();
-    let inventory = output::until_exit(project::load_without_vars_files(&sources, budget)?);
+    // Ansible hands its directory and its environment down, so these are the settings of the play.
+    let mut project = Project::open(&current_root(&disk), sources, None, budget)?;
+    project.enable_default_plugins();
+    let inventory = output::until_exit(project.load_without_vars_files(budget)?);
     for name in VARS_DIRECTORIES {
         check_vars_are_beside_link(name, &paths, link)?;
     }
     warn(&inventory.warnings().to_list());
 
-    let behaviour = match env::var("ANSIBLE_HASH_BEHAVIOUR").as_deref() {
-        Ok("merge") => Some(HashBehaviour::Merge),
-        Ok(_) => Some(HashBehaviour::Replace),
-        Err(_) => None,
-    };
-    let script = Script::new(&inventory, behaviour, budget)?;
+    let script = Script::new(&inventory, budget)?;
     match host {
         Some(name) => output::print_json(&script.host(name)?, budget),
         None => output::print_json(&*output::until_exit(script.listing()?), budget),
@@ -139,7 +137,7 @@ fn check_vars_are_beside_link(name: &str, paths: &[PathBuf], link: &Path) -> Res
 }
 
 fn file_id(path: &Path) -> Option<FileId> {
-    Disk::default().identity(path)
+    Disk::PLAIN.identity(path)
 }
 
 /// Where Ansible looks for the `group_vars` and `host_vars` of the source at `path`.

@@ -133,6 +133,13 @@ impl Error {
         }
     }
 
+    pub(crate) fn place(&self) -> Place<'_> {
+        Place {
+            file: self.file(),
+            line: self.line(),
+        }
+    }
+
     pub(crate) fn with_hint(self, hint: impl Into<String>) -> Self {
         self.or_hint(Some(hint.into()))
     }
@@ -186,15 +193,7 @@ impl Serialize for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}{}",
-            Place {
-                file: self.file(),
-                line: self.line()
-            },
-            self.cause()
-        )
+        write!(f, "{}{}", self.place(), self.cause())
     }
 }
 

@@ -71,7 +71,7 @@ impl<'b> Document<'b> {
         }
     }
 
-    fn build(
+    pub(super) fn build(
         file: &str,
         budget: &'b Budget,
         read: impl FnOnce(&mut ValueBuilder<'b>, &mut FileWarnings) -> Result<Value>,
@@ -90,8 +90,4 @@ impl<'b> Document<'b> {
 fn is_meant_as_json(text: &Text, file: &str) -> bool {
     let after_brace = text.as_str().trim_start().strip_prefix('{');
     file.ends_with(".json") || after_brace.is_some_and(|rest| rest.trim_start().starts_with('"'))
-}
-
-pub fn is_encrypted(text: &Text) -> bool {
-    text.as_str().starts_with("$ANSIBLE_VAULT")
 }

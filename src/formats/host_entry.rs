@@ -15,9 +15,7 @@ pub fn add_hosts(
     origin: Origin,
 ) -> Result<()> {
     let (names, port) = split_port(written);
-    let port = port
-        .and_then(|digits| Value::integer(false, digits, 10))
-        .filter(|port| !port.is_falsy());
+    let port = port.and_then(port_number);
     let bytes_per_host = variables.len() * size_of::<Definition>();
     let count = expand_ranges(names, bytes_per_host, inventory.budget, |name| {
         inventory.mention_host(name, port.as_ref(), group, variables, origin)
@@ -36,4 +34,9 @@ pub fn add_hosts(
         );
     }
     Ok(())
+}
+
+/// Port 0 is no port.
+pub fn port_number(digits: &str) -> Option<Value> {
+    Value::integer(false, digits, 10).filter(|port| !port.is_falsy())
 }

@@ -1,14 +1,19 @@
-//! Readers for what users write and what their tools print. Each reports what it finds to an `InventoryBuilder`.
+//! Readers for what users write and what their tools print. Those of inventories report to an `InventoryBuilder`.
 
+pub mod config;
 pub mod document;
 mod faults;
 mod host_entry;
+pub mod host_list;
 pub mod ini;
 pub mod json;
 mod lint;
 pub mod script_output;
 pub mod terraform;
 pub mod text;
+mod timestamp;
+pub mod toml;
+pub mod vault;
 mod yaml;
 pub mod yaml_inventory;
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::diagnostics::{Code, Error, Result};
+use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings};
 
 /// Stands for bytes that are not UTF-8. Unicode sets it aside for such use, whereas a file may well hold a U+FFFD.
 pub const DAMAGE: char = '\u{fdd0}';
@@ -12,16 +12,19 @@ pub struct Text<'a> {
     text: Cow<'a, str>,
     /// The character that stands for undecodable bytes, if there were any.
     damage: Option<char>,
+    had_byte_order_mark: bool,
 }
 
 impl<'a> Text<'a> {
     /// Reads UTF-8, or UTF-16 where a byte-order mark says so.
     pub fn decode(bytes: &'a [u8]) -> Self {
         let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+        let had_byte_order_mark = encoding_rs::Encoding::for_bom(bytes).is_some();
         if !is_damaged || encoding != encoding_rs::UTF_8 {
             return Self {
                 text,
                 damage: is_damaged.then_some(char::REPLACEMENT_CHARACTER),
+                had_byte_order_mark,
             };
         }
         let mut marked = String::with_capacity(text.len());
@@ -38,6 +41,7 @@ impl<'a> Text<'a> {
         Self {
             text: marked.into(),
             damage: Some(DAMAGE),
+            had_byte_order_mark,
         }
     }
 
@@ -59,6 +63,16 @@ impl<'a> Text<'a> {
         match self.damage.and_then(|mark| self.text.find(mark)) {
             Some(at) => Err(not_utf8(code).at_line(line_of(&self.text, at))),
             None => Ok(&self.text),
+        }
+    }
+
+    /// For a format in which Ansible cannot read past such a mark.
+    pub fn warn_of_byte_order_mark(&self, file: &str, warnings: &mut Warnings) {
+        if self.had_byte_order_mark {
+            let msg = format_args!(
+                "Ansible fails on this file's byte-order mark; save it as plain UTF-8"
+            );
+            warnings.add(WarningCode::ByteOrderMark, Place::line(file, 1), msg);
         }
     }
 

@@ -11,24 +11,29 @@ use crate::inventory::InventoryBuilder;
 use crate::value::{Entry, Value};
 use crate::vars::{Origin, Target};
 
-const SECTIONS: [&str; 3] = ["hosts", "children", "vars"];
+pub(super) const SECTIONS: [&str; 3] = ["hosts", "children", "vars"];
 
 pub fn read(groups: &[Entry], file: &str, inventory: &mut InventoryBuilder) -> Result<()> {
-    if let Some(plugin) = groups
-        .iter()
-        .find(|entry| entry.key == "plugin" && !entry.value.is_falsy())
-    {
-        let error = invalid_entry(
-            plugin,
-            "this configures an inventory plugin, and hostorder runs nothing",
-        );
-        return Err(error.with_hint("send the output of `ansible-inventory --list` instead"));
-    }
+    check_is_no_plugin(groups)?;
     let origin = inventory.begin_file(file)?;
     for entry in groups {
         read_group(entry, origin, inventory)?;
     }
     Ok(())
+}
+
+pub(super) fn check_is_no_plugin(groups: &[Entry]) -> Result<()> {
+    let Some(plugin) = groups
+        .iter()
+        .find(|entry| entry.key == "plugin" && !entry.value.is_falsy())
+    else {
+        return Ok(());
+    };
+    Err(invalid_entry(
+        plugin,
+        "this configures an inventory plugin, and hostorder runs nothing",
+    )
+    .with_hint("send the output of `ansible-inventory --list` instead"))
 }
 
 /// Returns the group, unless Ansible skips it.
@@ -83,7 +88,7 @@ fn read_group(
     Ok(Some(group))
 }
 
-fn read_variable(
+pub(super) fn read_variable(
     entry: &Entry,
     group: GroupId,
     origin: Origin,

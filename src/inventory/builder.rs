@@ -10,6 +10,7 @@ use super::linking;
 use super::model::Inventory;
 use super::precedence::GROUP_PRIORITY;
 use super::resource::{Resource, ResourceType, ResourceVariable};
+use super::trust::Trust;
 use super::walk::HostWalker;
 use crate::diagnostics::{Code, Error, Result, WarningCode, Warnings};
 use crate::ids::{GroupId, HostId};
@@ -27,6 +28,9 @@ pub struct InventoryBuilder<'b> {
     pub graph: Graph,
     pub variables: Variables,
     pub warnings: Warnings,
+    /// Whether the file that is being read was decrypted, so that its variables are sensitive.
+    pub is_reading_secrets: bool,
+    pub trust: Trust,
     /// Groups that an INI child joined late, and perhaps out of turn.
     pub groups_with_late_children: Vec<GroupId>,
     /// The targets of `ansible_group` and `ansible_group_var` resources, in order.
@@ -44,6 +48,8 @@ impl<'b> InventoryBuilder<'b> {
             graph: Graph::default(),
             variables: Variables::default(),
             warnings: Warnings::default(),
+            is_reading_secrets: false,
+            trust: Trust::default(),
             groups_with_late_children: Vec::new(),
             resource_groups: Vec::new(),
             undeclared: HashMap::default(),
@@ -69,7 +75,10 @@ impl<'b> InventoryBuilder<'b> {
         if name.is_empty() {
             return Err(Error::new(Code::InvalidSource, "a group's name is empty"));
         }
-        let (group, is_new) = self.graph.group_names.insert(name, self.budget)?;
+        let (group, is_new) = self
+            .graph
+            .group_names
+            .insert(&self.graph.rules.group_name(name), self.budget)?;
         if is_new {
             self.graph.groups.push(
                 Group {
@@ -149,7 +158,7 @@ impl<'b> InventoryBuilder<'b> {
         self.add_member(group, host)?;
         match port {
             Some(port) if is_first_mention => {
-                self.define(Target::Host(host), PORT, port.clone(), origin)?;
+                self.add_definition(Target::Host(host), PORT, port.clone(), origin)?;
             }
             Some(port) if !self.first_port_is(host, port) => {
                 let msg = format_args!(
@@ -217,8 +226,23 @@ impl<'b> InventoryBuilder<'b> {
                 format_args!("{GROUP_PRIORITY} has no effect on a host"),
             );
         }
-        self.variables
-            .define(target, key, value, origin, self.budget)
+        let value = self.trust.apply(value, self.budget)?;
+        self.add_definition(target, key, value, origin)
+    }
+
+    #[inline]
+    fn add_definition(
+        &mut self,
+        target: Target,
+        key: &str,
+        value: Value,
+        origin: Origin,
+    ) -> Result<&mut Definition> {
+        let definition = self
+            .variables
+            .define(target, key, value, origin, self.budget)?;
+        definition.is_sensitive = self.is_reading_secrets;
+        Ok(definition)
     }
 
     /// Adds a resource of `state`, or of the request itself.
@@ -272,7 +296,7 @@ impl<'b> InventoryBuilder<'b> {
             self.variables.has_unknowns |= knowledge != Knowledge::Known;
             let definition = self.define(target, &key, value, origin)?;
             definition.knowledge = knowledge;
-            definition.is_sensitive = is_sensitive;
+            definition.is_sensitive |= is_sensitive;
         }
         Ok(())
     }
@@ -325,7 +349,7 @@ impl<'b> InventoryBuilder<'b> {
             graph: self.graph,
             variables: self.variables,
             warnings: self.warnings,
-            encrypted_files: Vec::new(),
+            locked: Vec::new(),
         })
     }
 

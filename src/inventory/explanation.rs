@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::precedence::{GROUP_PRIORITY, Tier, VarsView};
+use super::precedence::{GROUP_PRIORITY, VarsView};
+use super::tier::Tier;
 use crate::value::Value;
 use crate::vars::{Candidate, Contest, Knowledge, Provenance, Target};
 

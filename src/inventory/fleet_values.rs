@@ -4,6 +4,7 @@
 //! and each host's own variables are laid over it.
 
 use std::borrow::Cow;
+use std::convert::Infallible;
 use std::rc::Rc;
 
 use super::cost::{self, Scales};
@@ -129,6 +130,17 @@ impl<'a> FleetValues<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The known variables of `host`, sorted.
+    pub fn by_name(&mut self, host: HostId) -> Vec<(&'a str, Value)> {
+        let mut values = Vec::with_capacity(16);
+        let Ok(()) = self.visit(host, |name, value| {
+            values.push((name, value.clone()));
+            Ok::<_, Infallible>(())
+        });
+        values.sort_by_key(|&(name, _)| name);
+        values
     }
 
     fn inherited(&mut self, direct: &'a [GroupId]) -> Inherited<'a> {

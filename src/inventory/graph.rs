@@ -5,13 +5,17 @@ use std::sync::OnceLock;
 
 use foldhash::HashSet;
 
+use super::rules::Rules;
 use crate::ids::{GroupId, HostId, IdVec};
 use crate::names::Names;
 use crate::vars::{Origin, Target};
 
+pub const LOCALHOST_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
+
 /// The shape of an inventory. Hosts are in first-mention order and groups in creation order.
 #[derive(Debug, Default)]
 pub struct Graph {
+    pub rules: Rules,
     pub host_names: Names<HostId>,
     pub group_names: Names<GroupId>,
     pub groups: IdVec<GroupId, Group>,
@@ -65,6 +69,14 @@ impl Graph {
         self.host_names
             .ids()
             .filter(|&host| !self.groups_of(host).is_empty())
+    }
+
+    /// The first host with any name of localhost. It answers to the others too.
+    pub fn localhost(&self) -> Option<HostId> {
+        LOCALHOST_NAMES
+            .into_iter()
+            .filter_map(|name| self.host_names.find(name))
+            .min()
     }
 
     pub fn host_targets(&self) -> impl Iterator<Item = Target> + Clone + use<> {

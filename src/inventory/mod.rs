@@ -1,6 +1,6 @@
 //! In what order are this inventory's hosts, and which variables does each one get?
 //!
-//! An [`Inventory`] comes from [`project::load`](crate::project::load).
+//! An [`Inventory`] comes from a [`Project`](crate::project::Project).
 
 mod audit;
 mod builder;
@@ -20,16 +20,20 @@ mod range;
 mod regex;
 mod resolver;
 mod resource;
+mod rules;
+mod scope;
 mod selector;
 mod subscript;
+mod tier;
+mod trust;
 mod walk;
 
 pub use explanation::{Assignment, Reason, Shown, Variable};
 pub use model::Inventory;
 pub use pattern::Pattern;
 pub use play::{Order, Play, PlaySpec, Serial};
-pub use precedence::Tier;
 pub use selector::{Host, Selection};
+pub use tier::Tier;
 
 pub use crate::ids::{GroupId, HostId};
 
@@ -37,11 +41,14 @@ pub(crate) use audit::audit_resources;
 pub(crate) use builder::InventoryBuilder;
 pub(crate) use cost::pay_for_own_variables;
 pub(crate) use fleet_values::FleetValues;
-pub(crate) use graph::Graph;
+pub(crate) use graph::{Graph, LOCALHOST_NAMES};
 pub(crate) use group_lists::GroupLists;
+pub(crate) use model::Locked;
 pub(crate) use precedence::{GROUP_PRIORITY, VarsView};
 pub(crate) use range::expand_ranges;
+pub(crate) use regex::MeteredRegex;
 pub(crate) use resolver::Resolver;
 pub(crate) use resource::{Resource, ResourceType, ResourceVariable};
+pub(crate) use rules::{Ranking, Rules};
+pub(crate) use scope::Scope;
 pub(crate) use selector::Selector;
-pub(crate) use walk::AncestorWalker;

@@ -1,17 +1,19 @@
 //! An inventory, and the questions that it answers.
 
 use super::explanation::Variable;
-use super::graph::Graph;
+use super::graph::{Graph, LOCALHOST_NAMES, Span};
 use super::pattern::Pattern;
 use super::play::{Play, PlaySpec};
 use super::precedence::VarsView;
 use super::resolver::Resolver;
+use super::scope::Scope;
 use super::selector::{Selection, Selector};
 use super::walk::HostWalker;
 use crate::diagnostics::{Code, Error, Result, Warnings, did_you_mean};
 use crate::ids::{GroupId, HostId};
 use crate::limits::Budget;
-use crate::vars::{HashBehaviour, Variables};
+use crate::value::Value;
+use crate::vars::{Provenance, Target, Variables};
 
 /// All that a list of sources says. It is read once, and can be asked any number of questions, from any thread.
 ///
@@ -21,8 +23,15 @@ pub struct Inventory {
     pub(crate) graph: Graph,
     pub(crate) variables: Variables,
     pub(crate) warnings: Warnings,
-    /// Vars files that only Ansible can read. Each question decides whether that is an error.
-    pub(crate) encrypted_files: Vec<String>,
+    pub(crate) locked: Vec<Locked>,
+}
+
+/// A vars file or a value that could not be decrypted. It matters only to the hosts that it applies to.
+#[derive(Debug)]
+pub struct Locked {
+    pub target: Target,
+    /// Why, and where it is.
+    pub error: Error,
 }
 
 impl Inventory {
@@ -42,20 +51,29 @@ impl Inventory {
             .map(|group| (group, &self.graph.group_names[group]))
     }
 
-    /// The host of exactly this name. The error suggests a near one.
+    /// The host of exactly this name, where the names of localhost stand for each other. The error suggests a near one.
     pub fn host(&self, name: &str) -> Result<HostId> {
         let graph = &self.graph;
-        graph.host_names.find(name).ok_or_else(|| {
-            let hint = match graph.group_names.find(name) {
-                Some(_) => Some("that is a group; name one of its hosts".to_owned()),
-                None => did_you_mean(name, graph.public_names(graph.host_targets())),
-            };
-            Error::new(
-                Code::ValueNotFound,
-                format!("the inventory has no host '{name}'"),
-            )
-            .or_hint(hint)
-        })
+        let localhost = || {
+            graph
+                .localhost()
+                .filter(|_| LOCALHOST_NAMES.contains(&name))
+        };
+        graph
+            .host_names
+            .find(name)
+            .or_else(localhost)
+            .ok_or_else(|| {
+                let hint = match graph.group_names.find(name) {
+                    Some(_) => Some("that is a group; name one of its hosts".to_owned()),
+                    None => did_you_mean(name, graph.public_names(graph.host_targets())),
+                };
+                Error::new(
+                    Code::ValueNotFound,
+                    format!("the inventory has no host '{name}'"),
+                )
+                .or_hint(hint)
+            })
     }
 
     /// The group of exactly this name.
@@ -94,31 +112,53 @@ impl Inventory {
 
     /// A host's effective variables, each with every definition that reaches the host.
     ///
-    /// This fails if a vars file is encrypted, since any variable could be overridden there.
-    pub fn vars(
-        &self,
-        host: HostId,
-        behaviour: HashBehaviour,
-        budget: &Budget,
-    ) -> Result<Vec<Variable<'_>>> {
-        self.check_nothing_is_encrypted()?;
+    /// This fails if something that applies to the host could not be decrypted, since any variable could be set there.
+    pub fn vars(&self, host: HostId, budget: &Budget) -> Result<Vec<Variable<'_>>> {
+        if let Some(error) = self.locked_for(&[host]).first() {
+            return Err((*error).clone());
+        }
         let view = VarsView {
             graph: &self.graph,
             variables: &self.variables,
-            behaviour,
+            behaviour: self.graph.rules.hash_behaviour,
         };
         Resolver::new(view).explain(host, budget)
     }
 
-    pub(crate) fn check_nothing_is_encrypted(&self) -> Result<()> {
-        let Some(file) = self.encrypted_files.first() else {
-            return Ok(());
+    /// The errors of all that applies to any of `hosts` and could not be decrypted.
+    pub(crate) fn locked_for(&self, hosts: &[HostId]) -> Vec<&Error> {
+        if self.locked.is_empty() {
+            return Vec::new();
+        }
+        let scope = Scope::new(&self.graph, hosts.iter().copied());
+        self.locked
+            .iter()
+            .filter(|locked| scope.has(locked.target))
+            .map(|locked| &locked.error)
+            .collect()
+    }
+
+    /// Adds the host that Ansible makes up when it is asked for localhost. It is in no group, but gets the
+    /// variables of `all`.
+    pub(crate) fn add_implicit_localhost(&mut self, name: &str, budget: &Budget) -> Result<HostId> {
+        let provenance = Provenance::InventoryFile {
+            name: "(implicit localhost)".into(),
+            document: 0,
         };
-        Err(Error::new(
-            Code::EncryptedFile,
-            "this vars file is encrypted, and hostorder decrypts nothing",
-        )
-        .in_file(file)
-        .with_hint("skip_encrypted (--skip-encrypted) answers without its variables"))
+        let origin = self.variables.add_provenance(provenance, budget)?;
+        let host = self.graph.host_names.intern(name, budget)?;
+        self.graph.host_origins.push(origin, budget)?;
+        self.graph.membership_spans.push(Span::default(), budget)?;
+        for (key, text) in [
+            (
+                "ansible_python_interpreter",
+                "{{ ansible_playbook_python }}",
+            ),
+            ("ansible_connection", "local"),
+        ] {
+            self.variables
+                .define(Target::Host(host), key, Value::text(text), origin, budget)?;
+        }
+        Ok(host)
     }
 }

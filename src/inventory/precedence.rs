@@ -1,8 +1,7 @@
 //! Ansible's variable precedence, as a ranking for the merge engine.
 
-use std::fmt;
-
 use super::graph::Graph;
+use super::tier::Tier;
 use super::walk::AncestorWalker;
 use crate::ids::{GroupId, IdVec, KeyId};
 use crate::vars::{Candidate, HashBehaviour, Layer, Merger, Provenance, Target, Variables};
@@ -17,53 +16,6 @@ const MAGIC_NAMES: &str = "ansible_async_path ansible_collection_name ansible_co
     ansible_role_names ansible_run_tags ansible_skip_tags ansible_verbosity ansible_version group_names groups hostvars \
     inventory_dir inventory_file inventory_hostname inventory_hostname_short play_hosts playbook_dir role_name \
     role_names role_path role_uuid";
-
-/// The kinds of definition, from lowest to highest. Any `group_vars` file, even `all`, beats every inline group variable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Tier {
-    /// Set on `all` in an inventory file or by a resource.
-    InlineAll,
-    /// The same, on another group.
-    InlineGroup,
-    /// `group_vars/all`.
-    FileAll,
-    /// Another group's `group_vars`.
-    FileGroup,
-    /// Set on the host in an inventory file or by a resource.
-    InlineHost,
-    /// `host_vars`.
-    FileHost,
-}
-
-impl Tier {
-    /// `group` is the one that the definition is set on, or `None` for a host.
-    #[inline]
-    pub(super) fn of(provenance: &Provenance, group: Option<GroupId>) -> Self {
-        match (provenance, group) {
-            (Provenance::VarsFile { .. }, Some(GroupId::ALL)) => Self::FileAll,
-            (Provenance::VarsFile { .. }, Some(_)) => Self::FileGroup,
-            (Provenance::VarsFile { .. }, None) => Self::FileHost,
-            (_, Some(GroupId::ALL)) => Self::InlineAll,
-            (_, Some(_)) => Self::InlineGroup,
-            (_, None) => Self::InlineHost,
-        }
-    }
-}
-
-/// As a person would name it.
-impl fmt::Display for Tier {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::InlineAll => "an inline variable of all",
-            Self::InlineGroup => "an inline group variable",
-            Self::FileAll => "group_vars/all",
-            Self::FileGroup => "a group's group_vars",
-            Self::InlineHost => "an inline host variable",
-            Self::FileHost => "host_vars",
-        })
-    }
-}
 
 /// An inventory's variables as one question sees them.
 #[derive(Clone, Copy)]
@@ -128,27 +80,30 @@ impl<'a> Precedence<'a> {
             graph, variables, ..
         } = self.view;
         let group = target.group();
-        let rank = group.map_or(0, |group| graph.groups[group].rank);
+        let group_rank = group.map_or(0, |group| graph.groups[group].rank);
         for (definition, sequence) in variables.of(target).iter().zip(0..) {
-            if self.is_magic[definition.key] {
+            let provenance = variables.provenance(definition.origin);
+            // Inline, Ansible takes this for the group's setting and not for a variable.
+            let is_setting = group.is_some()
+                && Some(definition.key) == self.group_priority
+                && !provenance.is_vars_file();
+            if self.is_magic[definition.key] || is_setting {
                 continue;
             }
-            let provenance = variables.provenance(definition.origin);
-            let tier = Tier::of(provenance, group) as u32;
-            let layer = match *provenance {
-                // The files beside a later source beat those beside an earlier one, whatever their groups.
-                Provenance::VarsFile { source, .. } => Layer {
-                    tier,
-                    batch: source,
-                    position: rank,
-                },
-                // Ansible takes this for the group's setting, and not for a variable.
-                _ if group.is_some() && Some(definition.key) == self.group_priority => continue,
-                _ => Layer {
-                    tier,
-                    batch: rank,
-                    position: 0,
-                },
+            let Some(tier) = graph.rules.ranking.of(Tier::of(provenance, group)) else {
+                continue;
+            };
+            // Ansible merges the files of one directory, and then the directories. Inline, it merges within each
+            // group, and then the groups.
+            let (bracket, position) = match *provenance {
+                Provenance::VarsFile { source, .. } => (source, group_rank),
+                Provenance::PlaybookVarsFile { .. } => (0, group_rank),
+                _ => (group_rank, 0),
+            };
+            let layer = Layer {
+                tier,
+                bracket,
+                position,
             };
             merger.offer(Candidate {
                 definition,

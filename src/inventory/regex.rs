@@ -25,6 +25,15 @@ impl MeteredRegex {
 
     /// Here and below, `pay` is given the steps that are about to be taken.
     pub fn new(python: &str, pay: impl Fn(usize) -> Result<()>) -> Result<Self> {
+        Self::after("^", python, pay)
+    }
+
+    /// One that may match anywhere in a name.
+    pub fn anywhere(python: &str, pay: impl Fn(usize) -> Result<()>) -> Result<Self> {
+        Self::after("", python, pay)
+    }
+
+    fn after(anchor: &str, python: &str, pay: impl Fn(usize) -> Result<()>) -> Result<Self> {
         pay(200_000 + 200 * python.len())?;
         // Parsed alone first, so that a stray `)` cannot close the anchoring group.
         let bare = from_python(python)?;
@@ -49,7 +58,7 @@ impl MeteredRegex {
         } else {
             4
         };
-        let source = format!("^(?:{bare})");
+        let source = format!("{anchor}(?:{bare})");
         Ok(Self {
             quick: build(&source, Self::QUICK_BACKTRACKS)?,
             thorough: OnceCell::new(),

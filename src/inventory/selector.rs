@@ -4,7 +4,7 @@ use std::mem::replace;
 
 use foldhash::HashMap;
 
-use super::graph::Graph;
+use super::graph::{Graph, LOCALHOST_NAMES};
 use super::matcher::Matcher;
 use super::pattern::Pattern;
 use super::subscript::Subscript;
@@ -12,8 +12,6 @@ use super::walk::HostWalker;
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings, did_you_mean};
 use crate::ids::{HostId, IdVec};
 use crate::limits::{Budget, Reservation};
-
-const LOCALHOST_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
 
 /// The hosts of a pattern.
 #[derive(Debug)]
@@ -280,12 +278,12 @@ impl<'a, 'b> Selector<'a, 'b> {
             hosts.extend(self.localhost(expression));
         }
         if hosts.is_empty() && groups.is_empty() {
-            self.warn_of_no_match(expression);
+            self.report_no_match(expression)?;
         }
         Ok(hosts)
     }
 
-    fn warn_of_no_match(&mut self, expression: &str) {
+    fn report_no_match(&mut self, expression: &str) -> Result<()> {
         self.unmatched_terms += 1;
         let mut msg = format!("'{expression}' matches no host or group");
         if self.unmatched_terms <= Self::MOST_SUGGESTIONS
@@ -293,8 +291,13 @@ impl<'a, 'b> Selector<'a, 'b> {
         {
             msg = format!("{msg}; {hint}");
         }
+        if self.graph.rules.refuses_unmatched_terms {
+            return Err(Error::new(Code::InvalidPattern, msg)
+                .with_hint("this is an error because host_pattern_mismatch says so"));
+        }
         self.warnings
             .add(WarningCode::NoMatch, Place::NOWHERE, format_args!("{msg}"));
+        Ok(())
     }
 
     /// The inventory's first host with any name of localhost, or else a made-up one.
@@ -303,11 +306,11 @@ impl<'a, 'b> Selector<'a, 'b> {
             .into_iter()
             .find(|&name| name == expression)?;
         self.implicit_localhost.get_or_insert(name);
-        let listed = LOCALHOST_NAMES
-            .into_iter()
-            .filter_map(|name| self.graph.host_names.find(name))
-            .min();
-        Some(listed.map_or(Match::ImplicitLocalhost, Match::Listed))
+        Some(
+            self.graph
+                .localhost()
+                .map_or(Match::ImplicitLocalhost, Match::Listed),
+        )
     }
 }
 

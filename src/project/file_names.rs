@@ -1,34 +1,85 @@
 //! Which files Ansible reads, by their names.
 
+use super::tree::NameFilter;
+use crate::diagnostics::Result;
+use crate::inventory::MeteredRegex;
+use crate::limits::Budget;
+
 pub const GROUP_VARS: &str = "group_vars";
 pub const HOST_VARS: &str = "host_vars";
 pub const VARS_DIRECTORIES: [&str; 2] = [GROUP_VARS, HOST_VARS];
+pub const VARS_PLUGINS: &str = "vars_plugins";
 
-/// In the order in which Ansible tries them.
-pub const YAML_EXTENSIONS: [&str; 4] = ["", ".yml", ".yaml", ".json"];
-
-/// Whether Ansible reads an entry of a directory source as inventory.
-pub fn is_inventory_name(name: &str) -> bool {
-    const IGNORED_ENDINGS: [&str; 12] = [
-        ".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst", ".orig", ".cfg",
-        ".retry",
-    ];
-    !(name.starts_with('.')
-        || name == "vars_plugins"
-        || is_state_backup(name)
-        || VARS_DIRECTORIES.contains(&name)
-        || IGNORED_ENDINGS.iter().any(|ending| name.ends_with(ending)))
+/// The settings about names.
+pub struct FileNames {
+    /// For the entries of a directory source.
+    pub in_sources: NameFilter,
+    pub ignored_patterns: Vec<MeteredRegex>,
+    /// Besides none at all.
+    pub inventory_yaml_extensions: Vec<String>,
+    /// In the order in which Ansible tries them, after none at all.
+    pub vars_extensions: Vec<String>,
 }
 
-/// Terraform keeps earlier states beside the current one, where they would be read later and win. One is
-/// `terraform.tfstate.backup`, and each `state rm` or `state mv` leaves a `terraform.tfstate.TIME.backup`.
-fn is_state_backup(name: &str) -> bool {
-    name.ends_with(".backup") && name.contains(".tfstate.")
+impl Default for FileNames {
+    fn default() -> Self {
+        let words = |text: &str| text.split(' ').map(str::to_owned).collect::<Vec<_>>();
+        let ignored_endings =
+            words(".pyc .pyo .swp .bak ~ .rpm .md .txt .rst .orig .cfg .retry").into();
+        Self {
+            in_sources: NameFilter { ignored_endings },
+            ignored_patterns: Vec::new(),
+            inventory_yaml_extensions: words(".yml .yaml .json"),
+            vars_extensions: words(".yml .yaml .json"),
+        }
+    }
 }
 
-/// Whether Ansible looks at an entry inside a group's or host's directory of vars files.
-pub fn is_vars_name(name: &str) -> bool {
-    !name.starts_with('.') && !name.ends_with('~')
+impl FileNames {
+    /// For an entry of a directory source that has passed [`Self::in_sources`].
+    pub fn is_ignored(&self, name: &str, budget: &Budget) -> Result<bool> {
+        for pattern in &self.ignored_patterns {
+            if pattern.matches(name, |steps| {
+                budget.work(steps, "matching the ignored patterns")
+            })? {
+                return Ok(true);
+            }
+        }
+        Ok(name == VARS_PLUGINS)
+    }
+
+    pub fn may_be_yaml_inventory(&self, path: &str) -> bool {
+        has_none_or_one_of(path, &self.inventory_yaml_extensions)
+    }
+
+    /// For a file inside the directory of one host or group.
+    pub fn is_vars_file(&self, name: &str) -> bool {
+        has_none_or_one_of(name, &self.vars_extensions)
+    }
+
+    /// What may follow the name of a host or group, in the order in which Ansible tries it.
+    pub fn vars_endings(&self) -> Vec<String> {
+        let dotted = |written: &String| match written {
+            ending if ending.is_empty() || ending.contains('.') => ending.clone(),
+            bare => format!(".{bare}"),
+        };
+        [String::new()]
+            .into_iter()
+            .chain(self.vars_extensions.iter().map(dotted))
+            .collect()
+    }
+}
+
+/// For the entries of `group_vars` and `host_vars`, at any depth.
+pub fn in_vars_directories() -> NameFilter {
+    NameFilter {
+        ignored_endings: ["~".to_owned()].into(),
+    }
+}
+
+fn has_none_or_one_of(path: &str, extensions: &[String]) -> bool {
+    let extension = extension(path);
+    extension.is_empty() || extensions.iter().any(|known| known == extension)
 }
 
 /// Whether Ansible reads this file of a directory as inventory, although its author cannot have meant that.

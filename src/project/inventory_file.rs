@@ -1,11 +1,15 @@
 //! Picks the reader for one inventory file.
 
-use super::file_names::{VARS_DIRECTORIES, YAML_EXTENSIONS, extension, is_stray};
+use super::file_names::{VARS_DIRECTORIES, extension, is_stray};
+use super::keyring::{Keyring, Opened};
 use super::location::Location;
+use super::settings::Settings;
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode};
-use crate::formats::document::{Attempt, Document, is_encrypted};
+use crate::formats::document::{Attempt, Document};
 use crate::formats::text::Text;
-use crate::formats::{Level, ini, script_output, terraform, yaml_inventory};
+use crate::formats::{
+    Level, host_list, ini, script_output, terraform, toml, vault, yaml_inventory,
+};
 use crate::inventory::InventoryBuilder;
 
 /// How the loader came by a file.
@@ -16,157 +20,197 @@ pub enum Found {
     Piped,
 }
 
-pub fn read(file: &Location, found: Found, inventory: &mut InventoryBuilder) -> Result<()> {
-    let name = file.name.as_str();
-    let (contents, _memory) = file.read(inventory.budget)?;
-    if contents.is_executable
-        && (contents.bytes.starts_with(b"#!") || contents.bytes.starts_with(b"\x7fELF"))
-    {
-        let error = Error::new(
-            Code::InvalidSource,
-            "this is an inventory script, and hostorder runs nothing",
-        )
-        .with_hint(
-            "pass its output for --list instead; for terraform.py, that of `terraform state pull`",
-        );
-        return Err(file.blame(error));
-    }
-    let text = Text::decode(&contents.bytes);
-    if found == Found::InDirectory && is_stray(name) && ini::lines(text.as_str()).next().is_some() {
-        let msg = format_args!(
-            "Ansible reads this file as inventory; move it, or give it the ending .bak or .txt"
-        );
-        inventory
-            .warnings
-            .add(WarningCode::StrayFile, Place::file(name), msg);
-    }
-    read_text(&text, name, found, inventory)
-        .map_err(|error| file.blame(text.blame_merge_conflict(error)))
+/// Reads one source after another into an inventory.
+pub struct Reader<'r, 'b> {
+    pub settings: &'r Settings<'r>,
+    pub keyring: &'r Keyring<'r>,
+    pub inventory: InventoryBuilder<'b>,
 }
 
-fn read_text(
-    text: &Text,
-    name: &str,
-    found: Found,
-    inventory: &mut InventoryBuilder,
-) -> Result<()> {
-    let (budget, extension) = (inventory.budget, extension(name));
-    if extension == ".tfstate" || terraform::looks_like_state(text.as_str(), budget) {
-        inventory.begin_file(name)?;
-        return terraform::read_text(text, name, inventory);
-    }
-    check_readable(text, name)?;
-    if text.as_str().trim().is_empty() && !(found == Found::InDirectory && is_stray(name)) {
-        // Where a program's output is expected, nothing means that the program failed.
-        if found == Found::Piped || (found == Found::ByName && extension == ".json") {
-            let hint = "check the command that wrote it; `terraform state pull` prints nothing in the wrong directory or workspace";
-            return Err(Error::new(Code::InvalidSource, "this source is empty").with_hint(hint));
-        }
-        inventory.warnings.add(
-            WarningCode::EmptySource,
-            Place::file(name),
-            format_args!("this source is empty"),
-        );
+impl Reader<'_, '_> {
+    pub fn read_host_list(&mut self, list: &str) -> Result<()> {
+        self.settings.inventory_plugins.check_host_list(list)?;
+        host_list::read(list, &mut self.inventory)
     }
 
-    let may_be_yaml = YAML_EXTENSIONS.contains(&extension);
-    let (document, is_json) = match Document::try_json(text, name, Level::Groups, budget)? {
-        Attempt::Read(document) => (document, true),
-        Attempt::OtherFormat(_) if !may_be_yaml => return read_as_ini(text, name, None, inventory),
-        Attempt::OtherFormat(not_json) => {
-            match Document::try_yaml(text, name, Level::Groups, not_json, budget)? {
-                Attempt::Read(document) => (document, false),
-                Attempt::OtherFormat(not_yaml) => {
-                    return read_as_ini(text, name, Some(not_yaml), inventory);
+    pub fn read_file(&mut self, file: &Location, found: Found) -> Result<()> {
+        let budget = self.inventory.budget;
+        let (contents, _memory) = file.read(budget)?;
+        if contents.is_executable
+            && (contents.bytes.starts_with(b"#!") || contents.bytes.starts_with(b"\x7fELF"))
+        {
+            let hint = "pass its output for --list instead; for terraform.py, that of `terraform state pull`";
+            return Err(file.blame(
+                invalid("this is an inventory script, and hostorder runs nothing").with_hint(hint),
+            ));
+        }
+        let text = Text::decode(&contents.bytes);
+        let read = if vault::is_encrypted(text.as_str()) {
+            self.read_encrypted(&text, &file.name, found)
+        } else {
+            self.read_text(&text, &file.name, found)
+        };
+        read.map_err(|error| file.blame(text.blame_merge_conflict(error)))
+    }
+
+    fn read_encrypted(&mut self, text: &Text, name: &str, found: Found) -> Result<()> {
+        let plain = match self
+            .keyring
+            .open(text.as_str(), "file", self.inventory.budget)?
+        {
+            Opened::Plain(plain) => plain,
+            Opened::NoPassword(error) | Opened::Failed(error) => {
+                return Err(error.with_hint("give --vault-password-file; in a request, send the output of `ansible-vault view`"));
+            }
+        };
+        self.inventory.is_reading_secrets = true;
+        self.read_text(&Text::decode(&plain), name, found)?;
+        self.inventory.is_reading_secrets = false;
+        Ok(())
+    }
+
+    fn read_text(&mut self, text: &Text, name: &str, found: Found) -> Result<()> {
+        let is_stray = found == Found::InDirectory && is_stray(name);
+        if is_stray && first_line(text).is_some() {
+            self.warn(
+                WarningCode::StrayFile,
+                name,
+                "Ansible reads this file as inventory; move it, or give it the ending .bak or .txt",
+            );
+        }
+        let extension = extension(name);
+        if extension == ".tfstate"
+            || terraform::looks_like_state(text.as_str(), self.inventory.budget)
+        {
+            self.inventory.begin_file(name)?;
+            return terraform::read_text(text, name, &mut self.inventory);
+        }
+        check_readable(text, name)?;
+        if text.as_str().trim().is_empty() && !is_stray {
+            // Where a program's output is expected, nothing means that the program failed.
+            if found == Found::Piped || (found == Found::ByName && extension == ".json") {
+                let hint = "check the command that wrote it; `terraform state pull` prints nothing in the wrong directory or workspace";
+                return Err(invalid("this source is empty").with_hint(hint));
+            }
+            self.warn(WarningCode::EmptySource, name, "this source is empty");
+        }
+        if extension == ".toml" {
+            self.settings.inventory_plugins.require("toml", name)?;
+            return toml::read(text, name, &mut self.inventory);
+        }
+        self.read_as_json_yaml_or_ini(text, name)
+    }
+
+    fn read_as_json_yaml_or_ini(&mut self, text: &Text, name: &str) -> Result<()> {
+        let budget = self.inventory.budget;
+        let may_be_yaml = self.settings.names.may_be_yaml_inventory(name);
+        let (document, is_json) = match Document::try_json(text, name, Level::Groups, budget)? {
+            Attempt::Read(document) => (document, true),
+            Attempt::OtherFormat(_) if !may_be_yaml => return self.read_as_ini(text, name, None),
+            Attempt::OtherFormat(not_json) => {
+                match Document::try_yaml(text, name, Level::Groups, not_json, budget)? {
+                    Attempt::Read(document) => (document, false),
+                    Attempt::OtherFormat(not_yaml) => {
+                        return self.read_as_ini(text, name, Some(not_yaml));
+                    }
                 }
             }
+        };
+        let groups = document.value.as_map().unwrap_or_default();
+        if is_json && script_output::matches(groups) {
+            self.inventory.warnings.absorb(document.warnings);
+            return script_output::read(groups, name, &mut self.inventory);
         }
-    };
-    let groups = document.value.as_map().unwrap_or_default();
-    if is_json && script_output::matches(groups) {
-        inventory.warnings.absorb(document.warnings);
-        return script_output::read(groups, name, inventory);
+        if may_be_yaml && !groups.is_empty() {
+            let first_word = first_word(text);
+            self.settings
+                .inventory_plugins
+                .check_yaml(name, first_word == "---" || first_word.ends_with(':'))?;
+            self.inventory.warnings.absorb(document.warnings);
+            return yaml_inventory::read(groups, name, &mut self.inventory);
+        }
+        let kind = if document.value.is_falsy() {
+            "an empty document"
+        } else {
+            document.value.kind()
+        };
+        let cause = format!("a YAML or JSON inventory must be a mapping of groups, not {kind}");
+        drop(document);
+        self.read_as_ini(text, name, may_be_yaml.then(|| invalid(cause).at_line(1)))
     }
-    if may_be_yaml && !groups.is_empty() {
-        inventory.warnings.absorb(document.warnings);
-        return yaml_inventory::read(groups, name, inventory);
+
+    /// INI is Ansible's last resort. If that fails as well, the error is about the format that the author meant.
+    fn read_as_ini(&mut self, text: &Text, name: &str, not_yaml: Option<Error>) -> Result<()> {
+        let first = first_line(text).unwrap_or_default();
+        // Cut-off JSON on one line would pass for a host's name.
+        if first.starts_with("{\"") {
+            let hint = "if this is a JSON inventory, give it a name that ends in .json";
+            return Err(not_yaml.unwrap_or_else(|| {
+                invalid("this is JSON, but the file is read as INI").with_hint(hint)
+            }));
+        }
+        let named_yaml = not_yaml.is_some() && !extension(name).is_empty();
+        let first_word = first_word(text);
+        let looks_like_yaml =
+            matches!(first_word, "---" | "-" | "{" | "%YAML") || first_word.ends_with(':');
+        let has_sections =
+            || ini::lines(text.as_str()).any(|(_, line)| ini::header(line).is_some());
+        let meant_as_yaml = looks_like_yaml || (named_yaml && !has_sections());
+        if let Err(not_ini) = ini::read(text, name, &mut self.inventory) {
+            return Err(match not_yaml {
+                Some(not_yaml) if meant_as_yaml && not_ini.code() == Code::InvalidSource => {
+                    not_yaml
+                }
+                _ => not_ini,
+            });
+        }
+        if first.is_empty() {
+            return Ok(());
+        }
+        if named_yaml || first == "{}" {
+            self.warn(
+                WarningCode::ReadAsIni,
+                name,
+                "this is no YAML inventory, so Ansible reads it as INI, where each line is a host",
+            );
+        }
+        self.settings.inventory_plugins.check_ini(name)
     }
-    let kind = if document.value.is_falsy() {
-        "an empty document"
-    } else {
-        document.value.kind()
-    };
-    let cause = format!("a YAML or JSON inventory must be a mapping of groups, not {kind}");
-    let not_yaml = may_be_yaml.then(|| Error::new(Code::InvalidSource, cause).at_line(1));
-    drop(document);
-    read_as_ini(text, name, not_yaml, inventory)
+
+    fn warn(&mut self, code: WarningCode, file: &str, msg: &str) {
+        self.inventory
+            .warnings
+            .add(code, Place::file(file), format_args!("{msg}"));
+    }
+}
+
+/// The first that is neither blank nor a comment.
+fn first_line<'t>(text: &'t Text) -> Option<&'t str> {
+    ini::lines(text.as_str()).next().map(|(_, line)| line)
+}
+
+fn first_word<'t>(text: &'t Text) -> &'t str {
+    first_line(text)
+        .and_then(|line| line.split_whitespace().next())
+        .unwrap_or_default()
 }
 
 fn check_readable(text: &Text, name: &str) -> Result<()> {
-    let refuse = |cause, hint| Err(Error::new(Code::InvalidSource, cause).with_hint(hint));
-    if is_encrypted(text) {
-        let error = Error::new(
-            Code::EncryptedFile,
-            "this inventory file is encrypted, and hostorder decrypts nothing",
-        );
-        return Err(error.with_hint("send the output of `ansible-vault view` instead"));
+    if extension(name) == ".tf" {
+        return Err(invalid("this is Terraform configuration, not state")
+            .with_hint("send the output of `terraform state pull` instead"));
     }
-    match (extension(name), name.rsplit('/').nth(1)) {
-        (".toml", _) => refuse(
-            "hostorder does not read TOML inventories",
-            "send the output of `ansible-inventory --list` instead",
-        ),
-        (".tf", _) => refuse(
-            "this is Terraform configuration, not state",
-            "send the output of `terraform state pull` instead",
-        ),
-        (_, Some(parent)) if VARS_DIRECTORIES.contains(&parent) => refuse(
-            "this is a vars file, not an inventory",
-            "give the directory that holds group_vars and host_vars as a source; in a request, with `files`",
-        ),
-        _ => text.check_not_binary(),
+    if name
+        .rsplit('/')
+        .nth(1)
+        .is_some_and(|parent| VARS_DIRECTORIES.contains(&parent))
+    {
+        let hint = "give the directory that holds group_vars and host_vars as a source; in a request, with `files`";
+        return Err(invalid("this is a vars file, not an inventory").with_hint(hint));
     }
+    text.check_not_binary()
 }
 
-/// INI is Ansible's last resort. If that fails as well, the error is about the format that the author meant.
-fn read_as_ini(
-    text: &Text,
-    name: &str,
-    not_yaml: Option<Error>,
-    inventory: &mut InventoryBuilder,
-) -> Result<()> {
-    let mut lines = ini::lines(text.as_str()).map(|(_, line)| line);
-    let first = lines.next().unwrap_or_default();
-    // Cut-off JSON on one line would pass for a host's name.
-    if first.starts_with("{\"") {
-        let hint = "if this is a JSON inventory, give it a name that ends in .json";
-        return Err(not_yaml.unwrap_or_else(|| {
-            Error::new(
-                Code::InvalidSource,
-                "this is JSON, but the file is read as INI",
-            )
-            .with_hint(hint)
-        }));
-    }
-    let named_yaml = not_yaml.is_some() && !extension(name).is_empty();
-    let first_word = first.split_whitespace().next().unwrap_or_default();
-    let looks_like_yaml =
-        matches!(first_word, "---" | "-" | "{" | "%YAML") || first_word.ends_with(':');
-    let meant_as_yaml = looks_like_yaml
-        || (named_yaml && !lines.chain([first]).any(|line| ini::header(line).is_some()));
-    if let Err(not_ini) = ini::read(text, name, inventory) {
-        return Err(match not_yaml {
-            Some(not_yaml) if meant_as_yaml && not_ini.code() == Code::InvalidSource => not_yaml,
-            _ => not_ini,
-        });
-    }
-    if !first.is_empty() && (named_yaml || first == "{}") {
-        let msg = format_args!(
-            "this is no YAML inventory, so Ansible reads it as INI, where each line is a host"
-        );
-        inventory
-            .warnings
-            .add(WarningCode::ReadAsIni, Place::file(name), msg);
-    }
-    Ok(())
+fn invalid(cause: impl Into<String>) -> Error {
+    Error::new(Code::InvalidSource, cause)
 }

@@ -1,167 +1,204 @@
-//! Walks the sources, and hands each inventory file to its reader.
+//! Reads a project: first its hosts and groups, and then the vars files that apply to the hosts in question.
 
 use foldhash::HashSet;
 
-use super::file_names::{VARS_DIRECTORIES, is_inventory_name};
-use super::inventory_file::{self, Found};
-use super::location::{Ancestors, Location};
-use super::source::{Role, Source};
-use super::tree::FileKind;
-use super::vars_files::VarsLoader;
+use super::file_names::VARS_PLUGINS;
+use super::inventory_file::Reader;
+use super::keyring::Keyring;
+use super::location::Location;
+use super::open::Project;
+use super::plugins::{VarsPlugins, has_plugin};
+use super::source::Role;
+use super::vars_files::{Beside, VarsLoader};
+use super::vault_values;
+use super::walk::{Walked, walk_sources};
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode};
-use crate::inventory::{Inventory, InventoryBuilder};
+use crate::ids::HostId;
+use crate::inventory::{Inventory, InventoryBuilder, LOCALHOST_NAMES, Pattern, Ranking, Scope};
 use crate::limits::Budget;
 
-/// Reads `sources` in order, with their `group_vars` and `host_vars`.
-pub fn load(sources: &[Source], budget: &Budget) -> Result<Inventory> {
-    let (mut inventory, walked) = read_inventory_files(sources, budget)?;
-    let mut loader = VarsLoader::new(&mut inventory, budget);
-    let is_read_again = later_repeats(&walked);
-    for (position, source) in walked.iter().enumerate() {
-        if let Some(directory) = &source.vars_directory
-            && !is_read_again[position]
+impl Project<'_> {
+    /// Reads the sources in order, with every vars file that applies to any host.
+    pub fn load(&self, budget: &Budget) -> Result<Inventory> {
+        self.check_has_sources()?;
+        self.load_for(
+            |inventory| Ok(inventory.graph.listed_hosts().collect()),
+            budget,
+        )
+    }
+
+    /// Reads hosts, groups and inline variables, and opens no vars file.
+    pub fn load_without_vars_files(&self, budget: &Budget) -> Result<Inventory> {
+        self.load_to_select(&Pattern::default(), budget)
+    }
+
+    /// The same, where a pattern that is only localhost needs no source.
+    pub(crate) fn load_to_select(&self, pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
+        if pattern.terms().next().is_none()
+            || !pattern.terms().all(|term| LOCALHOST_NAMES.contains(&term))
         {
-            loader.read(directory, position)?;
+            self.check_has_sources()?;
         }
-        for (name, path) in &source.nested_vars {
+        let (inventory, _) = self.read_sources(&self.keyring(), budget)?;
+        self.check_duplicate_keys(inventory)
+    }
+
+    /// Opens only the vars files that apply to the hosts within `limit`, so the variables of others are incomplete.
+    pub(crate) fn load_within(
+        &self,
+        limit: Option<&Pattern>,
+        budget: &Budget,
+    ) -> Result<Inventory> {
+        let Some(limit) = limit else {
+            return self.load(budget);
+        };
+        self.check_has_sources()?;
+        let choose = |inventory: &mut Inventory| {
+            let selection = inventory
+                .select(limit, budget)
+                .map_err(|error| error.in_field("limit"))?;
+            Ok(selection.hosts.iter().filter_map(|host| host.id).collect())
+        };
+        self.load_for(choose, budget)
+    }
+
+    /// The same for the host called `name`, if there is one. There always is a localhost.
+    pub(crate) fn load_for_host(&self, name: &str, budget: &Budget) -> Result<Inventory> {
+        let is_localhost = LOCALHOST_NAMES.contains(&name);
+        if !is_localhost {
+            self.check_has_sources()?;
+        }
+        let choose = |inventory: &mut Inventory| match inventory.host(name) {
+            Ok(host) => Ok(vec![host]),
+            Err(_) if is_localhost => Ok(vec![inventory.add_implicit_localhost(name, budget)?]),
+            Err(_) => Ok(Vec::new()),
+        };
+        self.load_for(choose, budget)
+    }
+
+    fn load_for(
+        &self,
+        choose: impl FnOnce(&mut Inventory) -> Result<Vec<HostId>>,
+        budget: &Budget,
+    ) -> Result<Inventory> {
+        let keyring = self.keyring();
+        let (mut inventory, walked) = self.read_sources(&keyring, budget)?;
+        let hosts = choose(&mut inventory)?;
+        let scope = Scope::new(&inventory.graph, hosts);
+        match &self.settings.vars_plugins {
+            VarsPlugins::Refused(error) => return Err(error.clone()),
+            VarsPlugins::None => {}
+            VarsPlugins::Usual => {
+                let mut loader = VarsLoader::new(
+                    &mut inventory,
+                    &scope,
+                    &self.settings.names,
+                    &keyring,
+                    budget,
+                );
+                self.read_vars_files(&mut loader, &walked, budget)?;
+            }
+        }
+        vault_values::decrypt(&mut inventory, &scope, &keyring, budget)?;
+        self.check_duplicate_keys(inventory)
+    }
+
+    fn keyring(&self) -> Keyring<'_> {
+        Keyring::new(&self.passwords, &self.settings.vault)
+    }
+
+    fn read_sources(
+        &self,
+        keyring: &Keyring,
+        budget: &Budget,
+    ) -> Result<(Inventory, Vec<Walked<'_>>)> {
+        let mut inventory = InventoryBuilder::new(budget)?;
+        inventory.graph.rules = self.settings.rules.clone();
+        inventory.warnings = self.warnings.clone();
+        let mut reader = Reader {
+            settings: &self.settings,
+            keyring,
+            inventory,
+        };
+        let walked = walk_sources(&self.sources, &mut reader)?;
+        Ok((reader.inventory.finish()?, walked))
+    }
+
+    fn read_vars_files(
+        &self,
+        loader: &mut VarsLoader,
+        walked: &[Walked],
+        budget: &Budget,
+    ) -> Result<()> {
+        let mut last_read = None;
+        for ((source, is_read_again), position) in walked.iter().zip(later_repeats(walked)).zip(0..)
+        {
+            if let Some(directory) = &source.vars_directory
+                && !is_read_again
+                && loader.read(directory, Beside::Source(position))?
+            {
+                last_read = Some(directory);
+            }
+            for (name, path) in &source.nested_vars {
+                let msg = format_args!(
+                    "Ansible reads {name} only at the top of a directory source, so this one is ignored"
+                );
+                loader
+                    .warnings()
+                    .add(WarningCode::UnreadVars, Place::file(path), msg);
+            }
+        }
+
+        let Some(playbook_dir) = self.playbook_dir.as_ref().map(|source| source.location()) else {
+            return Ok(());
+        };
+        // Ansible would read the same files twice in a row, which changes nothing but the length of an explanation.
+        let is_repeat = last_read.is_some_and(|last| last.is_same_directory(&playbook_dir))
+            && self.settings.rules.ranking == Ranking::default();
+        if !is_repeat {
+            loader.read(&playbook_dir, Beside::Playbook)?;
+        }
+        let plugins = playbook_dir.join(VARS_PLUGINS);
+        if has_plugin(&plugins, budget)? {
             let msg = format_args!(
-                "Ansible reads {name} only at the top of a directory source, so this one is ignored"
+                "a play runs these plugins and hostorder does not, so any variables that they set are missing"
             );
             loader
                 .warnings()
-                .add(WarningCode::UnreadVars, Place::file(path), msg);
+                .add(WarningCode::PluginNotRun, Place::file(&plugins.name), msg);
         }
+        Ok(())
     }
-    Ok(inventory)
-}
 
-/// Reads hosts, groups and inline variables, and opens no vars file.
-pub fn load_without_vars_files(sources: &[Source], budget: &Budget) -> Result<Inventory> {
-    Ok(read_inventory_files(sources, budget)?.0)
-}
-
-/// What a walk found in one source.
-struct Walked<'t> {
-    inventory_files: usize,
-    /// Where its `group_vars` and `host_vars` would be.
-    vars_directory: Option<Location<'t>>,
-    /// The name and the path of each vars directory that lies too deep to count.
-    nested_vars: Vec<(String, String)>,
-}
-
-fn read_inventory_files<'t>(
-    sources: &'t [Source],
-    budget: &Budget,
-) -> Result<(Inventory, Vec<Walked<'t>>)> {
-    let mut inventory = InventoryBuilder::new(budget)?;
-    let mut walked = Vec::new();
-    for source in sources {
-        walked.push(walk(source, &mut inventory)?);
-    }
-    // Beside a source with hosts, a directory may well hold nothing but vars files.
-    let has_hosts = walked.iter().any(|source| source.inventory_files > 0);
-    for (source, _) in sources
-        .iter()
-        .zip(&walked)
-        .filter(|(_, walked)| walked.inventory_files == 0)
-    {
-        let directory = source.location();
-        if !(has_hosts && has_vars(&directory)?) {
-            return Err(directory.blame(nothing_to_read(source.role)));
+    /// Ansible would go on with no hosts, and nothing must look like success.
+    fn check_has_sources(&self) -> Result<()> {
+        if self
+            .sources
+            .iter()
+            .any(|source| source.role != Role::VarsOnly)
+        {
+            return Ok(());
         }
+        Err(Error::new(
+            Code::MissingField,
+            "no inventory is given, and no setting names one",
+        )
+        .in_field("inventory")
+        .with_hint(
+            "name one with -i (in a request, `inventory`), or set `inventory` in ansible.cfg",
+        ))
     }
-    Ok((inventory.finish()?, walked))
-}
 
-fn walk<'t>(source: &'t Source, inventory: &mut InventoryBuilder) -> Result<Walked<'t>> {
-    let top = source.location();
-    let mut walked = Walked {
-        inventory_files: 0,
-        vars_directory: Some(top.clone()),
-        nested_vars: Vec::new(),
-    };
-    match (source.role, top.kind()?) {
-        (Role::VarsOnly, _) => {}
-        (_, FileKind::Directory) => {
-            walk_directory(&top, 0, &Ancestors::default(), &mut walked, inventory)?
-        }
-        (role, FileKind::File | FileKind::Missing) => {
-            let found = if role == Role::PipedOutput {
-                Found::Piped
-            } else {
-                Found::ByName
-            };
-            inventory_file::read(&top, found, inventory)?;
-            walked.inventory_files = 1;
-            walked.vars_directory = top.parent();
-        }
-    }
-    Ok(walked)
-}
-
-fn walk_directory(
-    directory: &Location,
-    depth: usize,
-    ancestors: &Ancestors,
-    walked: &mut Walked,
-    inventory: &mut InventoryBuilder,
-) -> Result<()> {
-    let wanted = |name: &str| is_inventory_name(name) || VARS_DIRECTORIES.contains(&name);
-    let (entries, ancestors) = ancestors.enter(directory, wanted, inventory.budget)?;
-    let has_default_state = entries
-        .iter()
-        .any(|entry| entry.name == "terraform.tfstate");
-    for entry in entries {
-        let location = directory.join(&entry.name);
-        let name = entry.name.to_string_lossy();
-        if VARS_DIRECTORIES.contains(&name.as_ref()) {
-            if depth > 0 {
-                walked.nested_vars.push((name.into_owned(), location.name));
+    fn check_duplicate_keys(&self, inventory: Inventory) -> Result<Inventory> {
+        match inventory.warnings.first(WarningCode::DuplicateKey) {
+            Some(repeat) if self.settings.refuses_duplicate_keys => {
+                Err(Error::new(Code::InvalidSource, &repeat.msg)
+                    .at(repeat.place())
+                    .with_hint("this is an error because duplicate_dict_key says so"))
             }
-        } else if entry.kind == FileKind::Directory {
-            let files_before = walked.inventory_files;
-            walk_directory(&location, depth + 1, &ancestors, walked, inventory)?;
-            if has_default_state
-                && name == "terraform.tfstate.d"
-                && walked.inventory_files > files_before
-            {
-                let cause = "these are the states of other workspaces, which would be mixed with the default one";
-                let error = Error::new(Code::InvalidSource, cause)
-                    .with_hint("name the state file that you mean");
-                return Err(location.blame(error));
-            }
-        } else {
-            // A symlink to nothing is a broken inventory to Ansible, and fails here as it is read.
-            inventory_file::read(&location, Found::InDirectory, inventory)?;
-            walked.inventory_files += 1;
+            _ => Ok(inventory),
         }
     }
-    Ok(())
-}
-
-fn has_vars(directory: &Location) -> Result<bool> {
-    for name in VARS_DIRECTORIES {
-        if directory.join(name).kind()? == FileKind::Directory {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
-fn nothing_to_read(role: Role) -> Error {
-    if role == Role::VarsOnly {
-        return Error::new(
-            Code::InvalidSource,
-            "there is no group_vars or host_vars here",
-        );
-    }
-    Error::new(
-        Code::InvalidSource,
-        "this directory holds no inventory file",
-    )
-    .with_hint(
-        "hidden files, group_vars, host_vars, and endings such as .md, .txt and .cfg do not count",
-    )
 }
 
 /// For each source, whether a later one has the same vars directory. Only that later reading counts.

@@ -1,9 +1,9 @@
 //! A file or directory of a tree, together with the name that messages call it by.
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use super::tree::{DirectoryEntry, FileContents, FileId, FileKind, FileTree};
+use super::tree::{DirectoryEntry, FileContents, FileId, FileKind, FileTree, NameFilter};
 use crate::diagnostics::{Code, Error, Result};
 use crate::limits::{Budget, Reservation};
 
@@ -69,6 +69,23 @@ impl<'t> Location<'t> {
         self.tree.identity(&self.path)
     }
 
+    pub fn is_same_directory(&self, other: &Self) -> bool {
+        let parts = |location: &Self| {
+            location
+                .path
+                .components()
+                .filter(|part| *part != Component::CurDir)
+                .collect::<PathBuf>()
+        };
+        match (self.identity(), other.identity()) {
+            (Some(ours), Some(theirs)) => ours == theirs,
+            _ => {
+                self.name.trim_matches(['.', '/']) == other.name.trim_matches(['.', '/'])
+                    && parts(self) == parts(other)
+            }
+        }
+    }
+
     pub fn blame(&self, error: Error) -> Error {
         error.in_file(&self.name)
     }
@@ -83,7 +100,7 @@ impl Ancestors {
     pub fn enter(
         &self,
         directory: &Location,
-        wanted: fn(&str) -> bool,
+        wanted: &NameFilter,
         budget: &Budget,
     ) -> Result<(Vec<DirectoryEntry>, Self)> {
         const STEPS_PER_ENTRY: usize = 100;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
-use super::tree::{DirectoryEntry, FileContents, FileKind, FileTree};
+use super::tree::{DirectoryEntry, FileContents, FileKind, FileTree, NameFilter};
 use crate::diagnostics::{Code, Error, Result};
 use crate::limits::{Budget, check_depth};
 
@@ -98,11 +98,11 @@ impl FileTree for MemoryTree<'_> {
         Ok(self.find(path).map_or(FileKind::Missing, Node::kind))
     }
 
-    fn list(&self, directory: &Path, wanted: fn(&str) -> bool) -> Result<Vec<DirectoryEntry>> {
+    fn list(&self, directory: &Path, wanted: &NameFilter) -> Result<Vec<DirectoryEntry>> {
         let Some(Node::Directory(entries)) = self.find(directory) else {
             return Err(absent("directory"));
         };
-        let entries = entries.iter().filter(|(name, _)| wanted(name));
+        let entries = entries.iter().filter(|(name, _)| wanted.accepts(name));
         Ok(entries
             .map(|(name, node)| DirectoryEntry {
                 name: name.into(),

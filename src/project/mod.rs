@@ -1,18 +1,29 @@
-//! Loading: sources in, as repeated `-i` options give them, and an inventory out.
+//! Loading: a tree of files, Ansible's settings and vault passwords in, and an inventory out.
 
+mod config;
 mod file_names;
 mod inventory_file;
+mod keyring;
 mod load;
 mod location;
 mod memory;
+mod open;
+mod passwords;
+mod plugins;
+mod root;
+mod settings;
 mod source;
 mod tree;
 mod vars_files;
+mod vault_values;
+mod walk;
 
-pub use load::{load, load_without_vars_files};
 pub use memory::MemoryTree;
+pub use open::Project;
+pub use passwords::Password;
+pub use root::{Environment, Root};
 pub use source::Source;
-pub use tree::{DirectoryEntry, FileContents, FileId, FileKind, FileTree};
+pub use tree::{DirectoryEntry, FileContents, FileId, FileKind, FileTree, NameFilter};
 
 pub(crate) use file_names::VARS_DIRECTORIES;
 pub(crate) use memory::check_path_length;

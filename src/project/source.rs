@@ -22,6 +22,8 @@ pub(super) enum Role {
     PipedOutput,
     /// A directory of which only `group_vars` and `host_vars` count.
     VarsOnly,
+    /// Hosts with commas between them, which stand in its name.
+    HostList,
 }
 
 impl<'a> Source<'a> {
@@ -54,6 +56,14 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// Hosts with commas between them, as in `-i web1,web2,`.
+    pub fn host_list(list: &str) -> Self {
+        Self {
+            role: Role::HostList,
+            ..Self::file(list, Vec::new())
+        }
+    }
+
     /// Sets the name that messages and origins use in place of the path.
     pub fn named(self, name: &str) -> Self {
         Self {
@@ -68,6 +78,10 @@ impl<'a> Source<'a> {
             role: Role::VarsOnly,
             ..self
         }
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
     }
 
     pub(super) fn location(&self) -> Location<'_> {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use crate::diagnostics::Result;
 use crate::limits::Budget;
@@ -15,7 +16,7 @@ pub trait FileTree {
     fn kind(&self, path: &Path) -> Result<FileKind>;
 
     /// The entries of `directory` whose names are `wanted`, in byte order, which is Ansible's.
-    fn list(&self, directory: &Path, wanted: fn(&str) -> bool) -> Result<Vec<DirectoryEntry>>;
+    fn list(&self, directory: &Path, wanted: &NameFilter) -> Result<Vec<DirectoryEntry>>;
 
     /// The contents of the file at `path`. `budget` says how large a file is worth loading.
     fn read(&self, path: &Path, budget: &Budget) -> Result<FileContents<'_>>;
@@ -24,6 +25,30 @@ pub trait FileTree {
     fn identity(&self, _directory: &Path) -> Option<FileId> {
         None
     }
+}
+
+/// The names in a directory that the loader cares for. Hidden ones it never does, so an editor's files cost nothing.
+#[derive(Clone, Debug)]
+pub struct NameFilter {
+    pub(super) ignored_endings: Arc<[String]>,
+}
+
+impl NameFilter {
+    /// Whether a listing should have this name.
+    pub fn accepts(&self, name: &str) -> bool {
+        !name.starts_with('.')
+            && !is_state_backup(name)
+            && !self
+                .ignored_endings
+                .iter()
+                .any(|ending| name.ends_with(ending))
+    }
+}
+
+/// Terraform keeps earlier states beside the current one, where they would be read later and win. One is
+/// `terraform.tfstate.backup`, and each `state rm` or `state mv` leaves a `terraform.tfstate.TIME.backup`.
+fn is_state_backup(name: &str) -> bool {
+    name.ends_with(".backup") && name.contains(".tfstate.")
 }
 
 /// What a path leads to.
@@ -64,7 +89,7 @@ impl<T: FileTree + ?Sized> FileTree for &T {
         (**self).kind(path)
     }
 
-    fn list(&self, directory: &Path, wanted: fn(&str) -> bool) -> Result<Vec<DirectoryEntry>> {
+    fn list(&self, directory: &Path, wanted: &NameFilter) -> Result<Vec<DirectoryEntry>> {
         (**self).list(directory, wanted)
     }
 

@@ -5,63 +5,88 @@
 
 use foldhash::HashSet;
 
-use super::file_names::{GROUP_VARS, HOST_VARS, YAML_EXTENSIONS, extension, is_vars_name};
+use super::file_names::{FileNames, GROUP_VARS, HOST_VARS, extension, in_vars_directories};
+use super::keyring::{Keyring, Opened};
 use super::location::{Ancestors, Location};
-use super::tree::{DirectoryEntry, FileKind};
+use super::tree::{DirectoryEntry, FileKind, NameFilter};
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings};
-use crate::formats::document::{Document, is_encrypted};
+use crate::formats::document::Document;
 use crate::formats::text::Text;
-use crate::formats::{Level, check_variable_depth};
-use crate::ids::{GroupId, IdVec};
-use crate::inventory::{AncestorWalker, GROUP_PRIORITY, Inventory};
+use crate::formats::{Level, check_variable_depth, vault};
+use crate::inventory::{GROUP_PRIORITY, Graph, Inventory, LOCALHOST_NAMES, Locked, Scope, Tier};
 use crate::limits::Budget;
 use crate::vars::{Provenance, Target};
 
 pub struct VarsLoader<'a> {
     inventory: &'a mut Inventory,
+    /// Ansible opens files on behalf of a host, so never those of an empty group.
+    scope: &'a Scope,
+    names: &'a FileNames,
+    keyring: &'a Keyring<'a>,
     budget: &'a Budget,
-    /// Ansible opens a group's files on behalf of a host, so never those of an empty group.
-    has_hosts: IdVec<GroupId, bool>,
+    wanted: NameFilter,
+    endings: Vec<String>,
     /// What comes before the first `/` in any name that has one. Such a name's files lie in a subdirectory.
     name_prefixes: HashSet<String>,
-    /// The position of the source whose files are being read.
-    position: u32,
+    /// That of the files that are being read.
+    beside: Beside,
 }
+
+/// What a vars directory belongs to.
+#[derive(Clone, Copy)]
+pub enum Beside {
+    /// The source at this position.
+    Source(u32),
+    Playbook,
+}
+
+impl Beside {
+    fn provenance(self, file: &str) -> Provenance {
+        match self {
+            Self::Source(source) => Provenance::VarsFile {
+                name: file.into(),
+                source,
+            },
+            Self::Playbook => Provenance::PlaybookVarsFile { name: file.into() },
+        }
+    }
+}
+
+/// Finds the host or the group of a name.
+type FindOwner = fn(&Graph, &str) -> Option<Target>;
 
 /// A file or directory that bears the name of a host or group.
 struct Match<'t> {
     target: Target,
-    /// The position of its extension in [`YAML_EXTENSIONS`].
+    /// The position of its ending among those that Ansible tries.
     preference: usize,
     location: Location<'t>,
     kind: FileKind,
 }
 
 impl<'a> VarsLoader<'a> {
-    pub fn new(inventory: &'a mut Inventory, budget: &'a Budget) -> Self {
+    pub fn new(
+        inventory: &'a mut Inventory,
+        scope: &'a Scope,
+        names: &'a FileNames,
+        keyring: &'a Keyring,
+        budget: &'a Budget,
+    ) -> Self {
         let graph = &inventory.graph;
-        let mut has_hosts = IdVec::filled(false, graph.groups.len());
-        let with_own_hosts: Vec<_> = graph
-            .groups
-            .ids()
-            .filter(|&group| !graph.groups[group].hosts.is_empty())
-            .collect();
-        if !with_own_hosts.is_empty() {
-            for &group in AncestorWalker::new(graph).with_ancestors(&with_own_hosts) {
-                has_hosts[group] = true;
-            }
-        }
         let name_prefixes = graph
             .host_names
             .prefixes_before('/')
             .chain(graph.group_names.prefixes_before('/'));
-        let name_prefixes = name_prefixes.map(str::to_owned).collect();
         Self {
+            name_prefixes: name_prefixes.map(str::to_owned).collect(),
             inventory,
+            scope,
+            names,
+            keyring,
             budget,
-            has_hosts,
-            name_prefixes,
-            position: 0,
+            wanted: in_vars_directories(),
+            endings: names.vars_endings(),
+            beside: Beside::Playbook,
         }
     }
 
@@ -69,30 +94,21 @@ impl<'a> VarsLoader<'a> {
         &mut self.inventory.warnings
     }
 
-    /// Reads the vars files in `directory`, which belongs to the source at `position`.
-    pub fn read(&mut self, directory: &Location, position: usize) -> Result<()> {
-        self.position = position as u32;
-        self.read_owned_by(&directory.join(GROUP_VARS), |loader, name| {
-            let group = loader.inventory.graph.group_names.find(name)?;
-            loader.has_hosts[group].then_some(Target::Group(group))
+    /// Reads the vars files in `directory`. Returns whether it has a directory for any.
+    pub fn read(&mut self, directory: &Location, beside: Beside) -> Result<bool> {
+        self.beside = beside;
+        let has_group_vars = self.read_owned_by(&directory.join(GROUP_VARS), |graph, name| {
+            graph.group_names.find(name).map(Target::Group)
         })?;
-        self.read_owned_by(&directory.join(HOST_VARS), |loader, name| {
-            loader
-                .inventory
-                .graph
-                .host_names
-                .find(name)
-                .map(Target::Host)
-        })
+        let has_host_vars = self.read_owned_by(&directory.join(HOST_VARS), |graph, name| {
+            graph.host_names.find(name).map(Target::Host)
+        })?;
+        Ok(has_group_vars || has_host_vars)
     }
 
-    fn read_owned_by(
-        &mut self,
-        directory: &Location,
-        owner: fn(&Self, &str) -> Option<Target>,
-    ) -> Result<()> {
+    fn read_owned_by(&mut self, directory: &Location, owner: FindOwner) -> Result<bool> {
         if directory.kind()? != FileKind::Directory {
-            return Ok(());
+            return Ok(false);
         }
         let mut matches = Vec::new();
         self.find_matches(directory, "", &Ancestors::default(), owner, &mut matches)?;
@@ -103,10 +119,12 @@ impl<'a> VarsLoader<'a> {
                 continue;
             };
             for other in others {
-                let owner = self.inventory.graph.name(first.target);
-                let extension = YAML_EXTENSIONS[first.preference];
+                let (owner, ending) = (
+                    self.inventory.graph.name(first.target),
+                    &self.endings[first.preference],
+                );
                 let msg = format_args!(
-                    "this is never read, because Ansible finds '{owner}{extension}' beside it first"
+                    "this is never read, because Ansible finds '{owner}{ending}' beside it first"
                 );
                 self.inventory.warnings.add(
                     WarningCode::UnreadVars,
@@ -121,29 +139,34 @@ impl<'a> VarsLoader<'a> {
                 &Ancestors::default(),
             )?;
         }
-        Ok(())
+        Ok(true)
     }
 
     /// `prefix` is the path from the vars directory down to `directory`, with a `/` after each part.
     fn find_matches<'t>(
-        &self,
+        &mut self,
         directory: &Location<'t>,
         prefix: &str,
         ancestors: &Ancestors,
-        owner: fn(&Self, &str) -> Option<Target>,
+        owner: FindOwner,
         matches: &mut Vec<Match<'t>>,
     ) -> Result<()> {
-        let (entries, ancestors) = ancestors.enter(directory, is_vars_name, self.budget)?;
+        let (entries, ancestors) = ancestors.enter(directory, &self.wanted, self.budget)?;
         // To Ansible a symlink to nothing is no vars file.
         for DirectoryEntry { name, kind } in entries
             .into_iter()
             .filter(|entry| entry.kind != FileKind::Missing)
         {
             let path = [prefix, &name.to_string_lossy()].concat();
-            for (preference, extension) in YAML_EXTENSIONS.iter().enumerate() {
-                if let Some(target) = path
-                    .strip_suffix(extension)
-                    .and_then(|stem| owner(self, stem))
+            let mut has_owner = false;
+            for (preference, ending) in self.endings.iter().enumerate() {
+                let Some(stem) = path.strip_suffix(ending) else {
+                    continue;
+                };
+                let target = owner(&self.inventory.graph, stem);
+                has_owner |= target.is_some() || LOCALHOST_NAMES.contains(&stem);
+                if let Some(target) = target
+                    && self.applies(target)
                 {
                     matches.push(Match {
                         target,
@@ -163,9 +186,21 @@ impl<'a> VarsLoader<'a> {
                     owner,
                     matches,
                 )?;
+            } else if !has_owner && !path.starts_with("README") {
+                let msg = format_args!("no host or group has this name, so this is never read");
+                self.warnings().add(
+                    WarningCode::UnusedVars,
+                    Place::file(&directory.join(&name).name),
+                    msg,
+                );
             }
         }
         Ok(())
+    }
+
+    fn applies(&self, target: Target) -> bool {
+        let tier = || Tier::of(&self.beside.provenance(""), target.group());
+        self.scope.has(target) && self.inventory.graph.rules.ranking.of(tier()).is_some()
     }
 
     fn read_entry(
@@ -180,12 +215,12 @@ impl<'a> VarsLoader<'a> {
                 .read_file(entry, target)
                 .map_err(|error| entry.blame(error));
         }
-        let (entries, ancestors) = ancestors.enter(entry, is_vars_name, self.budget)?;
+        let (entries, ancestors) = ancestors.enter(entry, &self.wanted, self.budget)?;
         for DirectoryEntry { name, kind } in entries {
-            let is_read = match (kind, extension(&name.to_string_lossy())) {
-                (FileKind::File, extension) => YAML_EXTENSIONS.contains(&extension),
-                (FileKind::Directory, extension) => extension.is_empty(),
-                (FileKind::Missing, _) => false,
+            let is_read = match kind {
+                FileKind::File => self.names.is_vars_file(&name.to_string_lossy()),
+                FileKind::Directory => extension(&name.to_string_lossy()).is_empty(),
+                FileKind::Missing => false,
             };
             if is_read {
                 self.read_entry(&entry.join(name), kind, target, &ancestors)?;
@@ -195,20 +230,36 @@ impl<'a> VarsLoader<'a> {
     }
 
     fn read_file(&mut self, file: &Location, target: Target) -> Result<()> {
+        let (contents, _memory) = file.read(self.budget)?;
+        let text = Text::decode(&contents.bytes);
+        if !vault::is_encrypted(text.as_str()) {
+            return self.read_text(&text, &file.name, target, false);
+        }
+        match self.keyring.open(text.as_str(), "file", self.budget)? {
+            Opened::Plain(plain) => self.read_text(&Text::decode(&plain), &file.name, target, true),
+            Opened::NoPassword(error) | Opened::Failed(error) => {
+                let error = file.blame(error);
+                self.budget.keep(error.cause().len() + file.name.len())?;
+                self.budget
+                    .push(&mut self.inventory.locked, Locked { target, error })
+            }
+        }
+    }
+
+    fn read_text(
+        &mut self,
+        text: &Text,
+        path: &str,
+        target: Target,
+        is_sensitive: bool,
+    ) -> Result<()> {
         let Inventory {
             variables,
             warnings,
-            encrypted_files,
             ..
         } = self.inventory;
-        let path = file.name.as_str();
-        let (contents, _memory) = file.read(self.budget)?;
-        let text = Text::decode(&contents.bytes);
-        if is_encrypted(&text) {
-            return self.budget.push(encrypted_files, path.to_owned());
-        }
         text.check_not_binary()?;
-        let document = Document::read(&text, path, Level::Variables, self.budget)?;
+        let document = Document::read(text, path, Level::Variables, self.budget)?;
         if document.value.is_falsy() {
             return Ok(());
         }
@@ -224,11 +275,7 @@ impl<'a> VarsLoader<'a> {
         };
         warnings.absorb(document.warnings);
 
-        let provenance = Provenance::VarsFile {
-            name: path.into(),
-            source: self.position,
-        };
-        let origin = variables.add_provenance(provenance, self.budget)?;
+        let origin = variables.add_provenance(self.beside.provenance(path), self.budget)?;
         variables.expect(target, entries.len(), self.budget)?;
         for entry in entries {
             check_variable_depth(entry)?;
@@ -242,13 +289,10 @@ impl<'a> VarsLoader<'a> {
                     msg,
                 );
             }
-            variables.define(
-                target,
-                &entry.key,
-                entry.value.clone(),
-                origin.on_line(entry.line),
-                self.budget,
-            )?;
+            let here = origin.on_line(entry.line);
+            variables
+                .define(target, &entry.key, entry.value.clone(), here, self.budget)?
+                .is_sensitive = is_sensitive;
         }
         Ok(())
     }

@@ -28,8 +28,13 @@ impl App {
         metrics: Metrics,
     ) -> Result<Self> {
         settings.check_mounts(tokens.is_some())?;
-        let mount = |point| Mount::new(point, &settings, limits, &metrics);
-        let mounts = settings.mounts.iter().map(mount).collect::<Result<_>>()?;
+        let passwords = settings.passwords.read()?;
+        let mount = |name| Mount::new(name, &settings, &passwords, limits, &metrics);
+        let mounts = settings
+            .mount_names()
+            .into_iter()
+            .map(mount)
+            .collect::<Result<_>>()?;
         let capacity = Capacity::new(&settings, limits);
         Ok(Self {
             capacity,

@@ -10,6 +10,7 @@ use super::logging::LogFormat;
 use super::metrics::Metrics;
 use super::tokens::Tokens;
 use crate::diagnostics::{Error, Result, did_you_mean};
+use crate::password_flags::PasswordFlags;
 
 const TOKEN_VARIABLE: &str = "HOSTORDER_TOKEN";
 
@@ -30,10 +31,18 @@ pub struct Settings {
     #[command(flatten)]
     pub address: Address,
 
-    /// Mount a file, directory or state under a name; needs a token
+    /// Mount a file, directory or state under a name; needs a token. Repeat a name to read several in order
     #[arg(short = 'i',
         long = "inventory", env = "HOSTORDER_INVENTORY", value_name = "NAME=PATH", value_delimiter = ',', value_parser = mount)]
-    pub mounts: Vec<MountPoint>,
+    pub inventories: Vec<MountPoint>,
+
+    /// Mount a repository, with its ansible.cfg and its group_vars; an --inventory of the same name is its -i
+    #[arg(long = "project", env = "HOSTORDER_PROJECT", value_name = "NAME=DIR")]
+    #[arg(value_delimiter = ',', value_parser = mount)]
+    pub projects: Vec<MountPoint>,
+
+    #[command(flatten)]
+    pub passwords: PasswordFlags,
 
     /// Let callers read the variables of this mount, and not only its groups
     #[arg(
@@ -137,31 +146,41 @@ impl Settings {
         }
     }
 
+    /// Each once, in the order of the flags.
+    pub(super) fn mount_names(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for MountPoint { name, .. } in self.inventories.iter().chain(&self.projects) {
+            if !names.contains(&name.as_str()) {
+                names.push(name);
+            }
+        }
+        names
+    }
+
     pub(super) fn check_mounts(&self, has_token: bool) -> Result<()> {
-        let names = || self.mounts.iter().map(|mount| mount.name.as_str());
-        if !self.mounts.is_empty() && !has_token {
-            let error =
-                Error::cannot_serve("inventories hold secrets, so --inventory needs a token");
-            return Err(error.with_hint(format!("pass --token-file, or set {TOKEN_VARIABLE}")));
-        }
-        if let Some(twice) =
-            names().find(|&name| names().filter(|&other| other == name).count() > 1)
-        {
+        let names = self.mount_names();
+        if !names.is_empty() && !has_token {
+            let flag = if self.inventories.is_empty() {
+                "--project"
+            } else {
+                "--inventory"
+            };
             return Err(Error::cannot_serve(format!(
-                "two inventories are mounted as '{twice}'"
-            )));
+                "inventories hold secrets, so {flag} needs a token"
+            ))
+            .with_hint(format!("pass --token-file, or set {TOKEN_VARIABLE}")));
         }
-        match self
+        let Some(unknown) = self
             .expose_vars
             .iter()
-            .find(|&name| !names().any(|mounted| mounted == name))
-        {
-            Some(name) => Err(Error::cannot_serve(format!(
-                "--expose-vars names '{name}', which is not mounted"
-            ))
-            .or_hint(did_you_mean(name, names()))),
-            None => Ok(()),
-        }
+            .find(|name| !names.contains(&name.as_str()))
+        else {
+            return Ok(());
+        };
+        Err(Error::cannot_serve(format!(
+            "--expose-vars names '{unknown}', which is not mounted"
+        ))
+        .or_hint(did_you_mean(unknown, names)))
     }
 }
 

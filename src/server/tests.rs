@@ -179,6 +179,7 @@ async fn provoke_every_error() -> (Server, Vec<Reply>) {
         server.post("/merge-vars", json!({"states": [plan]})).await,
         server.post("/inventory", source("[web]\nh k=a MARKER", "strict", json!(null))).await,
         server.post("/inventory", vault).await,
+        server.post("/hosts", json!({"project": {"files": {"ansible.cfg": "[defaults]\nhash_behaviour = MARKER"}}})).await,
         server.post("/hosts", source("h k=MARKER", "pattern", json!("all[1]"))).await,
         server.get("/inventories/open/dist-sort?value_to_lookup=MARKER&ref_pattern=web&src_pattern=wbe").await,
         server.post("/hosts", source("h[0:1000000] k=MARKER", "strict", json!(null))).await,

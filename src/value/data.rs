@@ -7,6 +7,9 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
 use smol_str::{SmolStr, ToSmolStr, format_smolstr};
 
+use crate::diagnostics::Result;
+use crate::limits::Budget;
+
 /// Anything that JSON, YAML or INI can assign.
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -159,6 +162,41 @@ impl Value {
                 Self::Map(entries) => entries.iter().any(|entry| entry.value.any(test)),
                 _ => false,
             }
+    }
+
+    /// A copy in which `change` has replaced each scalar that `is_chosen`. What holds none of those is shared.
+    pub(crate) fn replacing(
+        &self,
+        is_chosen: &impl Fn(&Value) -> bool,
+        change: &mut impl FnMut(&Value) -> Result<Value>,
+        budget: &Budget,
+    ) -> Result<Value> {
+        match self {
+            _ if !self.any(is_chosen) => Ok(self.clone()),
+            Self::List(items) => {
+                budget.keep(size_of_val(&items[..]))?;
+                items
+                    .iter()
+                    .map(|item| item.replacing(is_chosen, change, budget))
+                    .collect::<Result<_>>()
+                    .map(Self::List)
+            }
+            Self::Map(entries) => {
+                budget.keep(size_of_val(&entries[..]))?;
+                let replace = |entry: &Entry| {
+                    Ok(Entry {
+                        value: entry.value.replacing(is_chosen, change, budget)?,
+                        ..entry.clone()
+                    })
+                };
+                entries
+                    .iter()
+                    .map(replace)
+                    .collect::<Result<_>>()
+                    .map(Self::Map)
+            }
+            _ => change(self),
+        }
     }
 
     /// Whether lists and mappings nest at most `depth` deep in it.

@@ -28,7 +28,7 @@ pub enum HashBehaviour {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Layer {
     pub tier: u32,
-    pub batch: u32,
+    pub bracket: u32,
     pub position: u32,
 }
 
@@ -153,18 +153,18 @@ fn merge_tier<'a>(tier: &[Candidate<'a>]) -> Cow<'a, Value> {
     match tier {
         [only] => Cow::Borrowed(&only.definition.value),
         _ => merge(
-            tier.chunk_by(|a, b| a.layer.batch == b.layer.batch)
-                .map(merge_batch)
+            tier.chunk_by(|a, b| a.layer.bracket == b.layer.bracket)
+                .map(merge_bracket)
                 .collect(),
         ),
     }
 }
 
-fn merge_batch<'a>(batch: &[Candidate<'a>]) -> Cow<'a, Value> {
-    match batch {
+fn merge_bracket<'a>(bracket: &[Candidate<'a>]) -> Cow<'a, Value> {
+    match bracket {
         [only] => Cow::Borrowed(&only.definition.value),
         _ => merge(
-            batch
+            bracket
                 .iter()
                 .map(|candidate| Cow::Borrowed(&candidate.definition.value))
                 .collect(),

@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 
 use super::contest::{Candidate, Contest, Layer, UnknownMap};
-use super::provenance::Provenance;
 use super::variables::{Knowledge, Target, Variables};
 use crate::ids::{IdVec, KeyId};
 
@@ -79,10 +78,7 @@ impl<'a> Merger<'a> {
     pub fn own(&mut self, target: Target) -> Contests<'_, 'a> {
         self.clear();
         for (definition, sequence) in self.variables.of(target).iter().zip(0..) {
-            if !matches!(
-                self.variables.provenance(definition.origin),
-                Provenance::VarsFile { .. }
-            ) {
+            if !self.variables.provenance(definition.origin).is_vars_file() {
                 self.offer(Candidate {
                     definition,
                     group: None,

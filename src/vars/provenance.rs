@@ -17,12 +17,17 @@ pub enum Provenance {
         /// Counts the inventory files and states. A later one wins.
         document: u32,
     },
-    /// A file in `group_vars` or `host_vars`.
+    /// A file in the `group_vars` or `host_vars` beside a source.
     VarsFile {
         /// As its source names it.
         name: SmolStr,
         /// The position of the source that it belongs to. A later one wins.
         source: u32,
+    },
+    /// A file in those of the playbook directory.
+    PlaybookVarsFile {
+        /// As the project names it.
+        name: SmolStr,
     },
     /// A Terraform resource.
     Resource(ResourceProvenance),
@@ -45,9 +50,16 @@ impl Provenance {
     /// The name of the file, or of the resource's state.
     pub fn file(&self) -> Option<&str> {
         match self {
-            Self::InventoryFile { name, .. } | Self::VarsFile { name, .. } => Some(name),
+            Self::InventoryFile { name, .. }
+            | Self::VarsFile { name, .. }
+            | Self::PlaybookVarsFile { name } => Some(name),
             Self::Resource(resource) => resource.state.as_deref(),
         }
+    }
+
+    /// Whether it is in a `group_vars` or a `host_vars`.
+    pub fn is_vars_file(&self) -> bool {
+        matches!(self, Self::VarsFile { .. } | Self::PlaybookVarsFile { .. })
     }
 
     /// The resource, if it is one.
@@ -67,6 +79,10 @@ impl Provenance {
             },
             Self::VarsFile { source, .. } => Standing {
                 document: source,
+                priority: 0,
+            },
+            Self::PlaybookVarsFile { .. } => Standing {
+                document: 0,
                 priority: 0,
             },
             Self::Resource(ResourceProvenance {

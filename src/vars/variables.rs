@@ -59,9 +59,9 @@ pub struct Variables {
 impl Variables {
     pub fn add_provenance(&mut self, provenance: Provenance, budget: &Budget) -> Result<Origin> {
         // The resources of a state share the name of its file.
-        let own_name = match &provenance {
-            Provenance::InventoryFile { name, .. } | Provenance::VarsFile { name, .. } => name,
-            Provenance::Resource(resource) => &resource.address,
+        let own_name = match provenance.resource() {
+            Some(resource) => resource.address.as_str(),
+            None => provenance.file().unwrap_or_default(),
         };
         budget.keep(own_name.len())?;
         self.has_resources |= provenance.resource().is_some();
@@ -143,6 +143,14 @@ impl Variables {
             Target::Group(group) => self.of_groups.get(group),
         };
         definitions.map_or(&[], Vec::as_slice)
+    }
+
+    pub fn of_mut(&mut self, target: Target) -> &mut [Definition] {
+        let definitions = match target {
+            Target::Host(host) => self.of_hosts.get_mut(host),
+            Target::Group(group) => self.of_groups.get_mut(group),
+        };
+        definitions.map_or(&mut [], Vec::as_mut_slice)
     }
 
     /// A copy in which `change` has replaced the values for which it gives another.

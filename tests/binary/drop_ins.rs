@@ -119,7 +119,6 @@ fn the_sources_script_fails_where_a_play_would_differ() {
             "which JSON would change",
         ),
         (&[("hosts", "db k=1\n[db]")], "hosts", "a host and a group"),
-        (&[("h.ini", twice)], "h.ini", "set ANSIBLE_HASH_BEHAVIOUR"),
         (&[], "", "names no source"),
     ] {
         Folder::with(files).assert_fails(
@@ -130,6 +129,9 @@ fn the_sources_script_fails_where_a_play_would_differ() {
             complaint,
         );
     }
+    let replaced =
+        Folder::with(&[("h.ini", twice)]).json("HOSTORDER_SOURCES=h.ini hostorder --host h");
+    assert_eq!(replaced["k"], json!({"b": 2}));
     let merged = Folder::with(&[("h.ini", twice)])
         .json("ANSIBLE_HASH_BEHAVIOUR=merge HOSTORDER_SOURCES=h.ini hostorder --host h");
     assert_eq!(merged["k"], json!({"a": 1, "b": 2}));

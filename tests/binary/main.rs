@@ -7,9 +7,11 @@ mod leaks;
 mod manual;
 mod misread;
 mod mounts;
+mod projects;
 mod server;
 mod terraform;
 mod tokens;
+mod vault;
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};

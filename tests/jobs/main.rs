@@ -6,6 +6,7 @@ mod hosts;
 mod inventory;
 mod limits;
 mod merge_vars;
+mod projects;
 mod saved_files;
 mod terraform;
 mod warnings;

@@ -1,7 +1,7 @@
 use hostorder::Job;
 use serde_json::json;
 
-use crate::{ask, directory, file, warning_codes};
+use crate::{ask, directory, file, warning_codes, with};
 
 #[test]
 fn each_surprise_draws_one_warning_with_its_place() {

@@ -10,8 +10,8 @@ use super::fault::FieldFault;
 use super::raw::{Found, Raw};
 use crate::limits::Budget;
 
-/// The serde name of a field whose own fields stand beside the others. serde's `flatten` would first copy the whole
-/// request, and lose the order in which the fields are declared.
+/// What starts the serde name of a field whose own fields stand beside the others. serde's `flatten` would first copy
+/// the whole request, and lose the order in which the fields are declared.
 const FLATTENED: &str = "..";
 
 /// A request's fields, in the order they came.
@@ -93,7 +93,7 @@ impl<'de> MapAccess<'de> for DeclaredFields<'_, 'de> {
         seed: K,
     ) -> Result<Option<K::Value>, FieldFault> {
         for &name in &mut self.names {
-            if name != FLATTENED {
+            if !name.starts_with(FLATTENED) {
                 let Some(field) = self.list.take(name) else {
                     continue;
                 };

@@ -344,3 +344,21 @@ lenient_field!(Document<'a>, deserialize_any, "Document", |_| {
     "description": "A file's text, or an object standing for its JSON",
     "anyOf": [{"type": "string"}, {"type": "object", "additionalProperties": true}],
 });
+
+/// The JSON of an object that is still to be read.
+pub struct Object<'a>(pub &'a str);
+
+impl<'a> Lenient<'a> for Object<'a> {
+    fn read(raw: Raw<'a>) -> Result<Self, FieldFault> {
+        match (raw.found(), raw) {
+            (Found::Object, Raw::Json(json)) => Ok(Self(json)),
+            (found, _) => Err(FieldFault::wrong_type("an object", found, None)),
+        }
+    }
+}
+
+lenient_field!(Object<'a>, deserialize_any, "Vars", |_| {
+    "description": "Variables, with any JSON values",
+    "type": "object",
+    "additionalProperties": true,
+});

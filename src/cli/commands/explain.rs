@@ -9,8 +9,9 @@ use clap::Args;
 use crate::api::explain;
 use crate::api::inventory::Options;
 use crate::api::wire::lenient::Flag;
-use crate::cli::flags::{MergeFlags, VarsSourceFlags};
+use crate::cli::flags::MergeFlags;
 use crate::cli::output::{self, FAINT, Format, Plain, column_width};
+use crate::cli::project_flags::VarsFlags;
 use crate::diagnostics::{Result, Warnings};
 use crate::inventory::{Assignment, Shown, Variable};
 use crate::limits::Budget;
@@ -22,7 +23,7 @@ const WINNER: Style = AnsiColor::Green.on_default();
 #[derive(Args)]
 pub struct Flags {
     #[command(flatten)]
-    sources: VarsSourceFlags,
+    vars: VarsFlags,
     /// The host's name
     host: String,
     /// One variable; all of them by default
@@ -34,23 +35,39 @@ pub struct Flags {
 pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<()> {
     let options = Options {
         limit: None,
-        skip_encrypted: Some(Flag(flags.sources.skip_encrypted)),
+        skip_encrypted: Some(Flag(flags.vars.skip_encrypted)),
         merge: flags.merge.options(true)?,
     };
     let query = options.check()?;
-    let inventory = output::until_exit(flags.sources.load(budget)?);
-    let merging = query.apply(&inventory, Warnings::default(), budget)?;
-    output::warn(&merging.warnings);
-    let answer = explain::run(
-        &merging,
-        inventory.host(&flags.host)?,
-        flags.variable.as_deref(),
+    let project = flags.vars.open(budget)?;
+    let inventory = output::until_exit(project.load_for_host(&flags.host, budget)?);
+    // The warnings may say why a host is missing, so they come first.
+    let host = inventory.host(&flags.host);
+    let merging = query.apply(
+        &inventory,
+        &Vec::from_iter(host.clone()),
+        Warnings::default(),
         budget,
     )?;
-    if format == Format::Json {
-        return output::print_json(&answer.response(budget)?, budget);
+    output::warn(&merging.warnings);
+    let answer = explain::run(&merging, host?, flags.variable.as_deref(), budget)?;
+    match format {
+        Format::Json => output::print_json(&answer.response(budget)?, budget)?,
+        Format::Text => print_text(&answer, budget)?,
     }
+    if !flags.vars.project.no_project {
+        let settings = match project.config_file() {
+            Some(file) => format!("settings are from {file}"),
+            None => "there is no ansible.cfg".to_owned(),
+        };
+        output::note(&format!(
+            "{settings}; playbook and role variables were not considered"
+        ));
+    }
+    Ok(())
+}
 
+fn print_text(answer: &explain::Answer, budget: &Budget) -> Result<()> {
     let mut text = String::new();
     for variable in &answer.variables {
         if !text.is_empty() {

@@ -6,17 +6,17 @@ use clap::Args;
 
 use crate::api::hosts::{self, Options, OrderName};
 use crate::api::wire::lenient::{Name, NameList};
-use crate::cli::flags::{SourceFlags, StrictFlag, choice, repeated};
+use crate::cli::flags::{StrictFlag, choice, repeated};
 use crate::cli::lists;
 use crate::cli::output::{self, Format, Plain};
+use crate::cli::project_flags::ProjectFlags;
 use crate::diagnostics::Result;
 use crate::limits::Budget;
-use crate::project;
 
 #[derive(Args)]
 pub struct Flags {
     #[command(flatten)]
-    sources: SourceFlags,
+    project: ProjectFlags,
     /// An Ansible host pattern, as in a play's `hosts`; `all` by default
     pattern: Option<String>,
     // Every field of a request is also an option.
@@ -56,8 +56,7 @@ pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<()> {
         strict: flags.strict.field()?,
     };
     let query = options.check()?;
-    let sources = flags.sources.open(budget)?;
-    let inventory = output::until_exit(project::load_without_vars_files(&sources, budget)?);
+    let inventory = output::until_exit(query.load(&flags.project.open(budget)?, budget)?);
     let answer = hosts::run(&inventory, &query, budget)?;
     output::warn(&answer.warnings);
     if format == Format::Json {

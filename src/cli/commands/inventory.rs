@@ -2,18 +2,19 @@
 
 use clap::Args;
 
-use crate::api::inventory::{self, Options};
+use crate::api::inventory::{self, KeyOrder, Options};
 use crate::api::wire::lenient::Flag;
-use crate::cli::flags::{MergeFlags, VarsSourceFlags};
+use crate::cli::flags::MergeFlags;
 use crate::cli::lists;
 use crate::cli::output::{self, Format};
+use crate::cli::project_flags::VarsFlags;
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 
 #[derive(Args)]
 pub struct Flags {
     #[command(flatten)]
-    sources: VarsSourceFlags,
+    vars: VarsFlags,
     /// A host pattern; only hosts that it also matches are kept
     #[arg(short, long)]
     limit: Option<String>,
@@ -24,15 +25,18 @@ pub struct Flags {
     merge: MergeFlags,
 }
 
-pub fn run(flags: Flags, _: Format, budget: &Budget) -> Result<()> {
+pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<()> {
     let options = Options {
         limit: lists::limit(flags.limit, budget)?,
-        skip_encrypted: Some(Flag(flags.sources.skip_encrypted)),
+        skip_encrypted: Some(Flag(flags.vars.skip_encrypted)),
         merge: flags.merge.options(flags.explain)?,
     };
     let query = options.check()?;
-    let inventory = output::until_exit(flags.sources.load(budget)?);
+    let inventory = output::until_exit(query.load(&flags.vars.open(budget)?, budget)?);
     let answer = inventory::run(&inventory, &query, budget)?;
     output::warn(&answer.merging.warnings);
-    output::print_json(&answer.response(), budget)
+    match format {
+        Format::Json => output::print_json(&answer.response(KeyOrder::FirstMention), budget),
+        Format::Text => output::print_indented_json(&answer.response(KeyOrder::ByName), budget),
+    }
 }

@@ -1,5 +1,7 @@
 //! The sections and the lines of an INI inventory.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 
 use super::lines::{self, lines};
@@ -68,7 +70,7 @@ struct Ini<'a, 'b> {
     /// The group and the kind of the open section.
     group: GroupId,
     section: Section,
-    undeclared: HashMap<&'a str, Undeclared>,
+    undeclared: HashMap<Cow<'a, str>, Undeclared>,
     /// Those of the current host line.
     host_variables: Vec<Entry>,
 }
@@ -110,15 +112,17 @@ impl<'a> Ini<'a, '_> {
                 return Err(error.or_hint(did_you_mean(suffix, ["hosts", "children", "vars"])));
             }
         };
-        if section == Section::Vars && self.inventory.graph.group_names.find(name).is_none() {
-            self.undeclared.entry(name).or_insert(Undeclared {
+        // An Ansible quirk: the names under `:children` are not changed alike.
+        let name = self.inventory.graph.rules.group_name(name);
+        if section == Section::Vars && self.inventory.graph.group_names.find(&name).is_none() {
+            self.undeclared.entry(name.clone()).or_insert(Undeclared {
                 line: self.line,
                 parents: Vec::new(),
             });
         }
-        let group = self.inventory.group(name)?;
+        let group = self.inventory.group(&name)?;
         if section != Section::Vars
-            && let Some(Undeclared { parents, .. }) = self.undeclared.remove(name)
+            && let Some(Undeclared { parents, .. }) = self.undeclared.remove(&name)
         {
             for (parent, origin) in parents {
                 self.inventory.add_child(parent, group, origin)?;
@@ -150,7 +154,7 @@ impl<'a> Ini<'a, '_> {
             return self.inventory.add_child(parent, child, self.origin());
         }
         let origin = self.origin();
-        let waiting = self.undeclared.entry(name).or_insert(Undeclared {
+        let waiting = self.undeclared.entry(name.into()).or_insert(Undeclared {
             line: self.line,
             parents: Vec::new(),
         });
@@ -235,7 +239,7 @@ impl<'a> Ini<'a, '_> {
         let Some((name, first)) = self
             .undeclared
             .iter()
-            .min_by_key(|(name, first)| (first.line, **name))
+            .min_by_key(|(name, first)| (first.line, *name))
         else {
             return Ok(());
         };
@@ -250,6 +254,14 @@ impl<'a> Ini<'a, '_> {
             }
             None => format!("[{name}:vars] is for a group that no section declares"),
         };
+        let renamed = self.inventory.graph.rules.group_name(name);
+        if renamed != *name {
+            let hint = format!(
+                "force_valid_group_names renames the section, so list it as {}",
+                quoted(&renamed)
+            );
+            return Err(invalid(cause).at_line(first.line).with_hint(hint));
+        }
         let hint = did_you_mean(name, groups.iter().filter(|group| group != name))
             .or(name
                 .contains('=')

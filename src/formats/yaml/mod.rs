@@ -5,6 +5,5 @@ mod scalar;
 mod spacing;
 mod syntax;
 mod tabs;
-mod timestamp;
 
 pub use loader::read;

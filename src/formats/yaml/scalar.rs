@@ -1,9 +1,9 @@
 //! The types of YAML 1.1 scalars, as PyYAML has them.
 
-use super::timestamp::timestamp;
 use crate::diagnostics::Result;
 use crate::formats::faults::invalid_yaml;
 use crate::formats::lint::ValueLint;
+use crate::formats::timestamp::timestamp;
 use crate::value::Value;
 
 /// What a node's tag asks for.

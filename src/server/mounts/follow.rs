@@ -72,7 +72,7 @@ impl Follower {
             if self.status.is_overdue() && !self.has_reported_churn {
                 let file = path.to_string_lossy().into_owned();
                 warn!(
-                    inventory = self.loader.name,
+                    inventory = self.loader.paths.name,
                     file, "a file keeps changing; still serving the last good version"
                 );
                 self.has_reported_churn = true;

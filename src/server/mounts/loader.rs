@@ -1,18 +1,19 @@
 //! Reads one version of a mount.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
+use super::paths::{Labels, MountPaths};
 use super::record::{Record, Recorder};
 use crate::api::mounted::Mounted;
 use crate::diagnostics::{Code, Error, Result};
 use crate::limits::{Budget, Limits};
-use crate::project::{Source, normalize};
+use crate::project::{Password, Project, Root, Source};
 
 pub struct Loader {
-    pub name: String,
-    path: PathBuf,
+    pub paths: MountPaths,
     pub exposes_vars: bool,
+    pub passwords: Vec<Password>,
     pub limits: Limits,
 }
 
@@ -31,46 +32,24 @@ pub struct Reading {
 }
 
 impl Loader {
-    pub fn new(name: &str, path: &Path, exposes_vars: bool, limits: Limits) -> Self {
-        Self {
-            name: name.to_owned(),
-            path: normalize(path),
-            exposes_vars,
-            limits,
-        }
-    }
-
     /// `served` is what the last good version was read from.
     pub fn read(&self, served: &Record) -> Reading {
         let began = Instant::now();
-        let (root, root_label) = self.root();
-        let label = label_of(&self.path, root, root_label);
+        let labels = self.paths.labels();
         let recorder = Recorder::default();
-        let source = Source::in_tree(&recorder, &self.path).named(&label);
-        let mounted = Mounted::read(source, self.exposes_vars, &Budget::new(self.limits));
+        let mounted = self.mount(&recorder, &labels);
         let record = recorder.finish();
 
         // A file is empty for a moment while an editor rewrites it, and for good if the command that writes it fails.
-        let emptied = record
+        let is_source = |path: &Path| self.paths.sources.iter().any(|source| source == path);
+        let outcome = match record
             .blank_files()
-            .find(|&path| path == self.path || served.had_text(path));
-        let outcome = match emptied {
+            .find(|path| is_source(path) || served.had_text(path))
+        {
             Some(path) => Err(Error::new(Code::InvalidSource, "this source is empty")
-                .in_file(&label_of(path, root, root_label))
+                .in_file(&labels.of(path))
                 .with_hint("if it is meant to hold nothing, remove it, or leave a comment in it")),
-            None => mounted.map(|mounted| {
-                let digest = record.digest(root);
-                let salt = format!(
-                    "{} {digest:x} {} {label}",
-                    env!("CARGO_PKG_VERSION"),
-                    self.exposes_vars
-                );
-                Version {
-                    mounted,
-                    digest,
-                    salt: salt.into_bytes(),
-                }
-            }),
+            None => mounted.map(|mounted| self.version(mounted, &record, &labels)),
         };
         Reading {
             began,
@@ -79,21 +58,46 @@ impl Loader {
         }
     }
 
-    /// The directory that holds all of the mount's files, and what to call it. The server's own path to it is
-    /// nobody's business, and may differ between replicas.
-    fn root(&self) -> (&Path, &str) {
-        match self.path.parent() {
-            Some(parent) if !self.path.is_dir() => (parent, ""),
-            _ => (&self.path, &self.name),
+    fn mount(&self, recorder: &Recorder, labels: &Labels) -> Result<Mounted> {
+        let budget = Budget::new(self.limits);
+        let sources = self
+            .paths
+            .sources
+            .iter()
+            .map(|path| Source::in_tree(recorder, path).named(&labels.of(path)))
+            .collect();
+        let mut project = match &self.paths.project {
+            Some(directory) => Project::open(
+                &Root::confined(recorder, directory, &self.paths.name),
+                sources,
+                None,
+                &budget,
+            )?,
+            None => Project::of_sources(sources),
+        };
+        for password in &self.passwords {
+            project.add_password(password.clone());
+        }
+        Mounted::read(&project, self.exposes_vars, &budget)
+    }
+
+    fn version(&self, mounted: Mounted, record: &Record, labels: &Labels) -> Version {
+        let digest = record.digest(|path| labels.of(path));
+        let sources: Vec<_> = self
+            .paths
+            .sources
+            .iter()
+            .map(|path| labels.of(path))
+            .collect();
+        let (release, passwords) = (env!("CARGO_PKG_VERSION"), self.passwords.len());
+        let salt = format!(
+            "{release} {digest:x} {} {passwords} {sources:?}",
+            self.exposes_vars
+        );
+        Version {
+            mounted,
+            digest,
+            salt: salt.into_bytes(),
         }
     }
-}
-
-fn label_of(path: &Path, root: &Path, root_label: &str) -> String {
-    let below_root = path.strip_prefix(root).unwrap_or(path);
-    let label: PathBuf = Path::new(root_label)
-        .join(below_root)
-        .components()
-        .collect();
-    label.to_string_lossy().into_owned()
 }

@@ -2,6 +2,7 @@
 
 mod follow;
 mod loader;
+mod paths;
 mod record;
 mod status;
 
@@ -12,13 +13,15 @@ use serde::Serialize;
 
 use self::follow::Follower;
 use self::loader::Loader;
+use self::paths::MountPaths;
 use self::record::Record;
 use self::status::Status;
 use super::metrics::Metrics;
 use super::polling::Poller;
-use super::settings::{MountPoint, Settings};
+use super::settings::Settings;
 use crate::diagnostics::{Code, Error, ErrorBody, Result, did_you_mean};
 use crate::limits::Limits;
+use crate::project::Password;
 
 pub struct Mount {
     name: String,
@@ -30,18 +33,23 @@ pub struct Mount {
 impl Mount {
     /// Reads the files, and follows them from then on.
     pub fn new(
-        point: &MountPoint,
+        name: &str,
         settings: &Settings,
+        passwords: &[Password],
         limits: Limits,
         metrics: &Metrics,
     ) -> Result<Self> {
-        let MountPoint { name, path } = point;
-        let exposes_vars = settings.expose_vars.contains(name);
-        let loader = Loader::new(name, path, exposes_vars, limits);
+        let exposes_vars = settings.expose_vars.iter().any(|exposed| exposed == name);
+        let loader = Loader {
+            paths: MountPaths::new(name, settings)?,
+            exposes_vars,
+            passwords: passwords.to_vec(),
+            limits,
+        };
         let reading = loader.read(&Record::default());
         let version = reading
             .outcome
-            .map_err(|error| error.with_hint(format!("'{name}' is {}", path.display())))?;
+            .map_err(|error| error.with_hint(loader.paths.describe()))?;
         let status = Arc::new(Status::new(
             name,
             version,
@@ -50,7 +58,7 @@ impl Mount {
         ));
         let follower = Follower::new(loader, status.clone(), reading.record);
         Ok(Self {
-            name: name.clone(),
+            name: name.to_owned(),
             exposes_vars,
             status,
             poller: Poller::spawn(|ticks| follower.run(ticks)),

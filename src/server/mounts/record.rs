@@ -10,7 +10,7 @@ use crate::diagnostics::{Code, Result};
 use crate::disk::{Disk, Stamp};
 use crate::formats::text::Text;
 use crate::limits::{Budget, Limits};
-use crate::project::{DirectoryEntry, FileContents, FileId, FileKind, FileTree};
+use crate::project::{DirectoryEntry, FileContents, FileId, FileKind, FileTree, NameFilter};
 use crate::server::etag::add_part;
 
 /// The disk, taking notes.
@@ -30,7 +30,7 @@ pub struct Record {
 
 struct Listing {
     directory: PathBuf,
-    wanted: fn(&str) -> bool,
+    wanted: NameFilter,
     entries: Option<Vec<DirectoryEntry>>,
 }
 
@@ -52,7 +52,7 @@ struct Content {
 
 impl Content {
     fn read(path: &Path, limits: Limits) -> Option<Self> {
-        Disk::default()
+        Disk::PLAIN
             .read(path, &Budget::new(limits))
             .ok()
             .as_ref()
@@ -87,11 +87,11 @@ impl FileTree for Recorder {
         kind
     }
 
-    fn list(&self, directory: &Path, wanted: fn(&str) -> bool) -> Result<Vec<DirectoryEntry>> {
+    fn list(&self, directory: &Path, wanted: &NameFilter) -> Result<Vec<DirectoryEntry>> {
         let entries = self.disk.list(directory, wanted);
         let listing = Listing {
             directory: directory.to_owned(),
-            wanted,
+            wanted: wanted.clone(),
             entries: entries.as_ref().ok().cloned(),
         };
         self.record.borrow_mut().listings.push(listing);
@@ -150,14 +150,14 @@ impl Record {
     }
 
     fn changed_path(&self) -> Option<&Path> {
-        let disk = Disk::default();
+        let disk = Disk::PLAIN;
         for (path, kind) in &self.kinds {
             if disk.kind(path).ok() != *kind {
                 return Some(path);
             }
         }
         let has_changed = |listing: &&Listing| {
-            disk.list(&listing.directory, listing.wanted).ok() != listing.entries
+            disk.list(&listing.directory, &listing.wanted).ok() != listing.entries
         };
         self.listings
             .iter()
@@ -181,23 +181,17 @@ impl Record {
             .is_some_and(|content| !content.is_blank)
     }
 
-    /// Paths count from `root`, so that replicas agree wherever they keep their files.
-    pub fn digest(&self, root: &Path) -> u128 {
+    /// Paths count by their `label`, so that replicas agree wherever they keep their files.
+    pub fn digest(&self, label: impl Fn(&Path) -> String) -> u128 {
         let mut hasher = Xxh3::new();
-        let relative = |path: &Path| {
-            path.strip_prefix(root)
-                .unwrap_or(path)
-                .as_os_str()
-                .to_owned()
-        };
         for listing in &self.listings {
-            add_part(&mut hasher, relative(&listing.directory).as_encoded_bytes());
+            add_part(&mut hasher, label(&listing.directory).as_bytes());
             for entry in listing.entries.iter().flatten() {
                 add_part(&mut hasher, entry.name.as_encoded_bytes());
             }
         }
         for (path, file) in &self.files {
-            add_part(&mut hasher, relative(path).as_encoded_bytes());
+            add_part(&mut hasher, label(path).as_bytes());
             add_part(
                 &mut hasher,
                 &file.content.map_or(0, |content| content.hash).to_le_bytes(),

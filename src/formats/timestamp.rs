@@ -1,4 +1,4 @@
-//! YAML 1.1's dates and times.
+//! YAML 1.1's dates and times, of which TOML's are a part.
 
 use std::fmt::Write;
 use std::sync::LazyLock;

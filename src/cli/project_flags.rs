@@ -1,0 +1,112 @@
+//! The flags that say what to load, and the project in the current directory.
+
+use std::env;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueHint};
+
+use super::input::{self, STDIN};
+use crate::diagnostics::{Code, Error, Result};
+use crate::disk::Disk;
+use crate::limits::Budget;
+use crate::password_flags::PasswordFlags;
+use crate::project::{Environment, Project, Root, Source};
+
+#[derive(Args)]
+pub struct ProjectFlags {
+    /// A file, a directory, a Terraform state or `HOST,HOST,`; `-` is standard input. Repeat it to read several in
+    /// order. By default, Ansible's `inventory` setting
+    #[arg(short = 'i', long = "inventory", value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    paths: Vec<PathBuf>,
+    /// Read only what -i names: no ansible.cfg, no ANSIBLE_* variable and no playbook directory
+    #[arg(long, env = "HOSTORDER_NO_PROJECT", value_parser = clap::builder::BoolishValueParser::new())]
+    pub no_project: bool,
+    /// The directory of the playbook, whose group_vars and host_vars count too; by default the current one
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "no_project")]
+    playbook_dir: Option<PathBuf>,
+    #[command(flatten)]
+    passwords: PasswordFlags,
+}
+
+impl ProjectFlags {
+    pub fn open(&self, budget: &Budget) -> Result<Project<'static>> {
+        let root = current_root(&Disk::PLAIN);
+        let sources = self
+            .paths
+            .iter()
+            .map(|path| source(path, &root, budget))
+            .collect::<Result<_>>()?;
+        let playbook_dir = self
+            .playbook_dir
+            .as_ref()
+            .map(|path| source(path, &root, budget))
+            .transpose()?;
+        let mut project = if self.no_project {
+            Project::of_sources(sources)
+        } else {
+            Project::open(&root, sources, playbook_dir, budget)?
+        };
+        for password in self.passwords.read()? {
+            project.add_password(password);
+        }
+        Ok(project)
+    }
+}
+
+#[derive(Args)]
+pub struct VarsFlags {
+    #[command(flatten)]
+    pub project: ProjectFlags,
+    /// Also read the group_vars and host_vars in this directory, as if they lay beside the last source
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    vars_dir: Option<PathBuf>,
+    /// Leave out a vars file that cannot be decrypted, with a warning, instead of failing
+    #[arg(long)]
+    pub skip_encrypted: bool,
+}
+
+impl VarsFlags {
+    pub fn open(&self, budget: &Budget) -> Result<Project<'static>> {
+        let mut project = self.project.open(budget)?;
+        if let Some(directory) = &self.vars_dir {
+            project.add_source(Source::in_tree(Disk::PLAIN, directory).vars_only());
+        }
+        Ok(project)
+    }
+}
+
+fn source(path: &Path, root: &Root<'static>, budget: &Budget) -> Result<Source<'static>> {
+    if path.as_os_str().is_empty() {
+        return Err(Error::new(Code::InvalidSource, "a source's path is empty")
+            .with_hint("is a variable unset?"));
+    }
+    if path == STDIN {
+        return Ok(Source::piped(
+            &input::label(path),
+            input::read(path, budget)?,
+        ));
+    }
+    let as_ansible_reads_it = path.to_str().and_then(|written| root.source(written));
+    Ok(as_ansible_reads_it.unwrap_or_else(|| Source::in_tree(Disk::PLAIN, path)))
+}
+
+pub fn current_root(disk: &Disk) -> Root<'_> {
+    const WRITABLE_BY_ALL: u32 = 0o002;
+    let text = |text: &std::ffi::OsStr| text.to_string_lossy().into_owned();
+    let environment = Environment {
+        variables: env::vars_os()
+            .map(|(name, value)| (text(&name), text(&value)))
+            .collect(),
+        home: env::home_dir().map(|home| text(home.as_os_str())),
+        directory: text(
+            env::current_dir()
+                .unwrap_or_else(|_| ".".into())
+                .as_os_str(),
+        ),
+        is_directory_public: fs::metadata(".")
+            .is_ok_and(|metadata| metadata.mode() & WRITABLE_BY_ALL != 0),
+    };
+    Root::current(disk, environment)
+}

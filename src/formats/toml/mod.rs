@@ -1,0 +1,6 @@
+//! TOML inventories.
+
+mod groups;
+mod values;
+
+pub use groups::read;

@@ -1,0 +1,117 @@
+//! Tries a project's passwords on what is encrypted.
+
+use std::cell::OnceCell;
+
+use super::passwords::{Password, VaultSettings};
+use crate::diagnostics::{Code, Error, Result, quoted};
+use crate::formats::vault::{Secret, Vault};
+use crate::limits::Budget;
+
+pub struct Keyring<'k> {
+    given: &'k [Password],
+    settings: &'k VaultSettings<'k>,
+    loaded: OnceCell<Loaded>,
+}
+
+struct Loaded {
+    passwords: Vec<Password>,
+    /// Why the first file that the settings name is of no use, if one is not.
+    unusable: Option<Error>,
+}
+
+pub enum Opened {
+    Plain(Secret),
+    /// No password is there that is meant for it.
+    NoPassword(Error),
+    /// The password is wrong, or the vault is damaged.
+    Failed(Error),
+}
+
+impl<'k> Keyring<'k> {
+    pub fn new(given: &'k [Password], settings: &'k VaultSettings) -> Self {
+        Self {
+            given,
+            settings,
+            loaded: OnceCell::new(),
+        }
+    }
+
+    /// Whether any password is given or named, which takes no reading to tell.
+    pub fn may_have_passwords(&self) -> bool {
+        !self.given.is_empty() || !self.settings.files.is_empty()
+    }
+
+    /// `what` is "file" or "value".
+    pub fn open(&self, encrypted: &str, what: &str, budget: &Budget) -> Result<Opened> {
+        // Far less than it takes, since only the owner of the machine can supply a password.
+        const STEPS_PER_TRY: usize = 20_000;
+        let error = |cause: String| Error::new(Code::EncryptedFile, cause);
+        let Loaded {
+            passwords,
+            unusable,
+        } = self.loaded.get_or_init(|| self.load());
+        if passwords.is_empty() {
+            let missing = match unusable {
+                Some(fault) => error(format!(
+                    "this {what} is encrypted, and its password cannot be had: {fault}"
+                ))
+                .or_hint(fault.hint().map(str::to_owned)),
+                None => error(format!(
+                    "this {what} is encrypted, and there is no password"
+                )),
+            };
+            return Ok(Opened::NoPassword(missing));
+        }
+        let _parts = budget.reserve(2 * encrypted.len())?;
+        let vault = match Vault::parse(encrypted) {
+            Ok(vault) => vault,
+            Err(fault) => {
+                return Ok(Opened::Failed(error(format!(
+                    "this encrypted {what} is damaged: {fault}"
+                ))));
+            }
+        };
+
+        let default_id = self.settings.default_id.as_deref().unwrap_or("default");
+        let is_meant = |password: &&Password| {
+            password.id.as_deref().unwrap_or(default_id) == vault.label.unwrap_or(default_id)
+        };
+        let (meant, mut others): (Vec<_>, Vec<_>) = passwords.iter().partition(is_meant);
+        if self.settings.ids_must_match {
+            others.clear();
+        }
+        for password in meant.iter().chain(&others) {
+            budget.work(STEPS_PER_TRY + encrypted.len(), "decrypting")?;
+            if let Some(plain) = vault.decrypt(&password.bytes) {
+                return Ok(Opened::Plain(plain));
+            }
+        }
+        if meant.is_empty() && (vault.label.is_some() || others.is_empty()) {
+            let id = quoted(vault.label.unwrap_or(default_id));
+            return Ok(Opened::NoPassword(error(format!(
+                "this {what} is encrypted for the vault id {id}, and no password fits it"
+            ))));
+        }
+        Ok(Opened::Failed(error(format!(
+            "this {what} cannot be decrypted: the password is wrong, or it was changed by hand"
+        ))))
+    }
+
+    fn load(&self) -> Loaded {
+        let mut loaded = Loaded {
+            passwords: self.given.to_vec(),
+            unusable: None,
+        };
+        for file in &self.settings.files {
+            match file
+                .as_ref()
+                .map_err(Error::clone)
+                .and_then(|file| Password::read(file.id.as_deref(), &file.source))
+            {
+                Ok(password) => loaded.passwords.push(password),
+                Err(error) => loaded.unusable = loaded.unusable.or(Some(error)),
+            }
+        }
+        loaded
+    }
+}
