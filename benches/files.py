@@ -61,10 +61,16 @@ def doors(server: Server, options: Options, paths: dict[str, list[Path]], state_
     terraform.chmod(0o755)
 
     jobs: list[tuple[str, Command, str, bytes, str]] = [
-        ("`inventory`, INI", ["inventory", "-i", ini], "/inventory", source(ini), script(HOSTORDER_SOURCES=str(ini))),
+        (
+            "`inventory`, INI",
+            ["inventory", "--json", "-i", ini],
+            "/inventory",
+            source(ini),
+            script(HOSTORDER_SOURCES=str(ini)),
+        ),
         (
             "`inventory`, YAML",
-            ["inventory", "-i", yaml],
+            ["inventory", "--json", "-i", yaml],
             "/inventory",
             source(yaml),
             script(HOSTORDER_SOURCES=str(yaml)),

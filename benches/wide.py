@@ -11,7 +11,7 @@ from measure import Options, duration, heading, process, row, seconds_of
 Case = tuple[list[str], dict[str, str]]
 """The arguments, and the files that they name."""
 
-INVENTORY = ["inventory", "-i", "hosts"]
+INVENTORY = ["inventory", "--json", "-i", "hosts"]
 
 
 def small_groups(size: int, _: int) -> Case:
@@ -36,6 +36,10 @@ def many_memberships(size: int, seed: int) -> Case:
 def host_vars_files(size: int, _: int) -> Case:
     files = {f"host_vars/h{n}.yml": f"a: {n}\nb: [x, y]\n" for n in range(size // 2)}
     return INVENTORY, {"hosts": f"h[0:{size // 2}]\n", **files}
+
+
+def one_of_many(size: int, seed: int) -> Case:
+    return ["explain", "-i", "hosts", "h7"], host_vars_files(4 * size, seed)[1]
 
 
 def group_variables(size: int, _: int) -> Case:
@@ -77,6 +81,7 @@ SHAPES: dict[str, tuple[str, Callable[[int, int], Case]]] = {
     "nesting": ("100 levels of nesting, {size:,} hosts", deep_nesting),
     "memberships": ("{size:,} hosts, each in 50 groups", many_memberships),
     "host-vars": ("{half:,} `host_vars` files", host_vars_files),
+    "one-host": ("`explain` of one host, beside {double:,} `host_vars` files", one_of_many),
     "group-vars": ("500 group variables, {tenth:,} hosts", group_variables),
     "explain": ("`explain`, {size:,} hosts", explain),
     "pattern": ("a pattern of {tenth:,} terms, {size:,} hosts", long_pattern),
@@ -107,5 +112,5 @@ def main(options: Options) -> None:
         small, large = seconds_of(*works, runs=5)
         growth = 10 * (large / small) / (volumes[1] / volumes[0])
         size = options.hosts
-        title = title.format(size=size, half=size // 2, tenth=size // 10, hundredth=size // 100)
+        title = title.format(size=size, double=2 * size, half=size // 2, tenth=size // 10, hundredth=size // 100)
         row(title, duration(small), duration(large), f"{growth:.1f}")

@@ -49,7 +49,7 @@ def long_values():
 )
 def test_every_host_gets_every_variable(make, flags, value, tmp_path):
     write_files(tmp_path, make())
-    reply = output_of([BINARY, "inventory", "-i", tmp_path, *flags])
+    reply = output_of([BINARY, "inventory", "--json", "-i", tmp_path, *flags])
     assert reply.count(f'"v{VARIABLES - 1}":{json.dumps(value, separators=(",", ":"))}') == HOSTS
 
 
@@ -73,7 +73,13 @@ def many_directories():
 def test_many_sources_stay_within_a_small_limit(make, tmp_path):
     files, sources, hosts = make()
     write_files(tmp_path, files)
-    command = [BINARY, "inventory", "--max-job-memory=64MiB", *(f"--inventory={source}" for source in sources)]
+    command = [
+        BINARY,
+        "inventory",
+        "--json",
+        "--max-job-memory=64MiB",
+        *(f"--inventory={source}" for source in sources),
+    ]
     done = run(["time", "--format=%M", *command], tmp_path)
     assert done.stdout.count('"a":1') == hosts, done.stderr
     assert int(done.stderr.split()[-1]) < 64 << 10
