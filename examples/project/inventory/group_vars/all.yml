@@ -1,0 +1,1 @@
+ntp: {servers: [ntp.example.test], poll: 4}
