@@ -62,7 +62,7 @@ struct OpenOption {
 impl<'a> Reader<'a> {
     fn read_line(&mut self, line: &'a str, number: u32) -> Result<()> {
         let content = without_comment(line).trim();
-        if content.contains('\r') {
+        if line.trim_end().contains('\r') {
             return Err(invalid(
                 "lines end in a carriage return alone, so Ansible takes them for one line",
             )

@@ -14,6 +14,9 @@ pub fn add_hosts(
     variables: &[Entry],
     origin: Origin,
 ) -> Result<()> {
+    if memchr::memchr3(b':', b'[', b'=', written.as_bytes()).is_none() {
+        return inventory.mention_host(written, None, group, variables, origin);
+    }
     let (names, port) = split_port(written);
     let port = port.and_then(port_number);
     let bytes_per_host = variables.len() * size_of::<Definition>();

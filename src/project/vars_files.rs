@@ -268,7 +268,11 @@ impl<'a> VarsLoader<'a> {
                 "a vars file must be a mapping, not {}",
                 document.value.kind()
             );
-            let hint = "vars files are YAML: write `key: value`, not key=value";
+            let hint = if document.value.as_str().is_some_and(vault::is_encrypted) {
+                "in an encrypted file nothing may stand before $ANSIBLE_VAULT, not even a comment"
+            } else {
+                "vars files are YAML: write `key: value`, not key=value"
+            };
             return Err(Error::new(Code::InvalidSource, cause)
                 .at_line(1)
                 .with_hint(hint));

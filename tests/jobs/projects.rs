@@ -52,7 +52,7 @@ fn a_slip_or_a_setting_that_cannot_be_honoured_is_named_with_its_line() {
         ("inventory = a\ninventory = b", 3, "already set on line 2"),
         ("inventory = a\n[defaults]", 3, "given twice"),
         ("inventory a", 2, "neither a [section]"),
-        ("inventory = a\rforks = 5", 2, "carriage return"),
+        ("# top\rinventory = a", 2, "carriage return"),
         (
             "inventory = a\nhash_behaviour = Merge",
             3,

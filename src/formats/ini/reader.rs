@@ -193,7 +193,7 @@ impl<'a> Ini<'a, '_> {
         self.host_variables.clear();
         for (position, word) in (2..).zip(words) {
             let word = word?;
-            let Some((key, written)) = word.text.split_once('=') else {
+            let Some((key, written)) = split_assignment(&word.text) else {
                 let hint = comment_hint(&word.text)
                     .unwrap_or("quote a value that has spaces, and put none around '='".into());
                 return Err(invalid(format!(
@@ -272,6 +272,13 @@ impl<'a> Ini<'a, '_> {
             );
         Err(invalid(cause).at_line(first.line).with_hint(hint))
     }
+}
+
+/// On a short word this is quicker than `split_once`.
+#[inline]
+fn split_assignment(word: &str) -> Option<(&str, &str)> {
+    let sign = word.bytes().position(|byte| byte == b'=')?;
+    Some((&word[..sign], &word[sign + 1..]))
 }
 
 /// A literal without the comment that may follow it.
