@@ -324,6 +324,81 @@ paths:
           $ref: "#/components/responses/Error500"
         "503":
           $ref: "#/components/responses/Error503"
+  /rollout:
+    post:
+      operationId: rollout
+      tags:
+      - Jobs
+      summary: The fewest batches that never take down more hosts than the rules allow
+      security:
+      - token: []
+      - {}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RolloutRequest"
+            example:
+              sources:
+              - name: hosts.ini
+                content: |
+                  [web]
+                  web2
+                  web1 port=8080
+
+                  [db]
+                  db[1:2]
+
+                  [web:vars]
+                  port=80
+              max_down:
+              - hosts: web
+                max: 50%
+              - hosts: db
+                max: 1
+      responses:
+        "200":
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RolloutResponse"
+              example:
+                batches:
+                - - web2
+                  - db1
+                - - web1
+                  - db2
+                hosts:
+                - web2
+                - db1
+                - web1
+                - db2
+                serial:
+                - 2
+                - 2
+                at_least: 2
+                limited_by: "max_down[0]: 2 hosts of web, 1 at a time"
+                warnings: []
+        "400":
+          $ref: "#/components/responses/Error400"
+        "401":
+          $ref: "#/components/responses/Error401"
+        "405":
+          $ref: "#/components/responses/Error405"
+        "408":
+          $ref: "#/components/responses/Error408"
+        "413":
+          $ref: "#/components/responses/Error413"
+        "415":
+          $ref: "#/components/responses/Error415"
+        "422":
+          $ref: "#/components/responses/Error422"
+        "500":
+          $ref: "#/components/responses/Error500"
+        "503":
+          $ref: "#/components/responses/Error503"
   /inventories:
     get:
       operationId: list_mounts
@@ -563,6 +638,8 @@ paths:
           $ref: "#/components/responses/Error400"
         "401":
           $ref: "#/components/responses/Error401"
+        "403":
+          $ref: "#/components/responses/Error403"
         "404":
           $ref: "#/components/responses/Error404"
         "405":
@@ -667,6 +744,8 @@ paths:
           $ref: "#/components/responses/Error400"
         "401":
           $ref: "#/components/responses/Error401"
+        "403":
+          $ref: "#/components/responses/Error403"
         "404":
           $ref: "#/components/responses/Error404"
         "405":
@@ -748,6 +827,99 @@ paths:
           $ref: "#/components/responses/Error400"
         "401":
           $ref: "#/components/responses/Error401"
+        "403":
+          $ref: "#/components/responses/Error403"
+        "404":
+          $ref: "#/components/responses/Error404"
+        "405":
+          $ref: "#/components/responses/Error405"
+        "408":
+          $ref: "#/components/responses/Error408"
+        "413":
+          $ref: "#/components/responses/Error413"
+        "415":
+          $ref: "#/components/responses/Error415"
+        "422":
+          $ref: "#/components/responses/Error422"
+        "500":
+          $ref: "#/components/responses/Error500"
+        "503":
+          $ref: "#/components/responses/Error503"
+  "/inventories/{name}/rollout":
+    post:
+      operationId: mounted_rollout
+      tags:
+      - Mounted inventories
+      summary: As /rollout
+      security:
+      - token: []
+      - {}
+      parameters:
+      - name: name
+        in: path
+        required: true
+        description: The name given to `--inventory`
+        schema:
+          type: string
+        example: prod
+      - name: If-None-Match
+        in: header
+        description: The ETag of a reply that the caller has kept
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RolloutOptions"
+            example:
+              max_down:
+              - hosts: web
+                max: 50%
+              - hosts: db
+                max: 1
+      responses:
+        "200":
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RolloutResponse"
+              example:
+                batches:
+                - - web2
+                  - db1
+                - - web1
+                  - db2
+                hosts:
+                - web2
+                - db1
+                - web1
+                - db2
+                serial:
+                - 2
+                - 2
+                at_least: 2
+                limited_by: "max_down[0]: 2 hosts of web, 1 at a time"
+                warnings: []
+          headers:
+            ETag:
+              description: The same on every replica
+              schema:
+                type: string
+            X-Inventory-Stale:
+              description: Present while an older version than the files is served
+              schema:
+                type: string
+        "304":
+          description: "`If-None-Match` holds the current ETag"
+        "400":
+          $ref: "#/components/responses/Error400"
+        "401":
+          $ref: "#/components/responses/Error401"
+        "403":
+          $ref: "#/components/responses/Error403"
         "404":
           $ref: "#/components/responses/Error404"
         "405":
@@ -893,7 +1065,7 @@ components:
             stderr: the cause
             code: unauthorized
     Error403:
-      description: "- `vars_not_exposed`: `explain` was asked of a mount that `--expose-vars` does not name."
+      description: "- `vars_not_exposed`: `explain` or a `var:` label was asked of a mount that does not allow it."
       content:
         application/json:
           schema:
@@ -979,6 +1151,9 @@ components:
         - `invalid_setting`: A setting of Ansible is malformed, or asks for what hostorder does not do.
         - `invalid_pattern`: A host pattern is malformed, or its subscript is out of range.
         - `no_hosts`: `limit`, `ref_pattern` or `src_pattern` leaves no hosts.
+        - `invalid_label`: A label gives no host a value, or gives a host none, two, or one that cannot be known.
+        - `invalid_rule`: A rule, a stage or `down` has a term that matches nothing, or a host is both first and last.
+        - `no_safe_rollout`: A rule of `max_down` leaves no room for a host to go down.
         - `limit_exceeded`: The job is past a limit; the message names it.
         - `strict_warning`: `strict` turned a warning into an error.
       content:
@@ -1180,7 +1355,7 @@ components:
         - `invalid_field`: A field has the wrong type, or a value outside its choices.
         - `unknown_field`: The request has a field that this route does not know.
         - `unauthorized`: The bearer token is missing or wrong.
-        - `vars_not_exposed`: `explain` was asked of a mount that `--expose-vars` does not name.
+        - `vars_not_exposed`: `explain` or a `var:` label was asked of a mount that does not allow it.
         - `not_found`: No route has this path.
         - `unknown_inventory`: No inventory is mounted under this name.
         - `method_not_allowed`: The route exists, but not for this method.
@@ -1204,6 +1379,9 @@ components:
         - `invalid_setting`: A setting of Ansible is malformed, or asks for what hostorder does not do.
         - `invalid_pattern`: A host pattern is malformed, or its subscript is out of range.
         - `no_hosts`: `limit`, `ref_pattern` or `src_pattern` leaves no hosts.
+        - `invalid_label`: A label gives no host a value, or gives a host none, two, or one that cannot be known.
+        - `invalid_rule`: A rule, a stage or `down` has a term that matches nothing, or a host is both first and last.
+        - `no_safe_rollout`: A rule of `max_down` leaves no room for a host to go down.
         - `limit_exceeded`: The job is past a limit; the message names it.
         - `strict_warning`: `strict` turned a warning into an error.
         - `terraform_failed`: Inventory script only: Terraform failed, or the workspace does not exist.
@@ -1244,6 +1422,9 @@ components:
       - invalid_setting
       - invalid_pattern
       - no_hosts
+      - invalid_label
+      - invalid_rule
+      - no_safe_rollout
       - limit_exceeded
       - strict_warning
       - terraform_failed
@@ -1592,6 +1773,15 @@ components:
       - groups
       - hostvars
       - warnings
+    Label:
+      description: "Gives each host a value: `var:NAME`, `group:WILDCARD` or `children:GROUP`"
+      type: string
+    Max:
+      description: A count, a percentage (rounded down, but at least 1) or `minority`, of all such hosts of the inventory
+      anyOf:
+      - type: integer
+        minimum: 0
+      - type: string
     MergeVarsDefinition:
       type: object
       properties:
@@ -1852,6 +2042,203 @@ components:
       - $ref: "#/components/schemas/GroupResource"
       - $ref: "#/components/schemas/HostVarResource"
       - $ref: "#/components/schemas/GroupVarResource"
+    RolloutOptions:
+      type: object
+      properties:
+        pattern:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: An Ansible host pattern, as in a play's `hosts`; `all` by default
+        limit:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: A host pattern; only hosts that it also matches are kept
+        order:
+          anyOf:
+          - $ref: "#/components/schemas/Order"
+          - type: "null"
+          description: As in a play; `inventory` by default. `natural` puts web2 before web10, and `shuffle` needs a seed
+        seed:
+          anyOf:
+          - $ref: "#/components/schemas/Name"
+          - type: "null"
+          description: Any integer or string; the same seed always gives the same shuffle
+        serial:
+          anyOf:
+          - $ref: "#/components/schemas/Serial"
+          - type: "null"
+        strict:
+          anyOf:
+          - $ref: "#/components/schemas/Strict"
+          - type: "null"
+        max_down:
+          anyOf:
+          - $ref: "#/components/schemas/Rules"
+          - type: "null"
+        by:
+          anyOf:
+          - $ref: "#/components/schemas/Label"
+          - type: "null"
+          description: Each batch has one value of this label, and a value is finished before the next begins
+        first:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: Host patterns, each a stage that ends before the next begins, and all before the other hosts
+        last:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: The same, after the other hosts
+        down:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: A host pattern for those that are out already. They count against every rule, and are in no batch
+        skip_encrypted:
+          anyOf:
+          - $ref: "#/components/schemas/Flag"
+          - type: "null"
+          description: For a `var:` label, leave out a vars file that cannot be decrypted, with a warning, instead of failing
+      description: Here `serial` is the most hosts in each batch
+    RolloutRequest:
+      type: object
+      description: The fields that [`with_project`] has read before the request is decoded. They are here for the spec.
+      properties:
+        sources:
+          type:
+          - array
+          - "null"
+          items:
+            $ref: "#/components/schemas/Source"
+          description: Files and directories, read in order like repeated `-i` options; or else `project`
+        project:
+          anyOf:
+          - $ref: "#/components/schemas/Project"
+          - type: "null"
+        pattern:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: An Ansible host pattern, as in a play's `hosts`; `all` by default
+        limit:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: A host pattern; only hosts that it also matches are kept
+        order:
+          anyOf:
+          - $ref: "#/components/schemas/Order"
+          - type: "null"
+          description: As in a play; `inventory` by default. `natural` puts web2 before web10, and `shuffle` needs a seed
+        seed:
+          anyOf:
+          - $ref: "#/components/schemas/Name"
+          - type: "null"
+          description: Any integer or string; the same seed always gives the same shuffle
+        serial:
+          anyOf:
+          - $ref: "#/components/schemas/Serial"
+          - type: "null"
+        strict:
+          anyOf:
+          - $ref: "#/components/schemas/Strict"
+          - type: "null"
+        max_down:
+          anyOf:
+          - $ref: "#/components/schemas/Rules"
+          - type: "null"
+        by:
+          anyOf:
+          - $ref: "#/components/schemas/Label"
+          - type: "null"
+          description: Each batch has one value of this label, and a value is finished before the next begins
+        first:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: Host patterns, each a stage that ends before the next begins, and all before the other hosts
+        last:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: The same, after the other hosts
+        down:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: A host pattern for those that are out already. They count against every rule, and are in no batch
+        skip_encrypted:
+          anyOf:
+          - $ref: "#/components/schemas/Flag"
+          - type: "null"
+          description: For a `var:` label, leave out a vars file that cannot be decrypted, with a warning, instead of failing
+      additionalProperties: false
+    RolloutResponse:
+      type: object
+      properties:
+        batches:
+          type: array
+          items:
+            $ref: "#/components/schemas/HostNames"
+          description: The hosts that may be down together, in order
+        hosts:
+          type: array
+          items:
+            type: string
+          description: The same hosts, end to end, for a play's `hosts`
+        serial:
+          type: array
+          items:
+            type: integer
+            format: uint
+            minimum: 0
+          description: The size of each batch, for that play's `serial`
+        at_least:
+          type: integer
+          format: uint
+          minimum: 0
+          description: A proven lower bound on the number of batches
+        limited_by:
+          type: string
+          description: Where that bound mostly comes from, for people
+        warnings:
+          type: array
+          items:
+            $ref: "#/components/schemas/Warning"
+      required:
+      - batches
+      - hosts
+      - serial
+      - at_least
+      - limited_by
+      - warnings
+    Rule:
+      type: object
+      description: Of some hosts, only so many may be down at once
+      properties:
+        hosts:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: A host pattern; by default all, or with a label of groups those that have a value
+        per:
+          anyOf:
+          - $ref: "#/components/schemas/Label"
+          - type: "null"
+          description: The rule then holds for each value of this label
+        max:
+          $ref: "#/components/schemas/Max"
+      required:
+      - max
+      additionalProperties: false
+    Rules:
+      description: Each holds in every batch
+      type: array
+      items:
+        $ref: "#/components/schemas/Rule"
     Serial:
       description: "The size of each batch, as in a play: a count, a percentage, or a list of them whose last item repeats"
       anyOf:

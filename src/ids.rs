@@ -45,6 +45,8 @@ ids! {
     ClientId;
     /// A server, by its place in the list that was given.
     ServerId;
+    /// One of the distinct values of a label.
+    LabelValueId;
     /// A zone of a placement.
     ZoneId;
 }
@@ -123,6 +125,10 @@ impl<I: Id, T> IdVec<I, T> {
 
     pub fn iter(&self) -> std::slice::Iter<'_, T> {
         self.items.iter()
+    }
+
+    pub fn into_vec(self) -> Vec<T> {
+        self.items
     }
 
     pub fn iter_mut(&mut self) -> std::slice::IterMut<'_, T> {

@@ -6,6 +6,7 @@
 //! - [`project`] loads an [`Inventory`](inventory::Inventory) from its sources, under Ansible's settings.
 //! - [`inventory`] selects its hosts, and says which value of a variable wins and why.
 //! - [`placement`] says in what order each host should try some servers.
+//! - [`rollout`] says which hosts may go down together.
 //! - [`Job`] has the POST routes, with JSON in and JSON out.
 //!
 //! ```
@@ -65,6 +66,7 @@ pub mod value;
 // The model, and the answers that it gives.
 pub mod inventory;
 pub mod placement;
+pub mod rollout;
 pub mod vars;
 
 // Parsers, and the loader that calls them.

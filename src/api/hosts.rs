@@ -33,7 +33,7 @@ struct Request<'a> {
     options: Options<'a>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(bound(deserialize = "'de: 'a"))]
 #[schemars(rename = "HostsOptions")]
 pub struct Options<'a> {
@@ -104,8 +104,8 @@ lenient_field!(SerialList, deserialize_seq, "Serial", |_| {
 
 /// The options, checked.
 pub struct Query {
-    spec: PlaySpec,
-    strict: Strict,
+    pub spec: PlaySpec,
+    pub strict: Strict,
 }
 
 impl Query {
@@ -116,6 +116,18 @@ impl Query {
 }
 
 impl Options<'_> {
+    /// These options, with those of `earlier` where these give none.
+    pub fn or(self, earlier: Self) -> Self {
+        Self {
+            pattern: self.pattern.or(earlier.pattern),
+            limit: self.limit.or(earlier.limit),
+            order: self.order.or(earlier.order),
+            seed: self.seed.or(earlier.seed),
+            serial: self.serial.or(earlier.serial),
+            strict: self.strict.or(earlier.strict),
+        }
+    }
+
     pub fn check(self) -> Result<Query> {
         let spec = PlaySpec {
             pattern: match &self.pattern {

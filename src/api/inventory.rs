@@ -10,13 +10,13 @@ use serde_json::{Value, json};
 
 use super::endpoint::{About, Example, MountedEndpoint, PostEndpoint};
 use super::hosts::parse_limit;
-use super::merging::{Definitions, MergeOptions, Merging};
-use super::mounted::Mounted;
+use super::merging::{Definitions, MergeOptions, Merging, refuse_or_skip};
+use super::mounted::{Exposure, Mounted};
 use super::sources::{InputFields, example_sources, with_project};
 use super::views::{Groups, ShownValue, VariablesByName};
 use super::wire::lenient::{Flag, NameList};
 use super::wire::{Fields, encode, schema_like};
-use crate::diagnostics::{Code, Error, Result, Warning, WarningCode, Warnings};
+use crate::diagnostics::{Code, Error, Result, Warning, Warnings};
 use crate::ids::HostId;
 use crate::inventory::{
     Assignment, FleetValues, GroupLists, Inventory, Pattern, Resolver, Selector, VarsView,
@@ -93,17 +93,11 @@ impl Query {
         mut warnings: Warnings,
         budget: &Budget,
     ) -> Result<Merging<'a>> {
-        for locked in inventory.locked_for(hosts) {
-            if !self.skips_encrypted {
-                let hint = "--vault-password-file decrypts it; skip_encrypted (--skip-encrypted) answers without it";
-                return Err(locked.clone().with_hint(hint));
-            }
-            warnings.add(
-                WarningCode::EncryptedSkipped,
-                locked.place(),
-                format_args!("{}; it is skipped", locked.cause()),
-            );
-        }
+        refuse_or_skip(
+            inventory.locked_for(hosts),
+            self.skips_encrypted,
+            &mut warnings,
+        )?;
         self.merge.apply(inventory, warnings, budget)
     }
 }
@@ -339,7 +333,7 @@ fn reply(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
 fn reply_mounted(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec<u8>> {
     let query = fields.decode(MODULE, Options::check)?;
     let inventory = &mounted.inventory;
-    if mounted.exposes_vars {
+    if mounted.exposure == Exposure::All {
         let answer = run(inventory, &query, budget)?;
         let Response { groups, variables } = answer.response(KeyOrder::FirstMention);
         return encode(

@@ -1,6 +1,6 @@
 //! The POST routes without the server.
 
-use super::{dist_sort, dist_sort_batch, hosts, inventory, merge_vars};
+use super::{dist_sort, dist_sort_batch, hosts, inventory, merge_vars, rollout};
 use crate::diagnostics::Result;
 use crate::limits::{Budget, Limits};
 
@@ -26,6 +26,8 @@ pub enum Job {
     Inventory,
     /// `POST /hosts`: the hosts and batches of a play.
     Hosts,
+    /// `POST /rollout`: the fewest batches that keep some rules.
+    Rollout,
 }
 
 impl Job {
@@ -36,6 +38,7 @@ impl Job {
         Self::MergeVars,
         Self::Inventory,
         Self::Hosts,
+        Self::Rollout,
     ];
 
     /// Answers the JSON request `body` with the JSON reply.
@@ -46,6 +49,7 @@ impl Job {
             Self::MergeVars => merge_vars::POST,
             Self::Inventory => inventory::POST,
             Self::Hosts => hosts::POST,
+            Self::Rollout => rollout::POST,
         };
         (endpoint.reply)(body, &Budget::new(limits))
     }

@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use super::wire::Fields;
 use super::wire::lenient::{NameList, StrictField};
 use crate::cache::BoundedCache;
-use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings};
+use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings, did_you_mean};
 use crate::inventory::{Inventory, Pattern, Selector};
 use crate::limits::Budget;
 use crate::placement::{Fleet, Placement, PlacementSpec, Rules};
@@ -20,9 +20,17 @@ use crate::project::Project;
 /// request scans no fleet.
 pub struct Mounted {
     pub inventory: Inventory,
-    pub exposes_vars: bool,
+    pub exposure: Exposure,
     selections: SharedCache<PatternKey, Selected>,
     placements: SharedCache<(PatternKey, PatternKey, Rules<'static>), Placement>,
+}
+
+/// Which variables the callers of a mount may use.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Exposure {
+    All,
+    /// They may read none, and use these in labels.
+    Labels(Vec<String>),
 }
 
 /// A pattern as it was written.
@@ -36,20 +44,39 @@ pub struct Selected {
 }
 
 impl Mounted {
-    /// Unless variables are exposed, no vars file is opened and no warning may name a variable.
-    pub fn read(project: &Project, exposes_vars: bool, budget: &Budget) -> Result<Self> {
-        let inventory = if exposes_vars {
-            project.load(budget)?
-        } else {
-            hide_variables(project.load_without_vars_files(budget)?)?
+    /// Unless all variables are exposed, only those for labels are kept, and no warning may name a variable.
+    pub fn read(project: &Project, exposure: Exposure, budget: &Budget) -> Result<Self> {
+        let inventory = match &exposure {
+            Exposure::All => project.load(budget)?,
+            Exposure::Labels(names) if names.is_empty() => {
+                hide_variables(project.load_without_vars_files(budget)?, names, budget)?
+            }
+            Exposure::Labels(names) => hide_variables(project.load(budget)?, names, budget)?,
         };
         let room = (8 * inventory.hosts().len()).clamp(100_000, 2_000_000);
         Ok(Self {
             inventory,
-            exposes_vars,
+            exposure,
             selections: SharedCache::new(room),
             placements: SharedCache::new(room),
         })
+    }
+
+    /// Checks that labels may read these variables.
+    pub fn check_allows<'v>(&self, mut variables: impl Iterator<Item = &'v str>) -> Result<()> {
+        let Exposure::Labels(allowed) = &self.exposure else {
+            return Ok(());
+        };
+        let Some(name) = variables.find(|name| !allowed.iter().any(|allowed| allowed == name))
+        else {
+            return Ok(());
+        };
+        Err(Error::new(
+            Code::VarsNotExposed,
+            format!("this inventory does not allow the label var:{name}"),
+        )
+        .or_hint(did_you_mean(name, allowed.iter().map(String::as_str)))
+        .with_hint("name the variable in the server's --label-vars"))
     }
 
     /// The hosts of the pattern in `field`. It is an error if there are none.
@@ -114,13 +141,17 @@ fn key_size(key: &PatternKey) -> usize {
     key.iter().map(|text| 1 + text.len()).sum()
 }
 
-fn hide_variables(mut inventory: Inventory) -> Result<Inventory> {
+fn hide_variables(mut inventory: Inventory, kept: &[String], budget: &Budget) -> Result<Inventory> {
     // As a host's name, the variable would be there for all to read.
     if let Some(slip) = inventory.warnings.first(WarningCode::VariableAsHost) {
         return Err(Error::new(Code::InvalidSource, &slip.msg).at(slip.place()));
     }
     inventory.warnings.hide_variables();
-    inventory.variables = Default::default();
+    inventory.variables = if kept.is_empty() {
+        Default::default()
+    } else {
+        inventory.variables.keeping_only(kept, budget)?
+    };
     Ok(inventory)
 }
 

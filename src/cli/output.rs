@@ -54,10 +54,23 @@ pub fn column_width<'a>(cells: impl Iterator<Item = &'a str>) -> usize {
 
 /// Takes the styles out of `text`, unless standard output is to have them.
 pub fn in_colour_if_wanted(text: String) -> String {
-    match anstream::AutoStream::choice(&io::stdout()) {
-        anstream::ColorChoice::Never => anstream::adapter::strip_str(&text).to_string(),
-        _ => text,
+    if is_colour_wanted() {
+        text
+    } else {
+        anstream::adapter::strip_str(&text).to_string()
     }
+}
+
+pub fn if_colour_is_wanted(style: Style) -> Style {
+    if is_colour_wanted() {
+        style
+    } else {
+        Style::new()
+    }
+}
+
+fn is_colour_wanted() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
 /// Never frees `value`. For a large inventory, that would take longer than ending the process does.

@@ -1,5 +1,7 @@
 //! Ansible's host patterns, such as `web:&prod:!web[0]`.
 
+use std::fmt;
+
 use crate::address::is_address;
 use crate::diagnostics::{Code, Error, Result};
 
@@ -56,6 +58,16 @@ impl Pattern {
 
     pub(crate) fn terms(&self) -> impl Iterator<Item = &str> + Clone {
         self.terms.iter().map(String::as_str)
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&if self.terms.is_empty() {
+            "all".to_owned()
+        } else {
+            self.terms.join(",")
+        })
     }
 }
 

@@ -137,7 +137,7 @@ pub enum Serial {
 
 impl Serial {
     /// How many of a play's `hosts` it stands for, or `None` for all that are left.
-    fn size(self, hosts: usize) -> Option<usize> {
+    pub(crate) fn size(self, hosts: usize) -> Option<usize> {
         let size = match self {
             Self::Count(count) => count,
             // An Ansible quirk: it computes in floats, so 29% of 100 is 28.

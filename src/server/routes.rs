@@ -1,7 +1,9 @@
 //! The one table of routes. The router, the token check and the OpenAPI document all read it.
 
 use crate::api::endpoint::{MountedEndpoint, PostEndpoint};
-use crate::api::{dist_sort, dist_sort_batch, hosts, inventory, merge_vars, mounted_dist_sort};
+use crate::api::{
+    dist_sort, dist_sort_batch, hosts, inventory, merge_vars, mounted_dist_sort, rollout,
+};
 
 pub const ROUTES: &[Route] = &[
     post("/dist-sort", &dist_sort::POST),
@@ -9,6 +11,7 @@ pub const ROUTES: &[Route] = &[
     post("/merge-vars", &merge_vars::POST),
     post("/inventory", &inventory::POST),
     post("/hosts", &hosts::POST),
+    post("/rollout", &rollout::POST),
     page("/inventories", Page::Mounts),
     mounted_get("/inventories/{name}", &inventory::MOUNTED),
     mounted_get("/inventories/{name}/hosts", &hosts::MOUNTED),
@@ -17,6 +20,7 @@ pub const ROUTES: &[Route] = &[
         "/inventories/{name}/dist-sort/batch",
         &mounted_dist_sort::BATCH,
     ),
+    mounted_post("/inventories/{name}/rollout", &rollout::MOUNTED),
     page("/health", Page::Health),
     page("/ready", Page::Ready),
     page("/metrics", Page::Metrics),

@@ -53,6 +53,15 @@ pub struct Settings {
     )]
     pub expose_vars: Vec<String>,
 
+    /// Let labels such as var:rack use these variables of a mount, and no others
+    #[arg(
+        long,
+        env = "HOSTORDER_LABEL_VARS",
+        value_name = "NAME=VAR,...",
+        value_delimiter = ','
+    )]
+    label_vars: Vec<String>,
+
     /// A file of bearer tokens, one a line, which is followed as it changes; HOSTORDER_TOKEN may hold one token instead
     #[arg(long, env = "HOSTORDER_TOKEN_FILE", value_name = "PATH")]
     token_file: Option<PathBuf>,
@@ -157,6 +166,23 @@ impl Settings {
         names
     }
 
+    /// Each variable of `--label-vars`, with the mount that was last named before it.
+    fn label_vars(&self) -> impl Iterator<Item = (&str, &str)> {
+        let mut mount = "";
+        self.label_vars.iter().map(move |item| {
+            let variable;
+            (mount, variable) = item.split_once('=').unwrap_or((mount, item));
+            (mount.trim(), variable.trim())
+        })
+    }
+
+    pub(super) fn label_vars_of(&self, name: &str) -> Vec<String> {
+        self.label_vars()
+            .filter(|&(mount, _)| mount == name)
+            .map(|(_, variable)| variable.to_owned())
+            .collect()
+    }
+
     pub(super) fn check_mounts(&self, has_token: bool) -> Result<()> {
         let names = self.mount_names();
         if !names.is_empty() && !has_token {
@@ -170,17 +196,26 @@ impl Settings {
             ))
             .with_hint(format!("pass --token-file, or set {TOKEN_VARIABLE}")));
         }
-        let Some(unknown) = self
+        if self
+            .label_vars()
+            .any(|(mount, variable)| mount.is_empty() || variable.is_empty())
+        {
+            return Err(Error::cannot_serve(
+                "--label-vars takes NAME=VAR,..., such as prod=rack,zone",
+            ));
+        }
+        let exposed = self
             .expose_vars
             .iter()
-            .find(|name| !names.contains(&name.as_str()))
-        else {
+            .map(|name| ("--expose-vars", name.as_str()));
+        let mut named = exposed.chain(self.label_vars().map(|(mount, _)| ("--label-vars", mount)));
+        let Some((flag, unknown)) = named.find(|(_, name)| !names.contains(name)) else {
             return Ok(());
         };
-        Err(Error::cannot_serve(format!(
-            "--expose-vars names '{unknown}', which is not mounted"
-        ))
-        .or_hint(did_you_mean(unknown, names)))
+        Err(
+            Error::cannot_serve(format!("{flag} names '{unknown}', which is not mounted"))
+                .or_hint(did_you_mean(unknown, names)),
+        )
     }
 }
 

@@ -153,6 +153,45 @@ impl Variables {
         definitions.map_or(&mut [], Vec::as_mut_slice)
     }
 
+    /// A copy that has the definitions of these variables and no others, and none of the other names.
+    pub fn keeping_only(&self, names: &[impl AsRef<str>], budget: &Budget) -> Result<Self> {
+        let mut keys = Names::default();
+        let mut renamed = IdVec::filled(None, self.keys.len());
+        for name in names {
+            let key = keys.intern(name.as_ref(), budget)?;
+            if let Some(old) = self.keys.find(name.as_ref()) {
+                renamed[old] = Some(key);
+            }
+        }
+        let keep = |all: &Vec<Definition>| {
+            budget.work(1 + all.len() / 4, "picking out the variables")?;
+            let mut kept = Vec::new();
+            for definition in all {
+                // A map whose keys are unknown may turn out to have any of them.
+                let is_unknown_map =
+                    definition.knowledge == Knowledge::UnknownMap && !names.is_empty();
+                if let Some(key) = renamed[definition.key].or(is_unknown_map.then(|| KeyId::at(0)))
+                {
+                    kept.push(Definition {
+                        key,
+                        ..definition.clone()
+                    });
+                }
+            }
+            budget.keep(size_of_val(all) + kept.capacity() * size_of::<Definition>())?;
+            Ok(kept)
+        };
+        budget.keep(self.provenances.len() * size_of::<Provenance>())?;
+        Ok(Self {
+            of_hosts: self.of_hosts.iter().map(keep).collect::<Result<_>>()?,
+            of_groups: self.of_groups.iter().map(keep).collect::<Result<_>>()?,
+            provenances: self.provenances.clone(),
+            keys,
+            likely_key: 0,
+            ..*self
+        })
+    }
+
     /// A copy in which `change` has replaced the values for which it gives another.
     pub fn changed(
         &self,

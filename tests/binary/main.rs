@@ -8,6 +8,7 @@ mod manual;
 mod misread;
 mod mounts;
 mod projects;
+mod rollout;
 mod server;
 mod terraform;
 mod tokens;

@@ -1,4 +1,4 @@
-//! The five jobs, from the JSON of a request to the JSON of its reply.
+//! The jobs, from the JSON of a request to the JSON of its reply.
 
 mod balanced;
 mod dist_sort;
@@ -7,6 +7,7 @@ mod inventory;
 mod limits;
 mod merge_vars;
 mod projects;
+mod rollout;
 mod saved_files;
 mod terraform;
 mod warnings;

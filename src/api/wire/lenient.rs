@@ -348,12 +348,20 @@ lenient_field!(Document<'a>, deserialize_any, "Document", |_| {
 /// The JSON of an object that is still to be read.
 pub struct Object<'a>(pub &'a str);
 
+impl<'a> Object<'a> {
+    pub fn read_json(raw: Raw<'a>) -> Result<&'a str, Found> {
+        match (raw.found(), raw) {
+            (Found::Object, Raw::Json(json)) => Ok(json),
+            (found, _) => Err(found),
+        }
+    }
+}
+
 impl<'a> Lenient<'a> for Object<'a> {
     fn read(raw: Raw<'a>) -> Result<Self, FieldFault> {
-        match (raw.found(), raw) {
-            (Found::Object, Raw::Json(json)) => Ok(Self(json)),
-            (found, _) => Err(FieldFault::wrong_type("an object", found, None)),
-        }
+        Self::read_json(raw)
+            .map(Self)
+            .map_err(|found| FieldFault::wrong_type("an object", found, None))
     }
 }
 

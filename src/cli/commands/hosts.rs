@@ -17,6 +17,12 @@ use crate::limits::Budget;
 pub struct Flags {
     #[command(flatten)]
     project: ProjectFlags,
+    #[command(flatten)]
+    play: PlayFlags,
+}
+
+#[derive(Args)]
+pub struct PlayFlags {
     /// An Ansible host pattern, as in a play's `hosts`; `all` by default
     pattern: Option<String>,
     // Every field of a request is also an option.
@@ -43,19 +49,24 @@ pub struct Flags {
     strict: StrictFlag,
 }
 
+impl PlayFlags {
+    pub fn options(self, budget: &Budget) -> Result<Options<'static>> {
+        Ok(Options {
+            pattern: self
+                .pattern
+                .or(self.pattern_option)
+                .map(|text| NameList::Text(text.into())),
+            limit: lists::limit(self.limit, budget)?,
+            order: self.order,
+            seed: self.seed.map(|seed| Name(seed.into())),
+            serial: repeated("serial", &self.serial)?,
+            strict: self.strict.field()?,
+        })
+    }
+}
+
 pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<()> {
-    let options = Options {
-        pattern: flags
-            .pattern
-            .or(flags.pattern_option)
-            .map(|text| NameList::Text(text.into())),
-        limit: lists::limit(flags.limit, budget)?,
-        order: flags.order,
-        seed: flags.seed.map(|seed| Name(seed.into())),
-        serial: repeated("serial", &flags.serial)?,
-        strict: flags.strict.field()?,
-    };
-    let query = options.check()?;
+    let query = flags.play.options(budget)?.check()?;
     let inventory = output::until_exit(query.load(&flags.project.open(budget)?, budget)?);
     let answer = hosts::run(&inventory, &query, budget)?;
     output::warn(&answer.warnings);

@@ -5,6 +5,7 @@ mod explain;
 mod hosts;
 mod inventory;
 mod merge_vars;
+mod rollout;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -42,6 +43,9 @@ enum Command {
     Inventory(JobCommand<inventory::Flags>),
     /// The hosts that a play would run on: one per line, with a blank line between batches
     Hosts(JobCommand<hosts::Flags>),
+    /// The fewest batches that never take down more hosts than the rules allow
+    #[command(after_help = rollout::AFTER_HELP)]
+    Rollout(JobCommand<rollout::Flags>),
     /// Which definition of a host's variables won, and why
     Explain(JobCommand<explain::Flags>),
     /// Run the HTTP service
@@ -68,6 +72,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::MergeVars(job) => job.run(merge_vars::run),
         Command::Inventory(job) => job.run(inventory::run),
         Command::Hosts(job) => job.run(hosts::run),
+        Command::Rollout(job) => job.run(rollout::run),
         Command::Explain(job) => job.run(explain::run),
         #[cfg(feature = "server")]
         Command::Serve { settings, limits } => {

@@ -5,14 +5,14 @@ use std::time::Instant;
 
 use super::paths::{Labels, MountPaths};
 use super::record::{Record, Recorder};
-use crate::api::mounted::Mounted;
+use crate::api::mounted::{Exposure, Mounted};
 use crate::diagnostics::{Code, Error, Result};
 use crate::limits::{Budget, Limits};
 use crate::project::{Password, Project, Root, Source};
 
 pub struct Loader {
     pub paths: MountPaths,
-    pub exposes_vars: bool,
+    pub exposure: Exposure,
     pub passwords: Vec<Password>,
     pub limits: Limits,
 }
@@ -78,7 +78,7 @@ impl Loader {
         for password in &self.passwords {
             project.add_password(password.clone());
         }
-        Mounted::read(&project, self.exposes_vars, &budget)
+        Mounted::read(&project, self.exposure.clone(), &budget)
     }
 
     fn version(&self, mounted: Mounted, record: &Record, labels: &Labels) -> Version {
@@ -91,8 +91,8 @@ impl Loader {
             .collect();
         let (release, passwords) = (env!("CARGO_PKG_VERSION"), self.passwords.len());
         let salt = format!(
-            "{release} {digest:x} {} {passwords} {sources:?}",
-            self.exposes_vars
+            "{release} {digest:x} {:?} {passwords} {sources:?}",
+            self.exposure
         );
         Version {
             mounted,

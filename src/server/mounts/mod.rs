@@ -19,6 +19,7 @@ use self::status::Status;
 use super::metrics::Metrics;
 use super::polling::Poller;
 use super::settings::Settings;
+use crate::api::mounted::Exposure;
 use crate::diagnostics::{Code, Error, ErrorBody, Result, did_you_mean};
 use crate::limits::Limits;
 use crate::project::Password;
@@ -42,7 +43,11 @@ impl Mount {
         let exposes_vars = settings.expose_vars.iter().any(|exposed| exposed == name);
         let loader = Loader {
             paths: MountPaths::new(name, settings)?,
-            exposes_vars,
+            exposure: if exposes_vars {
+                Exposure::All
+            } else {
+                Exposure::Labels(settings.label_vars_of(name))
+            },
             passwords: passwords.to_vec(),
             limits,
         };

@@ -105,10 +105,9 @@ impl Operation {
             "example": "prod",
         });
         operation.parameters.insert(0, name);
-        operation.failures.push(Code::UnknownInventory);
-        if about.shows_variables {
-            operation.failures.push(Code::VarsNotExposed);
-        }
+        operation
+            .failures
+            .extend([Code::UnknownInventory, Code::VarsNotExposed]);
         operation
     }
 
