@@ -8,11 +8,12 @@ from tempfile import TemporaryDirectory
 import files
 import plays
 import rates
+import rollouts
 import strategies
 import wide
 from measure import Options
 
-PARTS = {"rates": rates, "files": files, "wide": wide, "plays": plays, "strategies": strategies}
+PARTS = {"rates": rates, "files": files, "wide": wide, "plays": plays, "strategies": strategies, "rollouts": rollouts}
 
 
 def main() -> None:
