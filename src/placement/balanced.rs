@@ -10,9 +10,10 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::members::Members;
+use super::ranking::{Host, Pool, Server, cost, list_part, servers_by_name};
 use super::seats::Seats;
 use crate::diagnostics::Result;
-use crate::ids::{ClientId, IdVec, ServerId, ZoneId};
+use crate::ids::{ClientId, IdVec, ServerId};
 use crate::limits::Budget;
 use crate::value::Integer;
 
@@ -22,41 +23,6 @@ pub struct Balanced {
     hosts: IdVec<ClientId, Host>,
     /// By name, which settles equal costs.
     servers: Vec<Server>,
-}
-
-#[derive(Debug)]
-struct Host {
-    hash: u64,
-    /// `None` also where the host's zone has no server with weight.
-    zone: Option<ZoneId>,
-    first: Option<ServerId>,
-    second: Option<ServerId>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Server {
-    id: ServerId,
-    hash: u64,
-    zone: Option<ZoneId>,
-    weight: u64,
-    inverse_weight: u64,
-}
-
-/// The hosts of one zone with its servers, or the remaining hosts with all servers.
-#[derive(Default)]
-struct Pool {
-    queue: Vec<ClientId>,
-    servers: Vec<Server>,
-}
-
-/// The parts of a host's list, in their order.
-#[derive(Clone, Copy)]
-enum ListPart {
-    First,
-    Second,
-    OwnPool,
-    OtherZones,
-    Drained,
 }
 
 impl Balanced {
@@ -116,11 +82,7 @@ impl Balanced {
 
     fn seat_pool(&mut self, pool: &Pool, live: &[Server]) {
         let sharing_a_first = self.seat(&pool.queue, &pool.servers, |host| &mut host.first);
-        let fallbacks = if pool.servers.len() > 1 {
-            &pool.servers
-        } else {
-            live
-        };
+        let fallbacks = pool.fallbacks(live);
         for (first, queue) in pool.servers.iter().zip(sharing_a_first) {
             if !queue.is_empty() {
                 let others: Vec<_> = fallbacks
@@ -174,48 +136,4 @@ impl Balanced {
         keys.into_iter()
             .map(|key| self.servers[key as u32 as usize].id)
     }
-}
-
-fn servers_by_name(members: &Members, seed: u64) -> Vec<Server> {
-    let mut ids: Vec<_> = members.servers.ids().collect();
-    ids.sort_unstable_by_key(|&id| members.servers[id].name);
-    let server = |id| {
-        let traits = members.servers[id];
-        Server {
-            id,
-            hash: xxh3_64_with_seed(traits.name.as_bytes(), seed),
-            zone: traits.zone,
-            weight: traits.weight,
-            inverse_weight: u64::MAX / traits.weight.max(1),
-        }
-    };
-    ids.into_iter().map(server).collect()
-}
-
-fn list_part(host: &Host, server: &Server) -> ListPart {
-    if host.first == Some(server.id) {
-        ListPart::First
-    } else if host.second == Some(server.id) {
-        ListPart::Second
-    } else if server.weight == 0 {
-        ListPart::Drained
-    } else if host.zone.is_none() || host.zone == server.zone {
-        ListPart::OwnPool
-    } else {
-        ListPart::OtherZones
-    }
-}
-
-/// Weighted rendezvous hashing in integers: an exponential draw over the weight, so that a server is the cheapest
-/// for about its share of the hosts even before seats are counted.
-fn cost(host: &Host, server: &Server) -> u64 {
-    const SIX: u64 = 6 << 30;
-    // SplitMix64's finaliser.
-    let mut mixed = host.hash ^ server.hash;
-    mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    let uniform = (mixed ^ (mixed >> 31)) >> 34;
-    // x(6 - x) / (6 - 4x) is close to -ln(1 - x).
-    let exponential = uniform * (SIX - uniform) / (SIX - 4 * uniform);
-    ((u128::from(exponential) * u128::from(server.inverse_weight)) >> 32) as u64
 }

@@ -20,6 +20,7 @@ mod arrangement;
 mod balanced;
 mod fleet;
 mod members;
+mod ranking;
 mod rotate;
 mod rules;
 mod seats;
