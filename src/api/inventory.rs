@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::endpoint::{About, Example, MountedEndpoint, PostEndpoint};
 use super::hosts::parse_limit;
-use super::merging::{Definitions, MergeOptions, Merging, refuse_or_skip};
+use super::merging::{Definitions, MergeOptions, Merging};
 use super::mounted::{Exposure, Mounted};
 use super::sources::{InputFields, example_sources, with_project};
 use super::views::{Groups, ShownValue, VariablesByName};
@@ -20,6 +20,7 @@ use crate::diagnostics::{Code, Error, Result, Warning, Warnings};
 use crate::ids::HostId;
 use crate::inventory::{
     Assignment, FleetValues, GroupLists, Inventory, Pattern, Resolver, Selector, VarsView,
+    refuse_or_skip,
 };
 use crate::limits::Budget;
 use crate::project::Project;

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::wire::lenient::{Flag, StrictField};
-use crate::diagnostics::{Error, Result, Warning, WarningCode, Warnings};
+use crate::diagnostics::{Result, Warning, Warnings};
 use crate::formats::json::decode_embedded;
 use crate::inventory::{Assignment, Graph, Inventory, VarsView, audit_resources};
 use crate::limits::Budget;
@@ -124,24 +124,4 @@ impl<'a, F: Fn(Assignment<'a>) -> D, D: Serialize> Serialize for BestFirst<'_, '
                 .map(|candidate| describe(Assignment::new(candidate, *view))),
         )
     }
-}
-
-/// Fails on the first thing that could not be decrypted, or under `skip_encrypted` warns of each.
-pub fn refuse_or_skip<'e>(
-    locked: impl IntoIterator<Item = &'e Error>,
-    skips: bool,
-    warnings: &mut Warnings,
-) -> Result<()> {
-    for error in locked {
-        if !skips {
-            let hint = "--vault-password-file decrypts it; skip_encrypted (--skip-encrypted) answers without it";
-            return Err(error.clone().with_hint(hint));
-        }
-        warnings.add(
-            WarningCode::EncryptedSkipped,
-            error.place(),
-            format_args!("{}; it is skipped", error.cause()),
-        );
-    }
-    Ok(())
 }

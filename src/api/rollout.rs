@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use super::endpoint::{About, Example, MountedEndpoint, PostEndpoint};
 use super::hosts;
 use super::labels::LabelField;
-use super::merging::refuse_or_skip;
 use super::mounted::Mounted;
 use super::sources::{InputFields, example_sources, with_project};
 use super::views::HostNames;
@@ -15,7 +14,7 @@ use super::wire::lenient::{Flag, Lenient, NameList, Object, lenient_field, read_
 use super::wire::{FieldFault, Fields, Raw, encode};
 use crate::diagnostics::{Result, Strict, Warning};
 use crate::formats::json::{MAX_DOCUMENT_DEPTH, Reader};
-use crate::inventory::{Inventory, Pattern};
+use crate::inventory::{Inventory, Pattern, refuse_or_skip};
 use crate::limits::Budget;
 use crate::project::Project;
 use crate::rollout::{Max, MaxDown, Rollout, RolloutSpec};

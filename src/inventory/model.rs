@@ -2,6 +2,7 @@
 
 use super::explanation::Variable;
 use super::graph::{Graph, LOCALHOST_NAMES, Span};
+use super::locked::Locked;
 use super::pattern::Pattern;
 use super::play::{Play, PlaySpec};
 use super::precedence::VarsView;
@@ -24,14 +25,6 @@ pub struct Inventory {
     pub(crate) variables: Variables,
     pub(crate) warnings: Warnings,
     pub(crate) locked: Vec<Locked>,
-}
-
-/// A vars file or a value that could not be decrypted. It matters only to the hosts that it applies to.
-#[derive(Debug)]
-pub struct Locked {
-    pub target: Target,
-    /// Why, and where it is.
-    pub error: Error,
 }
 
 impl Inventory {
