@@ -706,6 +706,31 @@ paths:
         description: "`rotate` by default"
         schema:
           $ref: "#/components/schemas/Strategy"
+      - name: count
+        in: query
+        required: false
+        description: Keep only so many servers of each list
+        schema:
+          type: integer
+          minimum: 1
+      - name: weights
+        in: query
+        required: false
+        description: "For `balanced`: `var:NAME` gives each server its weight, and one without that variable weighs 1"
+        schema:
+          $ref: "#/components/schemas/WeightLabel"
+      - name: zones
+        in: query
+        required: false
+        description: "For `balanced`: a label that gives hosts and servers their zones"
+        schema:
+          $ref: "#/components/schemas/Label"
+      - name: skip_encrypted
+        in: query
+        required: false
+        description: For a `var:` label, leave out a vars file that cannot be decrypted instead of failing
+        schema:
+          type: boolean
       - name: strict
         in: query
         required: false
@@ -1141,7 +1166,7 @@ components:
         - `url_as_list`: `src_list` is one URL that holds several servers.
         - `invalid_servers`: `balanced` was given no server, or one server twice.
         - `invalid_weights`: `weights` names an unknown server, is all 0, or came with `rotate`.
-        - `invalid_zones`: `zones` names something unknown, or came with `rotate`.
+        - `invalid_zones`: `zones` names something unknown, spells one zone in two ways, or came with `rotate`.
         - `group_cycle`: A group contains itself, directly or through others.
         - `reserved_group`: A resource names a group `_meta`, which inventory JSON cannot hold.
         - `invalid_state`: A document is not usable Terraform state.
@@ -1151,7 +1176,7 @@ components:
         - `invalid_setting`: A setting of Ansible is malformed, or asks for what hostorder does not do.
         - `invalid_pattern`: A host pattern is malformed, or its subscript is out of range.
         - `no_hosts`: `limit`, `ref_pattern` or `src_pattern` leaves no hosts.
-        - `invalid_label`: A label gives no host a value, or gives a host none, two, or one that cannot be known.
+        - `invalid_label`: A label gives no host a value, or gives a host none, two, or one that cannot be known or used.
         - `invalid_rule`: A rule, a stage or `down` has a term that matches nothing, or a host is both first and last.
         - `no_safe_rollout`: A rule of `max_down` leaves no room for a host to go down.
         - `limit_exceeded`: The job is past a limit; the message names it.
@@ -1196,6 +1221,12 @@ components:
           schema:
             type: integer
   schemas:
+    Count:
+      description: Keep only so many servers of each list
+      anyOf:
+      - type: integer
+        minimum: 1
+      - type: string
     DistSortBatchRequest:
       type: object
       required:
@@ -1222,6 +1253,22 @@ components:
           - $ref: "#/components/schemas/Strategy"
           - type: "null"
           description: "`rotate` by default"
+        count:
+          anyOf:
+          - $ref: "#/components/schemas/Count"
+          - type: "null"
+        previous:
+          anyOf:
+          - $ref: "#/components/schemas/Previous"
+          - type: "null"
+        slack:
+          anyOf:
+          - $ref: "#/components/schemas/Slack"
+          - type: "null"
+        strict:
+          anyOf:
+          - $ref: "#/components/schemas/Strict"
+          - type: "null"
         weights:
           anyOf:
           - $ref: "#/components/schemas/Weights"
@@ -1236,11 +1283,21 @@ components:
       properties:
         changed:
           type: boolean
-          description: Whether any answer differs from the order given
+          description: Whether any answer differs from the list given, or with `previous` whether any is new or different
         sorted_lists:
           $ref: "#/components/schemas/SortedLists"
         first_choices:
           $ref: "#/components/schemas/FirstChoices"
+        restart:
+          type: array
+          items:
+            type: string
+          description: "With `previous`: the hosts that had another list, in the order of `ref_list`"
+        warnings:
+          type: array
+          items:
+            $ref: "#/components/schemas/Warning"
+          description: Only where there are any
       required:
       - changed
       - sorted_lists
@@ -1275,6 +1332,22 @@ components:
           - $ref: "#/components/schemas/Strategy"
           - type: "null"
           description: "`rotate` by default"
+        count:
+          anyOf:
+          - $ref: "#/components/schemas/Count"
+          - type: "null"
+        previous:
+          anyOf:
+          - $ref: "#/components/schemas/Previous"
+          - type: "null"
+        slack:
+          anyOf:
+          - $ref: "#/components/schemas/Slack"
+          - type: "null"
+        strict:
+          anyOf:
+          - $ref: "#/components/schemas/Strict"
+          - type: "null"
         weights:
           anyOf:
           - $ref: "#/components/schemas/Weights"
@@ -1289,9 +1362,14 @@ components:
       properties:
         changed:
           type: boolean
-          description: Whether the answer differs from the order given
+          description: Whether the answer differs from the list given, or with `previous` whether it is new or different
         sorted_list:
           $ref: "#/components/schemas/ServerList"
+        restart:
+          type: array
+          items:
+            type: string
+          description: "With `previous`: this host if it had another list, and otherwise nobody"
       required:
       - changed
       - sorted_list
@@ -1369,7 +1447,7 @@ components:
         - `url_as_list`: `src_list` is one URL that holds several servers.
         - `invalid_servers`: `balanced` was given no server, or one server twice.
         - `invalid_weights`: `weights` names an unknown server, is all 0, or came with `rotate`.
-        - `invalid_zones`: `zones` names something unknown, or came with `rotate`.
+        - `invalid_zones`: `zones` names something unknown, spells one zone in two ways, or came with `rotate`.
         - `group_cycle`: A group contains itself, directly or through others.
         - `reserved_group`: A resource names a group `_meta`, which inventory JSON cannot hold.
         - `invalid_state`: A document is not usable Terraform state.
@@ -1379,7 +1457,7 @@ components:
         - `invalid_setting`: A setting of Ansible is malformed, or asks for what hostorder does not do.
         - `invalid_pattern`: A host pattern is malformed, or its subscript is out of range.
         - `no_hosts`: `limit`, `ref_pattern` or `src_pattern` leaves no hosts.
-        - `invalid_label`: A label gives no host a value, or gives a host none, two, or one that cannot be known.
+        - `invalid_label`: A label gives no host a value, or gives a host none, two, or one that cannot be known or used.
         - `invalid_rule`: A rule, a stage or `down` has a term that matches nothing, or a host is both first and last.
         - `no_safe_rollout`: A rule of `max_down` leaves no room for a host to go down.
         - `limit_exceeded`: The job is past a limit; the message names it.
@@ -1946,18 +2024,35 @@ components:
           - $ref: "#/components/schemas/Strategy"
           - type: "null"
           description: "`rotate` by default"
-        weights:
+        count:
           anyOf:
-          - $ref: "#/components/schemas/Weights"
+          - $ref: "#/components/schemas/Count"
           - type: "null"
-        zones:
+        previous:
           anyOf:
-          - $ref: "#/components/schemas/Zones"
+          - $ref: "#/components/schemas/Previous"
+          - type: "null"
+        slack:
+          anyOf:
+          - $ref: "#/components/schemas/Slack"
           - type: "null"
         strict:
           anyOf:
           - $ref: "#/components/schemas/Strict"
           - type: "null"
+        weights:
+          anyOf:
+          - $ref: "#/components/schemas/WeightsOrLabel"
+          - type: "null"
+        zones:
+          anyOf:
+          - $ref: "#/components/schemas/ZonesOrLabel"
+          - type: "null"
+        skip_encrypted:
+          anyOf:
+          - $ref: "#/components/schemas/Flag"
+          - type: "null"
+          description: For a `var:` label, leave out a vars file that cannot be decrypted, with a warning, instead of failing
       additionalProperties: false
     MountedInventoryResponse:
       type: object
@@ -2012,6 +2107,12 @@ components:
       additionalProperties:
         type: object
         additionalProperties: true
+    Previous:
+      description: "The lists in use: `sorted_lists` of an earlier reply or that whole reply, as an object or as its JSON text"
+      anyOf:
+      - type: object
+        additionalProperties: true
+      - type: string
     Priority:
       description: The higher one wins; by default 50 for a host or group, and 60 for a single variable
       anyOf:
@@ -2256,6 +2357,13 @@ components:
         items:
           type: string
       description: A delimited string or a list, as `src_list` was
+    Slack:
+      description: "With `previous` and `balanced`: by what percentage a load may miss its share before a host is moved for it; 0 by default"
+      anyOf:
+      - type: integer
+        minimum: 0
+        maximum: 100
+      - type: string
     SortModifier:
       description: "An integer of any size, or a string that spells one: `rotate` adds it to the host's position, and for `balanced` it picks the arrangement"
       anyOf:
@@ -2358,6 +2466,7 @@ components:
         - `empty_source`: A source file holds nothing, or a state has no resources.
         - `ungrouped_nested`: `ungrouped` is a child of a group, which drops its hosts from the inventory.
         - `no_match`: A term of a pattern matches no host or group.
+        - `idle_zone`: A zone has servers and no hosts, so its name may be misspelt.
         - `unused_vars`: Advice, given only when `strict` names it: a vars file matches no host or group.
         - `setting_ignored`: Advice: Ansible passes over a configuration file or a part of a setting, and so does hostorder.
         - `byte_order_mark`: An ansible.cfg or a TOML file has a byte-order mark, so Ansible itself cannot read it.
@@ -2392,11 +2501,15 @@ components:
       - empty_source
       - ungrouped_nested
       - no_match
+      - idle_zone
       - unused_vars
       - setting_ignored
       - byte_order_mark
       - plugin_not_run
       - stale_inventory
+    WeightLabel:
+      description: "For `balanced`: `var:NAME` gives each server its weight, and one without that variable weighs 1"
+      type: string
     Weights:
       description: "For `balanced`: each server's share of the hosts, 1 by default; 0 drains a server"
       type: object
@@ -2406,6 +2519,11 @@ components:
           minimum: 0
         - type: string
         - type: "null"
+    WeightsOrLabel:
+      description: "For `balanced`: the weights of servers, by name or by a `var:` label"
+      anyOf:
+      - $ref: "#/components/schemas/Weights"
+      - $ref: "#/components/schemas/WeightLabel"
     Zones:
       description: "For `balanced`: the zones of hosts and servers; a host tries its own zone first"
       type: object
@@ -2413,3 +2531,8 @@ components:
         anyOf:
         - $ref: "#/components/schemas/Name"
         - type: "null"
+    ZonesOrLabel:
+      description: "For `balanced`: the zones of hosts and servers, by name or by a label"
+      anyOf:
+      - $ref: "#/components/schemas/Zones"
+      - $ref: "#/components/schemas/Label"

@@ -45,6 +45,10 @@ ids! {
     ClientId;
     /// A server, by its place in the list that was given.
     ServerId;
+    /// A host that had a list before.
+    FormerClientId;
+    /// A server that was in one of those lists.
+    FormerServerId;
     /// One of the distinct values of a label.
     LabelValueId;
     /// A zone of a placement.

@@ -37,8 +37,8 @@
 //!
 //! // Which database should web2 try first?
 //! let (fleet, servers) = (Fleet::new(names("web")?, &budget)?, names("db")?);
-//! let spec = PlacementSpec { fleet: &fleet, servers: &servers, rules: &Rules::default() };
-//! let order = Placement::new(&spec, &budget)?.order(fleet.find("web2").unwrap());
+//! let placement = Placement::new(&PlacementSpec::new(&fleet, &servers, &Rules::default()), &budget)?;
+//! let order = placement.order(fleet.find("web2").unwrap());
 //! assert_eq!(*order[0].of(&servers), "db2");
 //!
 //! // An error has its place.

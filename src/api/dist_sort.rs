@@ -7,12 +7,13 @@ use serde_json::json;
 use super::endpoint::{About, Example, PostEndpoint};
 use super::python_repr::repr;
 use super::server_lists::{MODULE, Modifier, Options, ServerList, Servers};
+use super::server_traits::Traits;
 use super::wire::lenient::{Name, NameList};
 use super::wire::{Fields, Raw, encode, with_body};
 use crate::address::is_plain_address;
-use crate::diagnostics::{Code, Error, Fault, ModuleEcho, Result, did_you_mean};
+use crate::diagnostics::{Code, Error, Fault, ModuleEcho, Result, Warning, did_you_mean};
 use crate::limits::Budget;
-use crate::placement::{ServerId, order_for_one};
+use crate::placement::{Change, Client, Fleet, ServerId, order_for_one};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(bound(deserialize = "'de: 'a"))]
@@ -27,19 +28,30 @@ pub struct Request<'a> {
     #[serde(rename = "..")]
     #[schemars(flatten)]
     pub options: Options<'a>,
+    #[serde(rename = "..traits")]
+    #[schemars(flatten)]
+    pub traits: Traits<'a>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "DistSortResponse")]
 pub struct Response<'a> {
-    /// Whether the answer differs from the order given
+    /// Whether the answer differs from the list given, or with `previous` whether it is new or different
     pub changed: bool,
     pub sorted_list: ServerList<'a>,
+    /// With `previous`: this host if it had another list, and otherwise nobody
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Vec<String>", default)]
+    restart: Option<Vec<&'a str>>,
 }
 
 pub struct Answer<'a> {
+    pub host: &'a str,
     pub servers: Servers<'a>,
     pub order: Vec<ServerId>,
+    pub change: Option<Change>,
+    /// The reply has no place for them.
+    pub warnings: Vec<Warning>,
 }
 
 impl Answer<'_> {
@@ -48,9 +60,13 @@ impl Answer<'_> {
             servers: &self.servers,
             order: &self.order,
         };
+        let restart = |change| Vec::from_iter((change == Change::Different).then_some(self.host));
         Response {
-            changed: sorted_list.is_changed(),
+            changed: self
+                .change
+                .map_or_else(|| sorted_list.is_changed(), |change| change != Change::Same),
             sorted_list,
+            restart: self.change.map(restart),
         }
     }
 }
@@ -66,7 +82,7 @@ pub fn run<'a>(request: &'a Request, budget: &Budget) -> Result<Answer<'a>> {
 /// The checks come in the order in which the module would fail.
 fn sort<'a>(request: &'a Request, hosts: &[&str], budget: &Budget) -> Result<Answer<'a>> {
     budget.limits.check_hosts(hosts.len())?;
-    let rules = request.options.rules()?;
+    let rules = request.traits.add_to(request.options.rules()?);
     let host = &request.value_to_lookup.0;
     let Some(position) = hosts.iter().position(|other| other == host) else {
         return Err(not_in_list(
@@ -77,11 +93,35 @@ fn sort<'a>(request: &'a Request, hosts: &[&str], budget: &Budget) -> Result<Ans
     };
     request.ref_list.check_not_spelt("ref_list")?;
     let servers = Servers::parse(&request.src_list, request.options.delimiter(), budget)?;
-    let order = order_for_one(position, hosts, &servers.names, &rules, budget)?;
-    Ok(Answer { servers, order })
+    let previous = request.options.previous(budget)?;
+    let (order, warnings) = order_for_one(
+        position,
+        hosts,
+        &servers.names,
+        &rules,
+        previous.as_ref(),
+        budget,
+    )?;
+    let list = ServerList {
+        servers: &servers,
+        order: &order,
+    };
+    Ok(Answer {
+        host,
+        change: previous.map(|previous| previous.change(host, list.names())),
+        warnings: request.options.check_warnings(&warnings)?,
+        servers,
+        order,
+    })
 }
 
-pub fn not_in_list<'h>(
+pub fn find_client(fleet: &Fleet, host: &str) -> Result<Client> {
+    fleet
+        .find(host)
+        .ok_or_else(|| not_in_list(host, fleet.names.iter(), None))
+}
+
+fn not_in_list<'h>(
     host: &str,
     hosts: impl Iterator<Item = &'h str>,
     hint: Option<String>,

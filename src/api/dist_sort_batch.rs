@@ -8,15 +8,18 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::json;
 
+use super::dist_sort;
 use super::endpoint::{About, Example, PostEndpoint};
 use super::server_lists::{MODULE, Options, ServerList, Servers};
+use super::server_traits::Traits;
 use super::wire::lenient::NameList;
 use super::wire::{Fields, Pairs, encode, schema_like, with_body};
-use crate::diagnostics::{Code, Result};
+use crate::diagnostics::{Code, Result, Warning, Warnings};
 use crate::ids::{IdVec, ServerId};
+use crate::inventory::Inventory;
 use crate::limits::Budget;
 use crate::names::Names;
-use crate::placement::{Fleet, Placement, PlacementSpec, Rules};
+use crate::placement::{Change, Client, Fleet, Placement, PlacementSpec, Rules};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(bound(deserialize = "'de: 'a"))]
@@ -29,15 +32,25 @@ pub struct Request<'a> {
     #[serde(rename = "..")]
     #[schemars(flatten)]
     pub options: Options<'a>,
+    #[serde(rename = "..traits")]
+    #[schemars(flatten)]
+    pub traits: Traits<'a>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "DistSortBatchResponse")]
 pub struct Response<'a> {
-    /// Whether any answer differs from the order given
+    /// Whether any answer differs from the list given, or with `previous` whether any is new or different
     changed: bool,
     sorted_lists: SortedLists<'a>,
     first_choices: &'a FirstChoices<'a>,
+    /// With `previous`: the hosts that had another list, in the order of `ref_list`
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Vec<String>", default)]
+    restart: Option<Vec<&'a str>>,
+    /// Only where there are any
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    warnings: &'a [Warning],
 }
 
 #[derive(Serialize)]
@@ -51,93 +64,138 @@ impl Serialize for SortedLists<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut lists = serializer.serialize_map(None)?;
         self.0
-            .for_each(|host, list| lists.serialize_entry(host, &list))?;
+            .for_each(|host, list, _| lists.serialize_entry(host, &list))?;
         lists.end()
     }
 }
 
 schema_like!(SortedLists<'_>, "SortedLists", BTreeMap<String, ServerList>, "For each host, its order of the servers");
 
+/// What is to be placed, however it was named.
+pub struct Question<'a> {
+    pub fleet: Arc<Fleet>,
+    pub servers: Servers<'a>,
+    pub rules: Rules<'a>,
+    pub inventory: Option<&'a Inventory>,
+    /// Those of the inventory and the patterns.
+    pub warnings: Warnings,
+}
+
 pub struct Answer<'a> {
     pub fleet: Arc<Fleet>,
+    pub warnings: Vec<Warning>,
     servers: Servers<'a>,
     placement: Placement,
     first_choices: FirstChoices<'a>,
+    has_previous: bool,
+    /// About how long the JSON of one list is.
+    list_bytes: usize,
 }
 
-impl<'a> Answer<'a> {
-    pub fn new(
-        fleet: Arc<Fleet>,
-        servers: Servers<'a>,
-        rules: &Rules,
-        budget: &Budget,
-    ) -> Result<Self> {
+impl<'a> Question<'a> {
+    pub fn answer(self, options: &Options, budget: &Budget) -> Result<Answer<'a>> {
+        let Self {
+            fleet,
+            servers,
+            rules,
+            inventory,
+            mut warnings,
+        } = self;
         let (host_count, server_count) = (fleet.names.len(), servers.names.len());
+        let list_bytes = servers.list_bytes(rules.list_length(server_count));
         budget.limits.check_pairs(host_count, server_count)?;
         budget
             .limits
-            .check_reply_bytes(host_count.saturating_mul(servers.list_bytes()))?;
-        let placement = Placement::new(
-            &PlacementSpec {
-                fleet: &fleet,
-                servers: &servers.names,
-                rules,
-            },
-            budget,
-        )?;
+            .check_reply_bytes(host_count.saturating_mul(list_bytes))?;
+        let previous = options.previous(budget)?;
+        let spec = PlacementSpec {
+            previous: previous.as_ref(),
+            inventory,
+            ..PlacementSpec::new(&fleet, &servers.names, &rules)
+        };
+        let placement = Placement::new(&spec, budget)?;
         budget.work(host_count * server_count, "ordering the servers")?;
-        let first_choices = count_first_choices(&fleet, &servers.names, &placement, budget)?;
-        Ok(Self {
+        warnings.absorb(placement.warnings().clone());
+        Ok(Answer {
+            warnings: options.check_warnings(&warnings)?,
+            first_choices: count_first_choices(&fleet, &servers.names, &placement, budget)?,
+            has_previous: previous.is_some(),
             fleet,
             servers,
             placement,
-            first_choices,
+            list_bytes,
         })
     }
+}
 
-    /// Calls `visit` with each host and its list.
+impl<'a> Answer<'a> {
+    /// Calls `visit` with each host, its list, and with `previous` what has become of that.
     pub fn for_each<E>(
         &self,
-        mut visit: impl FnMut(&str, ServerList) -> Result<(), E>,
+        mut visit: impl FnMut(&str, ServerList, Option<Change>) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut order = Vec::new();
         for (host, client) in self.fleet.iter() {
             self.placement.order_into(client, &mut order);
-            visit(
-                host,
-                ServerList {
-                    servers: &self.servers,
-                    order: &order,
-                },
-            )?;
+            let list = ServerList {
+                servers: &self.servers,
+                order: &order,
+            };
+            visit(host, list, self.change(client))?;
         }
         Ok(())
     }
 
+    /// The part of it that is about one host.
+    pub fn for_one(self, host: &'a str) -> Result<dist_sort::Answer<'a>> {
+        let client = dist_sort::find_client(&self.fleet, host)?;
+        Ok(dist_sort::Answer {
+            host,
+            order: self.placement.order(client),
+            change: self.change(client),
+            servers: self.servers,
+            warnings: self.warnings,
+        })
+    }
+
+    fn change(&self, client: Client) -> Option<Change> {
+        self.has_previous.then(|| self.placement.change(client))
+    }
+
+    /// `None` without `previous`.
+    pub fn restart(&self) -> Option<Vec<&str>> {
+        let is_different = |&(_, client): &_| self.placement.change(client) == Change::Different;
+        let hosts = self.fleet.iter().filter(is_different).map(|(host, _)| host);
+        self.has_previous.then(|| hosts.collect())
+    }
+
     pub fn response(&self) -> Response<'_> {
-        let is_changed = |(_, client)| {
-            ServerList {
+        let is_changed = |(_, client)| match self.change(client) {
+            Some(change) => change != Change::Same,
+            None => ServerList {
                 servers: &self.servers,
                 order: &self.placement.order(client),
             }
-            .is_changed()
+            .is_changed(),
         };
         Response {
             changed: self.fleet.iter().any(is_changed),
             sorted_lists: SortedLists(self),
             first_choices: &self.first_choices,
+            restart: self.restart(),
+            warnings: &self.warnings,
         }
     }
 
     pub fn encode(&self, budget: &Budget) -> Result<Vec<u8>> {
         const PUNCTUATION_BYTES: usize = 6;
-        let list_bytes = self.servers.list_bytes() + PUNCTUATION_BYTES;
-        let counts_bytes = list_bytes + 16 * self.servers.names.len() + 64;
-        encode(
-            &self.response(),
-            self.fleet.names.bytes() + self.fleet.names.len() * list_bytes + counts_bytes,
-            budget,
-        )
+        let response = self.response();
+        let lists_bytes = self.fleet.names.bytes()
+            + self.fleet.names.len() * (self.list_bytes + PUNCTUATION_BYTES);
+        let servers = self.servers.names.iter();
+        let names = servers.chain(response.restart.iter().flatten());
+        let other_bytes: usize = names.map(|name| name.len() + 2 * PUNCTUATION_BYTES).sum();
+        encode(&response, lists_bytes + other_bytes + 64, budget)
     }
 }
 
@@ -168,11 +226,16 @@ fn count_first_choices<'a>(
 }
 
 pub fn run<'a>(request: &'a Request, budget: &Budget) -> Result<Answer<'a>> {
-    let rules = request.options.rules()?;
+    let rules = request.traits.add_to(request.options.rules()?);
     request.ref_list.check_not_spelt("ref_list")?;
-    let servers = Servers::parse(&request.src_list, request.options.delimiter(), budget)?;
-    let fleet = Fleet::new(request.ref_list.split(",", budget)?, budget)?;
-    Answer::new(Arc::new(fleet), servers, &rules, budget)
+    let question = Question {
+        servers: Servers::parse(&request.src_list, request.options.delimiter(), budget)?,
+        fleet: Arc::new(Fleet::new(request.ref_list.split(",", budget)?, budget)?),
+        rules,
+        inventory: None,
+        warnings: Warnings::default(),
+    };
+    question.answer(&request.options, budget)
 }
 
 fn reply(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {

@@ -53,13 +53,17 @@ impl Mounted {
             }
             Exposure::Labels(names) => hide_variables(project.load(budget)?, names, budget)?,
         };
+        Ok(Self::new(inventory, exposure))
+    }
+
+    pub fn new(inventory: Inventory, exposure: Exposure) -> Self {
         let room = (8 * inventory.hosts().len()).clamp(100_000, 2_000_000);
-        Ok(Self {
+        Self {
             inventory,
             exposure,
             selections: SharedCache::new(room),
             placements: SharedCache::new(room),
-        })
+        }
     }
 
     /// Checks that labels may read these variables.
@@ -124,15 +128,12 @@ impl Mounted {
         }
         let server_names: Vec<_> = servers.fleet.names.iter().collect();
         let spec = PlacementSpec {
-            fleet: &hosts.fleet,
-            servers: &server_names,
-            rules: &key.2,
+            inventory: Some(&self.inventory),
+            ..PlacementSpec::new(&hosts.fleet, &server_names, &key.2)
         };
         let placement = Placement::new(&spec, &budget.separate())?;
-        let size = placement.size()
-            + key_size(&hosts.key)
-            + key_size(&servers.key)
-            + key.2.modifier.as_str().len();
+        let size =
+            placement.size() + key_size(&hosts.key) + key_size(&servers.key) + key.2.text_bytes();
         Ok(self.placements.insert(key, placement, size))
     }
 }

@@ -6,13 +6,16 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::dist_sort_batch::Question;
 use super::endpoint::{About, Example, MountedEndpoint};
+use super::labels::LabelField;
 use super::mounted::{Mounted, Selected};
-use super::server_lists::{MODULE, Modifier, Options, Servers};
-use super::wire::lenient::{Name, NameList, StrictField};
+use super::server_lists::{Count, MODULE, Modifier, Options, Servers};
+use super::server_traits::{LabelledTraits, WeightLabel, WeightsOrLabel, ZonesOrLabel};
+use super::wire::lenient::{Flag, Name, NameList, StrictField};
 use super::wire::{Fields, encode};
 use super::{dist_sort, dist_sort_batch};
-use crate::diagnostics::Result;
+use crate::diagnostics::{Result, Warnings};
 use crate::limits::Budget;
 use crate::placement::{Fleet, Strategy};
 
@@ -29,25 +32,33 @@ struct Request<'a> {
     sort_modifier: Option<Modifier<'a>>,
     /// `rotate` by default
     strategy: Option<Strategy>,
+    count: Option<Count>,
+    weights: Option<WeightLabel>,
+    /// For `balanced`: a label that gives hosts and servers their zones
+    zones: Option<LabelField>,
+    /// For a `var:` label, leave out a vars file that cannot be decrypted instead of failing
+    skip_encrypted: Option<Flag>,
     strict: Option<StrictField>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(bound(deserialize = "'de: 'a"))]
 #[schemars(rename = "MountedDistSortBatchRequest", deny_unknown_fields)]
-struct BatchRequest<'a> {
+pub struct BatchRequest<'a> {
     /// A host pattern for all hosts that ask; or else `ref_list`
-    ref_pattern: Option<NameList<'a>>,
+    pub ref_pattern: Option<NameList<'a>>,
     /// A host pattern for the servers; or else `src_list`
-    src_pattern: Option<NameList<'a>>,
+    pub src_pattern: Option<NameList<'a>>,
     /// All hosts that ask, as a list or separated by commas
-    ref_list: Option<NameList<'a>>,
+    pub ref_list: Option<NameList<'a>>,
     /// The servers, as a list or a delimited string; the answers have the same form
-    src_list: Option<NameList<'a>>,
+    pub src_list: Option<NameList<'a>>,
     #[serde(rename = "..")]
     #[schemars(flatten)]
-    options: Options<'a>,
-    strict: Option<StrictField>,
+    pub options: Options<'a>,
+    #[serde(rename = "..traits")]
+    #[schemars(flatten)]
+    pub traits: LabelledTraits<'a>,
 }
 
 fn reply(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec<u8>> {
@@ -55,53 +66,59 @@ fn reply(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec<u8>> 
     let options = Options {
         sort_modifier: request.sort_modifier,
         strategy: request.strategy,
+        count: request.count,
         ..Options::default()
     };
-    let rules = options.rules()?;
+    let traits = LabelledTraits {
+        weights: request.weights.map(WeightsOrLabel::Label),
+        zones: request.zones.map(ZonesOrLabel::Label),
+        skip_encrypted: request.skip_encrypted,
+    };
+    let rules = traits.add_to(options.rules()?);
+    mounted.check_allows(rules.variables())?;
     let hosts = mounted.select("ref_pattern", &request.ref_pattern, budget)?;
     let servers = mounted.select("src_pattern", &request.src_pattern, budget)?;
-    check_strict(request.strict, mounted, [&hosts, &servers])?;
+    let placement = mounted.place(&hosts, &servers, rules, budget)?;
+    // This reply has no place for warnings, so only `strict` brings them to light.
+    if let Some(StrictField(strict)) = request.strict {
+        let mut warnings = warnings_of(mounted, [&hosts, &servers]);
+        warnings.absorb(placement.warnings().clone());
+        strict.check(&warnings)?;
+    }
     let host = &request.value_to_lookup.0;
-    let Some(client) = hosts.fleet.find(host) else {
-        return Err(dist_sort::not_in_list(host, hosts.fleet.names.iter(), None));
+    let answer = dist_sort::Answer {
+        host,
+        order: placement.order(dist_sort::find_client(&hosts.fleet, host)?),
+        servers: as_servers(&servers, budget)?,
+        change: None,
+        warnings: Vec::new(),
     };
-    let server_list = as_servers(&servers, budget)?;
-    let order = mounted
-        .place(&hosts, &servers, rules, budget)?
-        .order(client);
-    encode(
-        &dist_sort::Answer {
-            servers: server_list,
-            order,
-        }
-        .response(),
-        0,
-        budget,
-    )
+    encode(&answer.response(), 0, budget)
 }
 
-fn reply_batch(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec<u8>> {
-    fields.require_one_of::<BatchRequest>(["ref_list", "ref_pattern"])?;
-    fields.require_one_of::<BatchRequest>(["src_list", "src_pattern"])?;
-    let request: BatchRequest = fields.decode(MODULE, Ok)?;
-    let select = |field, pattern: Option<NameList>| {
+/// Calls `write` with the answer, which borrows from the hosts that the patterns select.
+pub fn run_batch<T>(
+    mounted: &Mounted,
+    request: &BatchRequest,
+    budget: &Budget,
+    write: impl FnOnce(dist_sort_batch::Answer) -> Result<T>,
+) -> Result<T> {
+    let select = |field, pattern: &Option<NameList>| {
         pattern
-            .map(|pattern| mounted.select(field, &pattern, budget))
+            .as_ref()
+            .map(|pattern| mounted.select(field, pattern, budget))
             .transpose()
     };
-    let selected_hosts = select("ref_pattern", request.ref_pattern)?;
-    let selected_servers = select("src_pattern", request.src_pattern)?;
-    check_strict(
-        request.strict,
-        mounted,
-        selected_hosts.iter().chain(&selected_servers),
-    )?;
+    let selected_hosts = select("ref_pattern", &request.ref_pattern)?;
+    let selected_servers = select("src_pattern", &request.src_pattern)?;
+    let rules = request.traits.add_to(request.options.rules()?);
+    mounted.check_allows(rules.variables())?;
 
-    let rules = request.options.rules()?;
-    let ref_list = request.ref_list.unwrap_or(NameList::Items(Vec::new()));
-    let src_list = request.src_list.unwrap_or(NameList::Items(Vec::new()));
+    let no_names = NameList::Items(Vec::new());
+    let ref_list = request.ref_list.as_ref().unwrap_or(&no_names);
+    let src_list = request.src_list.as_ref().unwrap_or(&no_names);
     ref_list.check_not_spelt("ref_list")?;
-    let mut servers = Servers::parse(&src_list, request.options.delimiter(), budget)?;
+    let mut servers = Servers::parse(src_list, request.options.delimiter(), budget)?;
     if let Some(selected) = &selected_servers {
         servers = as_servers(selected, budget)?;
     }
@@ -109,7 +126,21 @@ fn reply_batch(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec
         Some(selected) => selected.fleet.clone(),
         None => Arc::new(Fleet::new(ref_list.split(",", budget)?, budget)?),
     };
-    dist_sort_batch::Answer::new(fleet, servers, &rules, budget)?.encode(budget)
+    let question = Question {
+        fleet,
+        servers,
+        rules,
+        inventory: Some(&mounted.inventory),
+        warnings: warnings_of(mounted, selected_hosts.iter().chain(&selected_servers)),
+    };
+    write(question.answer(&request.options, budget)?)
+}
+
+fn reply_batch(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<Vec<u8>> {
+    fields.require_one_of::<BatchRequest>(["ref_list", "ref_pattern"])?;
+    fields.require_one_of::<BatchRequest>(["src_list", "src_pattern"])?;
+    let request: BatchRequest = fields.decode(MODULE, Ok)?;
+    run_batch(mounted, &request, budget, |answer| answer.encode(budget))
 }
 
 fn as_servers<'a>(selected: &'a Selected, budget: &Budget) -> Result<Servers<'a>> {
@@ -122,21 +153,15 @@ fn as_servers<'a>(selected: &'a Selected, budget: &Budget) -> Result<Servers<'a>
     })
 }
 
-/// These replies have no place for warnings, so only `strict` brings them to light.
-fn check_strict<'s>(
-    strict: Option<StrictField>,
+fn warnings_of<'s>(
     mounted: &Mounted,
     selections: impl IntoIterator<Item = &'s Arc<Selected>>,
-) -> Result<()> {
-    let Some(StrictField(strict)) = strict else {
-        return Ok(());
-    };
+) -> Warnings {
     let mut warnings = mounted.inventory.warnings().clone();
     for selected in selections {
         warnings.absorb(selected.warnings.clone());
     }
-    strict.check(&warnings)?;
-    Ok(())
+    warnings
 }
 
 pub const ONE: MountedEndpoint = MountedEndpoint {

@@ -1,16 +1,17 @@
 //! What the forms of `/dist-sort` share: the options, `src_list`, and one host's list in the reply.
 
-use std::borrow::Cow;
+use std::num::NonZeroUsize;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::previous::PreviousField;
 use super::python_repr::repr;
-use super::wire::lenient::{Lenient, Name, NameList, lenient_field, read_entries, read_integer};
-use super::wire::{FieldFault, Found, IN_QUERY, Raw, schema_like};
-use crate::diagnostics::{Code, Error, Result};
+use super::wire::lenient::{Lenient, Name, NameList, StrictField, lenient_field, read_integer};
+use super::wire::{FieldFault, IN_QUERY, Raw, schema_like};
+use crate::diagnostics::{Code, Error, Result, Warning, Warnings};
 use crate::limits::Budget;
-use crate::placement::{Rules, ServerId, Strategy};
+use crate::placement::{Previous, Rules, ServerId, Strategy};
 use crate::value::Integer;
 
 /// What Ansible's wording calls every form of this job.
@@ -24,8 +25,10 @@ pub struct Options<'a> {
     pub sort_modifier: Option<Modifier<'a>>,
     /// `rotate` by default
     pub strategy: Option<Strategy>,
-    pub weights: Option<Weights<'a>>,
-    pub zones: Option<Zones<'a>>,
+    pub count: Option<Count>,
+    pub previous: Option<PreviousField<'a>>,
+    pub slack: Option<Slack>,
+    pub strict: Option<StrictField>,
 }
 
 impl Options<'_> {
@@ -35,27 +38,31 @@ impl Options<'_> {
             .map_or(",", |delimiter| &delimiter.0)
     }
 
-    pub fn rules(&self) -> Result<Rules<'_>> {
-        let mut rules = Rules {
+    /// All but the weights and the zones.
+    pub fn rules<'r>(&self) -> Result<Rules<'r>> {
+        let modifier = self
+            .sort_modifier
+            .as_ref()
+            .map(Modifier::integer)
+            .transpose()?;
+        Ok(Rules {
             strategy: self.strategy.unwrap_or_default(),
+            modifier: modifier.unwrap_or_default(),
+            count: self.count.as_ref().map(|count| count.0),
+            slack: self.slack.as_ref().map_or(0, |slack| slack.0),
             ..Rules::default()
-        };
-        if let Some(modifier) = &self.sort_modifier {
-            rules.modifier = modifier.integer()?;
-        }
-        if let Some(Weights(weights)) = &self.weights {
-            rules.weights = weights
-                .iter()
-                .map(|(server, weight)| (server.as_ref().into(), *weight))
-                .collect();
-        }
-        if let Some(Zones(zones)) = &self.zones {
-            rules.zones = zones
-                .iter()
-                .map(|(name, zone)| (name.as_ref().into(), zone.as_ref().into()))
-                .collect();
-        }
-        Ok(rules)
+        })
+    }
+
+    pub fn previous(&self, budget: &Budget) -> Result<Option<Previous>> {
+        self.previous
+            .as_ref()
+            .map(|previous| previous.lists(self.delimiter(), budget))
+            .transpose()
+    }
+
+    pub fn check_warnings(&self, warnings: &Warnings) -> Result<Vec<Warning>> {
+        StrictField::or_default(self.strict.clone()).check(warnings)
     }
 }
 
@@ -103,58 +110,39 @@ lenient_field!(Modifier<'a>, deserialize_any, "SortModifier", |_| {
     IN_QUERY: {"type": "integer"},
 });
 
-pub struct Weights<'a>(Vec<(Cow<'a, str>, u64)>);
+pub struct Count(pub NonZeroUsize);
 
-impl<'a> Lenient<'a> for Weights<'a> {
-    fn read(raw: Raw<'a>) -> Result<Self, FieldFault> {
-        let weight = |raw: Raw| {
-            if raw.found() == Found::Null {
-                Ok(1)
-            } else {
-                read_integer(raw)
-            }
-        };
-        read_entries(
-            raw,
-            "an object of integers from 0 up, such as {db1: 3}",
-            weight,
-            FieldFault::wrong_value,
-        )
-        .map(Self)
+impl Lenient<'_> for Count {
+    fn read(raw: Raw) -> Result<Self, FieldFault> {
+        read_integer(raw)
+            .map(Self)
+            .map_err(|found| FieldFault::wrong_value("an integer from 1 up", found, None))
     }
 }
 
-lenient_field!(Weights<'a>, deserialize_map, "Weights", |_| {
-    "description": "For `balanced`: each server's share of the hosts, 1 by default; 0 drains a server",
-    "type": "object",
-    "additionalProperties": {"anyOf": [{"type": "integer", "minimum": 0}, {"type": "string"}, {"type": "null"}]},
+lenient_field!(Count, deserialize_any, "Count", |_| {
+    "description": "Keep only so many servers of each list",
+    "anyOf": [{"type": "integer", "minimum": 1}, {"type": "string"}],
+    IN_QUERY: {"type": "integer", "minimum": 1},
 });
 
-pub struct Zones<'a>(Vec<(Cow<'a, str>, Cow<'a, str>)>);
+pub struct Slack(u8);
 
-impl<'a> Lenient<'a> for Zones<'a> {
-    fn read(raw: Raw<'a>) -> Result<Self, FieldFault> {
-        let zone = |raw: Raw<'a>| {
-            if raw.found() == Found::Null {
-                Ok("".into())
-            } else {
-                raw.into_name()
-            }
-        };
-        read_entries(
-            raw,
-            "an object of strings, such as {web1: east, db1: east}",
-            zone,
-            FieldFault::wrong_type,
-        )
-        .map(Self)
+impl Lenient<'_> for Slack {
+    fn read(raw: Raw) -> Result<Self, FieldFault> {
+        let text = raw.spelling().unwrap_or_default().trim();
+        Integer::parse_as(text.strip_suffix('%').unwrap_or(text))
+            .filter(|&percent| percent <= 100)
+            .map(Self)
+            .ok_or_else(|| {
+                FieldFault::wrong_value("a whole percentage from 0 to 100", raw.found(), None)
+            })
     }
 }
 
-lenient_field!(Zones<'a>, deserialize_map, "Zones", |generator| {
-    "description": "For `balanced`: the zones of hosts and servers; a host tries its own zone first",
-    "type": "object",
-    "additionalProperties": generator.subschema_for::<Option<Name>>(),
+lenient_field!(Slack, deserialize_any, "Slack", |_| {
+    "description": "With `previous` and `balanced`: by what percentage a load may miss its share before a host is moved for it; 0 by default",
+    "anyOf": [{"type": "integer", "minimum": 0, "maximum": 100}, {"type": "string"}],
 });
 
 /// The servers, and the form that the answer takes.
@@ -196,11 +184,13 @@ impl<'a> Servers<'a> {
         })
     }
 
-    /// The length of one host's list as JSON, or a little less.
-    pub fn list_bytes(&self) -> usize {
+    /// The bytes of JSON in a list of `length` servers, or fewer.
+    pub fn list_bytes(&self, length: usize) -> usize {
+        let mut name_bytes: Vec<_> = self.names.iter().map(|name| name.len()).collect();
+        name_bytes.sort_unstable();
+        let names: usize = name_bytes.iter().take(length).sum();
         let between = self.delimiter.map_or("\",\"".len(), str::len);
-        let names: usize = self.names.iter().map(|name| name.len()).sum();
-        names + between.saturating_mul(self.names.len().saturating_sub(1)) + 2
+        names + between.saturating_mul(length.saturating_sub(1)) + 2
     }
 }
 
@@ -218,7 +208,7 @@ impl ServerList<'_> {
             .map(|server| *server.of(&self.servers.names))
     }
 
-    /// Whether it differs from the order that was given.
+    /// Whether it differs from the list that was given.
     pub fn is_changed(&self) -> bool {
         self.names().ne(self.servers.names.iter().copied())
     }
@@ -229,7 +219,8 @@ impl Serialize for ServerList<'_> {
         let Some(delimiter) = self.servers.delimiter else {
             return serializer.collect_seq(self.names());
         };
-        let mut joined = String::with_capacity(self.servers.list_bytes());
+        let mut joined =
+            String::with_capacity(self.names().map(|name| name.len() + delimiter.len()).sum());
         for (position, name) in self.names().enumerate() {
             if position > 0 {
                 joined.push_str(delimiter);

@@ -54,6 +54,13 @@ impl StrictFlag {
     }
 }
 
+/// Reads an option as the request's `field`.
+pub fn single<'a, T: Lenient<'a>>(field: &str, value: Option<&'a str>) -> Result<Option<T>> {
+    value
+        .map(|text| T::read_field(field, Raw::text(text)))
+        .transpose()
+}
+
 /// Reads an option that may be repeated, and may have commas between its items, as the request's `field`.
 pub fn repeated<T: Lenient<'static>>(field: &str, values: &[String]) -> Result<Option<T>> {
     if values.is_empty() {

@@ -180,3 +180,7 @@ fn report(error: &Error, format: Format, out: &mut impl Write) -> io::Result<()>
     }
     Ok(())
 }
+
+pub fn counted(count: usize, one: &str, several: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { several })
+}

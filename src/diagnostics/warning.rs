@@ -63,6 +63,7 @@ warning_codes! {
     EmptySource "empty_source" "A source file holds nothing, or a state has no resources."
     UngroupedNested "ungrouped_nested" "`ungrouped` is a child of a group, which drops its hosts from the inventory."
     NoMatch "no_match" "A term of a pattern matches no host or group."
+    IdleZone "idle_zone" "A zone has servers and no hosts, so its name may be misspelt."
     UnusedVars "unused_vars" "Advice, given only when `strict` names it: a vars file matches no host or group."
     SettingIgnored "setting_ignored" "Advice: Ansible passes over a configuration file or a part of a setting, and so does hostorder."
     ByteOrderMark "byte_order_mark" "An ansible.cfg or a TOML file has a byte-order mark, so Ansible itself cannot read it."

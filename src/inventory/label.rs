@@ -38,6 +38,17 @@ pub struct LabelValue {
     pub hosts: Vec<HostId>,
 }
 
+impl LabelValue {
+    /// Its text, for a message.
+    pub fn shown(&self) -> &str {
+        if self.is_sensitive {
+            "(sensitive)"
+        } else {
+            &self.text
+        }
+    }
+}
+
 impl Label {
     /// `None` if `text` has none of the three forms.
     pub fn parse(text: &str) -> Option<Self> {
@@ -61,11 +72,7 @@ impl Label {
 
     /// Such as `rack r1` or `etcd_a`, for a message.
     pub(crate) fn describe(&self, value: &LabelValue) -> String {
-        let text = if value.is_sensitive {
-            "(sensitive)"
-        } else {
-            &value.text
-        };
+        let text = value.shown();
         self.variable()
             .map_or(text.to_owned(), |name| format!("{name} {text}"))
     }

@@ -2,49 +2,60 @@
 
 use super::balanced::Balanced;
 use super::fleet::{Client, Fleet};
-use super::members::{Members, check_no_options};
+use super::members::Members;
+use super::previous::{Change, Previous};
 use super::rotate::Rotation;
 use super::rules::{Rules, Strategy};
-use crate::diagnostics::Result;
-use crate::ids::ServerId;
+use super::spec::PlacementSpec;
+use crate::diagnostics::{Result, Warnings};
+use crate::ids::{ClientId, IdVec, ServerId};
 use crate::limits::Budget;
-
-/// All that decides a placement.
-#[derive(Clone, Copy, Debug)]
-pub struct PlacementSpec<'a> {
-    /// The hosts that ask.
-    pub fleet: &'a Fleet,
-    /// The servers that they choose among.
-    pub servers: &'a [&'a str],
-    /// The strategy and its options.
-    pub rules: &'a Rules<'a>,
-}
 
 /// The order in which each host of a fleet should try the servers.
 #[derive(Debug)]
-pub struct Placement(Arrangement);
+pub struct Placement {
+    arrangement: Arrangement,
+    warnings: Warnings,
+}
 
 #[derive(Debug)]
 enum Arrangement {
-    Rotated(Rotation),
+    /// With what it does to each host, unless there are no previous lists.
+    Rotated(Rotation, IdVec<ClientId, Change>),
     Balanced(Balanced),
 }
 
 impl Placement {
     /// Checks the rules against the hosts and the servers, and arranges the fleet.
     pub fn new(spec: &PlacementSpec, budget: &Budget) -> Result<Self> {
-        let PlacementSpec {
-            fleet,
-            servers,
-            rules,
-        } = *spec;
-        Ok(Self(match rules.strategy {
-            Strategy::Rotate => Arrangement::Rotated(rotation(servers, rules)?),
+        match spec.rules.strategy {
+            Strategy::Rotate => Self::rotated(spec, budget),
             Strategy::Balanced => {
-                let members = Members::new(fleet, servers, rules, budget)?;
-                Arrangement::Balanced(Balanced::new(&members, &rules.modifier, budget)?)
+                let members = Members::new(spec, budget)?;
+                let balanced = Balanced::new(&members, spec.rules, spec.previous, budget)?;
+                Ok(Self {
+                    arrangement: Arrangement::Balanced(balanced),
+                    warnings: members.warnings,
+                })
             }
-        }))
+        }
+    }
+
+    fn rotated(spec: &PlacementSpec, budget: &Budget) -> Result<Self> {
+        let rotation = Rotation::new(spec.servers.len(), spec.rules)?;
+        let mut changes = IdVec::default();
+        if let Some(previous) = spec.previous {
+            for (host, client) in spec.fleet.iter() {
+                let list = rotation
+                    .order(client.position)
+                    .map(|server| *server.of(spec.servers));
+                changes.push(previous.change(host, list), budget)?;
+            }
+        }
+        Ok(Self {
+            arrangement: Arrangement::Rotated(rotation, changes),
+            warnings: Warnings::default(),
+        })
     }
 
     /// The servers, as `client` should try them.
@@ -57,25 +68,40 @@ impl Placement {
     /// As [`Self::order`], into a vector that is used again for each host.
     pub(crate) fn order_into(&self, client: Client, order: &mut Vec<ServerId>) {
         order.clear();
-        match &self.0 {
-            Arrangement::Rotated(rotation) => order.extend(rotation.order(client.position)),
-            Arrangement::Balanced(balanced) => order.extend(balanced.order(client.id)),
-        }
-    }
-
-    /// How many hosts and servers it holds something for.
-    pub(crate) fn size(&self) -> usize {
-        match &self.0 {
-            Arrangement::Rotated(_) => 0,
-            Arrangement::Balanced(balanced) => balanced.size(),
+        match &self.arrangement {
+            Arrangement::Rotated(rotation, _) => order.extend(rotation.order(client.position)),
+            Arrangement::Balanced(balanced) => balanced.order_into(client.id, order),
         }
     }
 
     /// The server that `client` tries first, if there is any.
     pub fn first_choice(&self, client: Client) -> Option<ServerId> {
-        match &self.0 {
-            Arrangement::Rotated(rotation) => rotation.order(client.position).next(),
+        match &self.arrangement {
+            Arrangement::Rotated(rotation, _) => rotation.order(client.position).next(),
             Arrangement::Balanced(balanced) => balanced.first_choice(client.id),
+        }
+    }
+
+    /// How the list of `client` compares with its previous one.
+    pub fn change(&self, client: Client) -> Change {
+        match &self.arrangement {
+            Arrangement::Rotated(_, changes) => {
+                changes.get(client.id).copied().unwrap_or(Change::New)
+            }
+            Arrangement::Balanced(balanced) => balanced.change(client.id),
+        }
+    }
+
+    /// What was doubtful in the zones and labels.
+    pub fn warnings(&self) -> &Warnings {
+        &self.warnings
+    }
+
+    /// How many hosts and servers it holds something for.
+    pub(crate) fn size(&self) -> usize {
+        match &self.arrangement {
+            Arrangement::Rotated(_, changes) => changes.len(),
+            Arrangement::Balanced(balanced) => balanced.size(),
         }
     }
 }
@@ -87,27 +113,21 @@ pub fn order_for_one(
     hosts: &[&str],
     servers: &[&str],
     rules: &Rules,
+    previous: Option<&Previous>,
     budget: &Budget,
-) -> Result<Vec<ServerId>> {
+) -> Result<(Vec<ServerId>, Warnings)> {
     if rules.strategy == Strategy::Rotate {
-        return Ok(rotation(servers, rules)?.order(position).collect());
+        let order = Rotation::new(servers.len(), rules)?.order(position);
+        return Ok((order.collect(), Warnings::default()));
     }
     let fleet = Fleet::new(hosts.iter().copied(), budget)?;
-    let placement = Placement::new(
-        &PlacementSpec {
-            fleet: &fleet,
-            servers,
-            rules,
-        },
-        budget,
-    )?;
-    Ok(fleet
+    let spec = PlacementSpec {
+        previous,
+        ..PlacementSpec::new(&fleet, servers, rules)
+    };
+    let placement = Placement::new(&spec, budget)?;
+    let order = fleet
         .find(hosts[position])
-        .map(|client| placement.order(client))
-        .unwrap_or_default())
-}
-
-fn rotation(servers: &[&str], rules: &Rules) -> Result<Rotation> {
-    check_no_options(rules)?;
-    Ok(Rotation::new(servers.len(), &rules.modifier))
+        .map(|client| placement.order(client));
+    Ok((order.unwrap_or_default(), placement.warnings))
 }

@@ -6,16 +6,20 @@
 //!
 //! The order that this gives is a promise to users. docs/strategies.md states the procedure, and vectors pin it.
 
-use foldhash::HashMap;
+use std::collections::BTreeMap;
+
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::history::History;
 use super::members::Members;
+use super::previous::{Change, Previous};
 use super::ranking::{Host, Pool, Server, cost, list_part, servers_by_name};
+use super::rules::Rules;
 use super::seats::Seats;
+use super::sticky::Sticky;
 use crate::diagnostics::Result;
-use crate::ids::{ClientId, IdVec, ServerId};
+use crate::ids::{ClientId, IdVec, ServerId, ZoneId};
 use crate::limits::Budget;
-use crate::value::Integer;
 
 /// The arrangement of a whole fleet.
 #[derive(Debug)]
@@ -23,10 +27,28 @@ pub struct Balanced {
     hosts: IdVec<ClientId, Host>,
     /// By name, which settles equal costs.
     servers: Vec<Server>,
+    /// Of each list.
+    length: usize,
+    /// Empty without previous lists.
+    fates: IdVec<ClientId, Fate>,
+    /// The previous lists that stand, end to end. They need not be in order of cost.
+    kept_lists: Vec<ServerId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Fate {
+    New,
+    Kept { start: usize },
+    Moved,
 }
 
 impl Balanced {
-    pub fn new(members: &Members, modifier: &Integer, budget: &Budget) -> Result<Self> {
+    pub fn new(
+        members: &Members,
+        rules: &Rules,
+        previous: Option<&Previous>,
+        budget: &Budget,
+    ) -> Result<Self> {
         let (host_count, server_count) = (members.hosts.len(), members.servers.len());
         budget.work(
             host_count.max(8).saturating_mul(3 * server_count + 10),
@@ -34,7 +56,7 @@ impl Balanced {
         )?;
         // Each host is also in two queues, and each server in its pools.
         budget.keep(2 * host_count * size_of::<Host>() + 4 * server_count * size_of::<Server>())?;
-        let seed = xxh3_64(modifier.as_str().as_bytes());
+        let seed = xxh3_64(rules.modifier.as_str().as_bytes());
 
         let servers = servers_by_name(members, !seed);
         let live: Vec<_> = servers
@@ -42,7 +64,7 @@ impl Balanced {
             .copied()
             .filter(|server| server.weight > 0)
             .collect();
-        let mut pools = HashMap::<_, Pool>::default();
+        let mut pools = BTreeMap::<_, Pool>::default();
         pools.entry(None).or_default().servers.clone_from(&live);
         for server in live.iter().filter(|server| server.zone.is_some()) {
             pools.entry(server.zone).or_default().servers.push(*server);
@@ -57,27 +79,69 @@ impl Balanced {
         let mut balanced = Self {
             hosts: hosts.collect(),
             servers,
+            length: rules.list_length(server_count),
+            fates: IdVec::default(),
+            kept_lists: Vec::new(),
         };
-        let mut queue: Vec<_> = balanced
+        balanced.queue_up(members, &mut pools);
+        let Some(previous) = previous else {
+            for pool in pools.values() {
+                balanced.seat_pool(pool, &live);
+            }
+            return Ok(balanced);
+        };
+
+        let history = History::new(previous, members, budget)?;
+        let mut sticky = Sticky::new(
+            history,
+            host_count,
+            &balanced.servers,
+            balanced.length,
+            rules.slack,
+            budget,
+        );
+        for pool in pools.values() {
+            if sticky.knows_any_of(pool) {
+                sticky.seat_pool(&mut balanced.hosts, pool, &live)?;
+            } else {
+                balanced.seat_pool(pool, &live);
+            }
+        }
+        balanced.record_fates(&sticky, budget)?;
+        Ok(balanced)
+    }
+
+    fn queue_up(&self, members: &Members, pools: &mut BTreeMap<Option<ZoneId>, Pool>) {
+        let mut queue: Vec<_> = self
             .hosts
             .ids()
-            .map(|id| (balanced.hosts[id].hash, id))
+            .map(|id| (self.hosts[id].hash, id))
             .collect();
         queue.sort_unstable_by(|a, b| {
             a.0.cmp(&b.0)
                 .then_with(|| members.hosts[a.1].cmp(&members.hosts[b.1]))
         });
         for (_, id) in queue {
-            pools
-                .entry(balanced.hosts[id].zone)
-                .or_default()
-                .queue
-                .push(id);
+            pools.entry(self.hosts[id].zone).or_default().queue.push(id);
         }
-        for pool in pools.values() {
-            balanced.seat_pool(pool, &live);
+    }
+
+    fn record_fates(&mut self, sticky: &Sticky, budget: &Budget) -> Result<()> {
+        let kept = sticky.is_kept.iter().filter(|&&is_kept| is_kept).count();
+        budget.make_room(&mut self.kept_lists, kept * self.length)?;
+        for id in self.hosts.ids() {
+            let fate = if sticky.is_kept[id] {
+                let start = self.kept_lists.len();
+                self.kept_lists.extend(sticky.history.list(id).flatten());
+                Fate::Kept { start }
+            } else if sticky.history.knows(id) {
+                Fate::Moved
+            } else {
+                Fate::New
+            };
+            self.fates.push(fate, budget)?;
         }
-        Ok(balanced)
+        Ok(())
     }
 
     fn seat_pool(&mut self, pool: &Pool, live: &[Server]) {
@@ -122,9 +186,24 @@ impl Balanced {
         self.hosts[client].first
     }
 
-    /// The servers, as `client` should try them.
-    pub fn order(&self, client: ClientId) -> impl Iterator<Item = ServerId> {
+    pub fn change(&self, client: ClientId) -> Change {
+        match self.fates.get(client) {
+            None | Some(Fate::New) => Change::New,
+            Some(Fate::Kept { .. }) => Change::Same,
+            Some(Fate::Moved) => Change::Different,
+        }
+    }
+
+    /// Adds the servers to `order`, as `client` should try them.
+    pub fn order_into(&self, client: ClientId, order: &mut Vec<ServerId>) {
+        if let Some(&Fate::Kept { start }) = self.fates.get(client) {
+            return order.extend(&self.kept_lists[start..start + self.length]);
+        }
         let host = &self.hosts[client];
+        let seated = host.first.into_iter().chain(host.second);
+        if self.length <= seated.clone().count() {
+            return order.extend(seated.take(self.length));
+        }
         // One integer sorts much faster than a tuple of the part, the cost and the rank by name.
         let sort_key = |(rank, server): (usize, &Server)| {
             (list_part(host, server) as u128) << 96
@@ -133,7 +212,10 @@ impl Balanced {
         };
         let mut keys: Vec<_> = self.servers.iter().enumerate().map(sort_key).collect();
         keys.sort_unstable();
-        keys.into_iter()
-            .map(|key| self.servers[key as u32 as usize].id)
+        order.extend(
+            keys[..self.length]
+                .iter()
+                .map(|&key| self.servers[key as u32 as usize].id),
+        );
     }
 }

@@ -52,19 +52,22 @@ pub enum ListPart {
 }
 
 pub fn servers_by_name(members: &Members, seed: u64) -> Vec<Server> {
-    let mut ids: Vec<_> = members.servers.ids().collect();
-    ids.sort_unstable_by_key(|&id| members.servers[id].name);
     let server = |id| {
         let traits = members.servers[id];
         Server {
             id,
-            hash: xxh3_64_with_seed(traits.name.as_bytes(), seed),
+            hash: xxh3_64_with_seed(members.server_names[id].as_bytes(), seed),
             zone: traits.zone,
             weight: traits.weight,
             inverse_weight: u64::MAX / traits.weight.max(1),
         }
     };
-    ids.into_iter().map(server).collect()
+    members
+        .server_names
+        .ids_by_name()
+        .into_iter()
+        .map(server)
+        .collect()
 }
 
 pub fn list_part(host: &Host, server: &Server) -> ListPart {

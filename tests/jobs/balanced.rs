@@ -6,22 +6,22 @@ use serde_json::{Value, json};
 
 use crate::{ask, seeded, with};
 
-type Lists = BTreeMap<String, Vec<String>>;
+pub type Lists = BTreeMap<String, Vec<String>>;
 
-fn names(prefix: &str, count: usize) -> Vec<String> {
+pub fn names(prefix: &str, count: usize) -> Vec<String> {
     (0..count)
         .map(|number| format!("{prefix}{number}"))
         .collect()
 }
 
-fn request(hosts: &[String], servers: &[String], options: Value) -> Value {
+pub fn request(hosts: &[String], servers: &[String], options: Value) -> Value {
     with(
         json!({"ref_list": hosts, "src_list": servers, "strategy": "balanced"}),
         options,
     )
 }
 
-fn arrange(hosts: &[String], servers: &[String], options: Value) -> Lists {
+pub fn arrange(hosts: &[String], servers: &[String], options: Value) -> Lists {
     let reply = ask(Job::DistSortBatch, &request(hosts, servers, options));
     serde_json::from_value(reply["sorted_lists"].clone()).unwrap_or_else(|_| panic!("{reply}"))
 }

@@ -6,6 +6,7 @@ mod hosts;
 mod inventory;
 mod limits;
 mod merge_vars;
+mod previous;
 mod projects;
 mod rollout;
 mod saved_files;

@@ -165,7 +165,7 @@ impl<'a> NameList<'a> {
         }
     }
 
-    /// The items. Those of a string are trimmed, and empty ones dropped.
+    /// The items, or the names in the string.
     pub fn split(&self, delimiter: &str, budget: &Budget) -> Result<Vec<&str>> {
         let mut names = Vec::new();
         match self {
@@ -174,11 +174,7 @@ impl<'a> NameList<'a> {
                 names.extend(items.iter().map(AsRef::as_ref));
             }
             Self::Text(text) => {
-                for name in text
-                    .split(delimiter)
-                    .map(str::trim)
-                    .filter(|name| !name.is_empty())
-                {
+                for name in split_names(text, delimiter) {
                     budget.push(&mut names, name)?;
                 }
             }
@@ -208,6 +204,13 @@ impl<'a> NameList<'a> {
         .in_field(field)
         .with_hint(hint))
     }
+}
+
+/// The names are trimmed, and empty ones dropped.
+pub fn split_names<'t>(text: &'t str, delimiter: &str) -> impl Iterator<Item = &'t str> {
+    text.split(delimiter)
+        .map(str::trim)
+        .filter(|name| !name.is_empty())
 }
 
 #[derive(Clone, Copy, Debug, Default)]

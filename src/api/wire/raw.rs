@@ -84,8 +84,9 @@ impl<'a> Raw<'a> {
         }
     }
 
+    /// Reads a value, and leaves a list as it was written.
     #[inline]
-    fn read_item(json: &mut Reader<'a>, depth: usize) -> Result<Self> {
+    pub fn read_item(json: &mut Reader<'a>, depth: usize) -> Result<Self> {
         if json.shape()? != Shape::Text {
             return json.raw_within(depth).map(Self::Json);
         }

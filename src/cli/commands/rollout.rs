@@ -10,7 +10,8 @@ use super::hosts::PlayFlags;
 use crate::api::rollout::{self, MODULE, Options, Rule, patterns};
 use crate::api::wire::lenient::{Flag, Lenient, NameList};
 use crate::api::wire::{Fields, Raw};
-use crate::cli::output::{self, FAINT, Format, Plain, column_width};
+use crate::cli::flags::single;
+use crate::cli::output::{self, FAINT, Format, Plain, column_width, counted};
 use crate::cli::project_flags::VarsFlags;
 use crate::cli::{input, lists};
 use crate::diagnostics::{Code, Error, Result, WarningCode};
@@ -75,11 +76,7 @@ pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<()> {
     };
     let options = Options {
         hosts: flags.play.options(budget)?.or(from_file.hosts),
-        by: flags
-            .by
-            .map(|by| Lenient::read_field("by", Raw::Text(by.into())))
-            .transpose()?
-            .or(from_file.by),
+        by: single("by", flags.by.as_deref())?.or(from_file.by),
         skip_encrypted: flags
             .vars
             .skip_encrypted
@@ -189,8 +186,4 @@ fn write_rollout(rollout: &Rollout, out: &mut impl Write) -> io::Result<()> {
     };
     writeln!(out, "\n{bold}{hosts} in {batches}{bold:#}, {verdict}")?;
     writeln!(out, "limited by {}", Plain(&rollout.limited_by))
-}
-
-fn counted(count: usize, one: &str, several: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { several })
 }
