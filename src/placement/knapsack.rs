@@ -3,11 +3,12 @@
 //! Rounding makes a server's score rise and fall with its load, so moving one host at a time would get stuck. This
 //! is a multiple-choice knapsack instead, which takes one load for each server and keeps their total.
 
-use std::ops::Add;
-
 use super::shares::Share;
 use crate::diagnostics::Result;
 use crate::limits::Budget;
+
+/// Higher is better.
+pub type Score = i128;
 
 /// How many loads are tried on either side of the present ones, for all servers together. A pass takes about twice
 /// its square in steps.
@@ -17,7 +18,7 @@ const REACH: usize = 1000;
 ///
 /// The result is the best there is if no share spans more than `REACH` over the number of servers, and always if none
 /// spans more than one host. Wider shares are searched in long strides first, and then in shorter ones.
-pub fn improve<Score: Copy + Ord + Default + Add<Output = Score>>(
+pub fn improve(
     loads: &mut [usize],
     shares: &[Share],
     scores: impl Fn(usize, &[usize]) -> Result<Vec<Score>>,
@@ -37,7 +38,7 @@ pub fn improve<Score: Copy + Ord + Default + Add<Output = Score>>(
             *load = candidates.load(pick);
         }
         // The next pass reaches several of these strides to either side.
-        stride = (8 * stride).div_ceil(reach).min(stride / 2);
+        stride = (4 * stride).div_ceil(reach).min(stride / 2);
     }
     Ok(())
 }
@@ -69,7 +70,7 @@ impl Candidates {
 }
 
 /// One candidate for each server, by its position, where the positions add up to those of the present loads.
-fn best_picks<Score: Copy + Ord + Default + Add<Output = Score>>(
+fn best_picks(
     candidates: &[Candidates],
     scores: impl Fn(usize, &[usize]) -> Result<Vec<Score>>,
     budget: &Budget,
@@ -84,7 +85,7 @@ fn best_picks<Score: Copy + Ord + Default + Add<Output = Score>>(
     )?;
 
     // For each sum of the picks so far: the best score, and each server's pick on the way to it.
-    let mut best = vec![Score::default()];
+    let mut best = vec![0];
     let mut picks_by_sum = Vec::new();
     for (server, candidates) in candidates.iter().enumerate() {
         let loads: Vec<_> = (0..candidates.count)
@@ -92,10 +93,10 @@ fn best_picks<Score: Copy + Ord + Default + Add<Output = Score>>(
             .collect();
         let scores = scores(server, &loads)?;
         let best_for = |sum: usize| {
-            let possible = sum.saturating_sub(best.len() - 1)..=sum.min(scores.len() - 1);
+            let possible = sum.saturating_sub(best.len() - 1)..scores.len().min(sum + 1);
             possible
                 .map(|pick| (best[sum - pick] + scores[pick], pick as u16))
-                .max()
+                .max_by_key(|&(score, _)| score)
         };
         let highest_sum = total.min(best.len() + scores.len() - 2);
         let (next_best, picks): (Vec<_>, Vec<_>) = (0..=highest_sum).filter_map(best_for).unzip();

@@ -4,12 +4,10 @@
 //! The guarantees on second choices hold among the hosts that share a first, which are a *row* here. Once a row's
 //! size is fixed, what it can keep depends on no other row. So the sizes are chosen first, and then each row is filled.
 
-use std::ops::Add;
-
 use super::history::{History, ListCheck};
-use super::knapsack;
+use super::knapsack::{self, Score};
 use super::ranking::{Host, Pool, Server, cost};
-use super::shares::{Share, Shares};
+use super::shares::Shares;
 use crate::diagnostics::Result;
 use crate::ids::{ClientId, IdVec, ServerId};
 use crate::limits::Budget;
@@ -33,27 +31,6 @@ struct Row<'p> {
     loyal: Vec<ClientId>,
     /// Those whose lists could stand, each with its second choice as a position among the fallbacks.
     keepable: Vec<(ClientId, Option<usize>)>,
-}
-
-/// What one size of a row is worth. The fields are compared in this order.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Score {
-    lists_kept: u32,
-    first_choices_kept: u32,
-    /// Minus the square of the distance from its share, so that new hosts do not use up the slack.
-    evenness: i64,
-}
-
-impl Add for Score {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            lists_kept: self.lists_kept + other.lists_kept,
-            first_choices_kept: self.first_choices_kept + other.first_choices_kept,
-            evenness: self.evenness.saturating_add(other.evenness),
-        }
-    }
 }
 
 /// The second choices of one row.
@@ -184,47 +161,41 @@ impl<'a> Sticky<'a> {
         let loyal: Vec<_> = rows.iter().map(|row| row.loyal.len()).collect();
         let mut sizes = shares.split(pool.queue.len(), &loyal, |row| rows[row].first.hash);
         let shares: Vec<_> = shares.of(pool.queue.len()).collect();
-        let scores =
-            |row: usize, sizes: &[usize]| self.scores(&rows[row], shares[row], sizes, fallbacks);
 
         // These sizes are already the best for first choices and evenness. Mostly they also keep every list.
-        for (position, row) in rows.iter().enumerate() {
-            let score = scores(position, &sizes[position..=position])?;
-            if score
-                .iter()
-                .any(|score| (score.lists_kept as usize) < row.keepable.len())
-            {
-                knapsack::improve(&mut sizes, &shares, scores, self.budget)?;
-                break;
-            }
+        let mut keeps_all = true;
+        for (row, &size) in rows.iter().zip(&sizes) {
+            keeps_all &= self.lists_kept(row, &[size], fallbacks)? == [row.keepable.len()];
         }
+        if keeps_all {
+            return Ok(sizes);
+        }
+        let scores = |row: usize, sizes: &[usize]| {
+            let lists_kept = self.lists_kept(&rows[row], sizes, fallbacks)?;
+            let score = |(&size, lists_kept)| {
+                score(
+                    lists_kept,
+                    loyal[row].min(size),
+                    shares[row].shortfall(size),
+                )
+            };
+            Ok(sizes.iter().zip(lists_kept).map(score).collect())
+        };
+        knapsack::improve(&mut sizes, &shares, scores, self.budget)?;
         Ok(sizes)
     }
 
-    fn scores(
-        &self,
-        row: &Row,
-        share: Share,
-        sizes: &[usize],
-        fallbacks: &Choices,
-    ) -> Result<Vec<Score>> {
-        let seconds = match row.keepable[..] {
-            [] => None,
-            _ => Some(self.seconds(row, fallbacks, sizes.len())?),
+    /// The most lists that `row` could keep at each of `sizes`.
+    fn lists_kept(&self, row: &Row, sizes: &[usize], fallbacks: &Choices) -> Result<Vec<usize>> {
+        if row.keepable.is_empty() {
+            return Ok(vec![0; sizes.len()]);
+        }
+        let Seconds { shares, staying } = self.seconds(row, fallbacks, sizes.len())?;
+        let lists_kept = |&size: &usize| match &shares {
+            Some(shares) => shares.most_staying(size, &staying),
+            None => size.min(row.keepable.len()),
         };
-        let lists_kept = |size: usize| match &seconds {
-            Some(Seconds {
-                shares: Some(shares),
-                staying,
-            }) => shares.most_staying(size, staying),
-            _ => size.min(row.keepable.len()),
-        };
-        let score = |&size: &usize| Score {
-            lists_kept: lists_kept(size) as u32,
-            first_choices_kept: size.min(row.loyal.len()) as u32,
-            evenness: -share.shortfall(size).saturating_pow(2),
-        };
-        Ok(sizes.iter().map(score).collect())
+        Ok(sizes.iter().map(lists_kept).collect())
     }
 
     /// Pays for splitting them `uses` times.
@@ -323,4 +294,11 @@ impl<'a> Sticky<'a> {
         free[seat] -= 1;
         Some(seat)
     }
+}
+
+/// What one size of a row is worth. Each term outweighs the next, even when those of all rows are added up. The last
+/// keeps new hosts from using up the slack.
+fn score(lists_kept: usize, first_choices_kept: usize, shortfall: i64) -> Score {
+    ((lists_kept as Score) << 96) + ((first_choices_kept as Score) << 64)
+        - Score::from(shortfall).pow(2)
 }

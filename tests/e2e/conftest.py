@@ -6,7 +6,9 @@ from harness import hostorder
 def pytest_addoption(parser):
     parser.addoption("--inventories", type=int, default=60, help="how many random inventories to compare with Ansible")
     parser.addoption("--projects", type=int, default=40, help="how many random repositories to compare with Ansible")
-    parser.addoption("--fleets", type=int, default=30, help="how many random fleets to change and compare with a solver")
+    parser.addoption(
+        "--fleets", type=int, default=30, help="how many random fleets to change and compare with a solver"
+    )
     parser.addoption("--soak-seconds", type=int, default=15, help="the length of the mixed load")
     parser.addoption("--examples", type=int, default=40, help="how many requests schemathesis makes per route")
 

@@ -68,44 +68,40 @@ def check_guarantees(fleet, lists):
                 assert all(fleet.within_share(load, len(row), second, seconds))
 
 
-def most_that_can_stay(fleet, previous):
-    """How many lists, and then how many first choices."""
-    lists_kept = firsts_kept = 0
-    for hosts, own in fleet.pools():
-        known = [previous[host] for host in hosts if host in previous]
-        had_first = Counter(servers[0] for servers in known)
-        could_stand = [servers for servers in known if fleet.is_well_formed(servers, own)]
-        model = cp_model.CpModel()
+def most_that_can_stay(fleet, previous, hosts, own):
+    """How many lists of one pool, and then how many first choices."""
+    known = [previous[host] for host in hosts if host in previous]
+    had_first = Counter(servers[0] for servers in known)
+    could_stand = [servers for servers in known if fleet.is_well_formed(servers, own)]
+    model = cp_model.CpModel()
 
-        def at_most(*bounds, model=model, most=len(hosts)):
-            variable = model.new_int_var(0, most, "")
-            for bound in bounds:
-                model.add(variable <= bound)
-            return variable
+    def at_most(*bounds):
+        variable = model.new_int_var(0, len(hosts), "")
+        for bound in bounds:
+            model.add(variable <= bound)
+        return variable
 
-        rows, lists, firsts = {first: at_most() for first in own}, [], []
-        model.add(sum(rows.values()) == len(hosts))
-        for first, row in rows.items():
-            conditions = fleet.within_share(row, len(hosts), first, own)
-            standing = [servers for servers in could_stand if servers[0] == first]
-            firsts.append(at_most(row, had_first[first]))
-            cells = {second: at_most() for second in fleet.seconds(own, first)}
-            for second, cell in cells.items():
-                conditions += fleet.within_share(cell, row, second, list(cells))
-                lists.append(at_most(cell, sum(servers[1] == second for servers in standing)))
-            if cells:
-                conditions.append(sum(cells.values()) == row)
-            else:
-                lists.append(at_most(row, len(standing)))
-            for condition in conditions:
-                model.add(condition)
-        model.maximize(sum(lists) * (len(hosts) + 1) + sum(firsts))
-        solver = cp_model.CpSolver()
-        solver.parameters.num_workers = 8
-        assert solver.solve(model) == cp_model.OPTIMAL
-        lists_kept += solver.value(sum(lists))
-        firsts_kept += solver.value(sum(firsts))
-    return lists_kept, firsts_kept
+    rows, lists, firsts = {first: at_most() for first in own}, [], []
+    model.add(sum(rows.values()) == len(hosts))
+    for first, row in rows.items():
+        conditions = fleet.within_share(row, len(hosts), first, own)
+        standing = [servers for servers in could_stand if servers[0] == first]
+        firsts.append(at_most(row, had_first[first]))
+        cells = {second: at_most() for second in fleet.seconds(own, first)}
+        for second, cell in cells.items():
+            conditions += fleet.within_share(cell, row, second, list(cells))
+            lists.append(at_most(cell, sum(servers[1] == second for servers in standing)))
+        if cells:
+            conditions.append(sum(cells.values()) == row)
+        else:
+            lists.append(at_most(row, len(standing)))
+        for condition in conditions:
+            model.add(condition)
+    model.maximize(sum(lists) * (len(hosts) + 1) + sum(firsts))
+    solver = cp_model.CpSolver()
+    solver.parameters.num_workers = 8
+    assert solver.solve(model) == cp_model.OPTIMAL
+    return solver.value(sum(lists)), solver.value(sum(firsts))
 
 
 def change(fleet, chance, has_traits):
@@ -160,7 +156,8 @@ def test_every_step_changes_the_fewest_lists(server, request, has_traits):
             assert reply["restart"] == [host for host in in_both if lists[host] != previous[host]]
             firsts_kept = sum(lists[host][0] == previous[host][0] for host in in_both)
             kept = (len(in_both) - len(reply["restart"]), firsts_kept)
-            assert kept == most_that_can_stay(fleet, previous), f"fleet {seed}, step {step}"
+            optima = [most_that_can_stay(fleet, previous, *pool) for pool in fleet.pools()]
+            assert kept == tuple(map(sum, zip(*optima, strict=True))), f"fleet {seed}, step {step}"
             again = place(server, fleet.request(previous=reply))
             assert (again["changed"], again["restart"], again["sorted_lists"]) == (False, [], lists)
             previous = lists

@@ -92,8 +92,9 @@ fn hosts_of_a_lost_server_go_where_they_had_failed_over() {
 fn wide_slack_in_a_large_fleet_still_finds_the_cheap_hosts_to_move() {
     // The new server must take 2,250 hosts. Those of s0 restart anyway, since their lists are too long.
     let (hosts, servers) = (names("h", 18_000), names("s", 4));
-    let list =
-        |position: usize| &servers[position % 3..position % 3 + 1 + usize::from(position % 3 == 0)];
+    let list = |position: usize| {
+        &servers[position % 3..position % 3 + 1 + usize::from(position.is_multiple_of(3))]
+    };
     let previous: Lists = hosts
         .iter()
         .enumerate()
