@@ -7,6 +7,7 @@ mod leaks;
 mod manual;
 mod misread;
 mod mounts;
+mod placement;
 mod projects;
 mod rollout;
 mod server;
