@@ -15,6 +15,7 @@ EXPECTED = {
     "inventory.yml": ["http_port of web1 is 8443, from inventory/host_vars/web1.yml:1"],
     "hosts.yml": ["web1, then web2 web3 web4, then db2 db3"],
     "module.yml": ORDERS,
+    "own-node.yml": ["db1 tries db1,", "db2 tries db2,", "db3 tries db3,"],
     "mounted.yml": ["web1, then web2 web3, then web4"],
 }
 ANSIBLE = {"2.22": ROOT / "target/tools/venv/bin", "2.16": ROOT / "target/tools/oldest-ansible/bin"}
@@ -69,10 +70,13 @@ def test_a_copied_module_has_its_results_and_failures_at_the_top_level(examples)
         "src_list": "a|b|c",
         "delimiter": "|",
     }
+    in_use = {**question, "count": 2, "previous": {"web2": "c|a"}}
     checks = [
         "turned.sorted_list == 'b|c|a' and turned is changed",
         "same.sorted_list == 'a|b|c' and same is not changed",
         "balanced.sorted_list.endswith('|a')",
+        "kept.sorted_list == 'c|a' and kept is not changed and kept.restart == []",
+        "moved.sorted_list == 'b|c' and moved is changed and moved.restart == ['web2']",
         "bad is failed and bad.msg == 'Failed Process' and bad.sort_modifier == 'not int'",
         "typo.msg.startswith('Unsupported parameters for (dist_sort) module: delimeter.')",
     ]
@@ -82,6 +86,8 @@ def test_a_copied_module_has_its_results_and_failures_at_the_top_level(examples)
             {"dist_sort": question, "register": "turned"},
             {"ansible.legacy.dist_sort": {**question, "sort_modifier": 5}, "register": "same"},
             {"dist_sort": {**question, "strategy": "balanced", "weights": {"a": 0}}, "register": "balanced"},
+            {"dist_sort": {**in_use, "strategy": "balanced", "slack": 10}, "register": "kept"},
+            {"dist_sort": in_use, "register": "moved"},
             {"dist_sort": {**question, "sort_modifier": "not int"}, "register": "bad", "ignore_errors": True},
             {"dist_sort": {**question, "delimeter": ","}, "register": "typo", "ignore_errors": True},
             {"assert": {"that": checks}},

@@ -13,8 +13,8 @@ from test_playbooks import ANSIBLE
 CLUSTER = ROOT / "examples/cluster"
 
 
-def play(version, directory, server, *flags):
-    command = [ANSIBLE[version] / "ansible-playbook", "-i", "hosts", "rollout.yml", "-e", f"hostorder_url={server.url}"]
+def play(version, directory, server, *flags, playbook="rollout.yml"):
+    command = [ANSIBLE[version] / "ansible-playbook", "-i", "hosts", playbook, "-e", f"hostorder_url={server.url}"]
     return run([*command, *flags], directory, ANSIBLE_PYTHON_INTERPRETER=str(ANSIBLE[version] / "python"))
 
 
@@ -33,6 +33,30 @@ def test_the_guard_stops_a_play_whose_limit_was_not_passed_on(server, tmp_path):
     (directory / "rollout.yml").write_text((CLUSTER / "rollout.yml").read_text().replace("ansible_limit |", "unset |"))
     done = play("2.22", directory, server, "--limit", "all:!web1")
     assert done.returncode != 0 and "Assertion failed" in done.stdout and "Restarting" not in done.stdout
+
+
+@pytest.mark.parametrize("version", ANSIBLE)
+def test_the_placement_recipe_restarts_only_the_hosts_whose_list_changes(server, tmp_path, version):
+    directory = shutil.copytree(CLUSTER, tmp_path / "cluster")
+
+    def in_use():
+        return json.loads((directory / "lists.json").read_text())
+
+    def restarted(*flags):
+        done = play(version, directory, server, *flags, playbook="placement.yml")
+        assert done.returncode == 0, done.stdout + done.stderr
+        return {host: servers.split(",") for host, servers in re.findall(r'"Restarting (.*) with (.*)"', done.stdout)}
+
+    assert len(restarted("--check")) == 6 and in_use() == {}
+    assert restarted("--limit", "web1") == in_use() and list(in_use()) == ["web1"]
+    assert sorted(restarted()) == ["web2", "web3", "web4", "web5", "web6"]
+    assert restarted() == {}
+
+    before = in_use()
+    (directory / "hosts").write_text((CLUSTER / "hosts").read_text().replace("solr3 rack=c\n", ""))
+    moved = restarted()
+    assert set(moved) == {host for host, servers in before.items() if "solr3" in servers} != set(before)
+    assert in_use() == before | moved
 
 
 def orchestrate(failing_host):
