@@ -61,6 +61,7 @@ pub mod diagnostics;
 mod ids;
 mod limits;
 mod names;
+mod regex;
 pub mod value;
 
 // The model, and the answers that it gives.

@@ -1,11 +1,11 @@
 //! Finds the names that one term of a pattern matches.
 
 use super::glob::Glob;
-use super::regex::MeteredRegex;
 use crate::diagnostics::Result;
 use crate::ids::Id;
 use crate::limits::Budget;
 use crate::names::Names;
+use crate::regex::MeteredRegex;
 
 pub enum Matcher<'a> {
     Exact(&'a str),

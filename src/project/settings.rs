@@ -6,8 +6,9 @@ use super::file_names::FileNames;
 use super::passwords::VaultSettings;
 use super::plugins::{InventoryPlugins, VarsPlugins};
 use crate::diagnostics::{Code, Result, WarningCode, Warnings, did_you_mean, quoted};
-use crate::inventory::{MeteredRegex, Ranking, Rules, Tier};
+use crate::inventory::{Ranking, Rules, Tier};
 use crate::limits::Budget;
+use crate::regex::MeteredRegex;
 use crate::vars::HashBehaviour;
 
 /// In the order of [`Tier::OF_GROUPS`].

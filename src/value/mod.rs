@@ -3,8 +3,10 @@
 mod builder;
 mod data;
 mod integer;
+mod quoting;
 
 pub use data::{Entry, Value};
 pub use integer::Integer;
 
 pub(crate) use builder::{Lifetime, RepeatedKey, ValueBuilder};
+pub(crate) use quoting::python_quoted;
