@@ -2,8 +2,8 @@
 
 use super::tree::NameFilter;
 use crate::diagnostics::Result;
-use crate::inventory::MeteredRegex;
 use crate::limits::Budget;
+use crate::regex::MeteredRegex;
 
 pub const GROUP_VARS: &str = "group_vars";
 pub const HOST_VARS: &str = "host_vars";
