@@ -68,6 +68,8 @@ pub mod value;
 pub mod inventory;
 pub mod placement;
 pub mod rollout;
+#[allow(dead_code, unused_imports)]
+mod template;
 pub mod vars;
 
 // Parsers, and the loader that calls them.

@@ -1,6 +1,7 @@
-//! The regexes of patterns: Python's dialect, with the work that they do paid for.
+//! The regexes of patterns and templates: Python's dialect, with the work that they do paid for.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use fancy_regex::{Expr, Regex, RegexBuilder};
 
@@ -68,11 +69,40 @@ impl MeteredRegex {
     }
 
     pub fn matches(&self, name: &str, pay: impl Fn(usize) -> Result<()>) -> Result<bool> {
-        pay(self
-            .steps_per_name
-            .saturating_add(name.len() * (1 + self.source.len() / 64) / 4))?;
-        if let Ok(matches) = self.quick.is_match(name) {
-            return Ok(matches);
+        self.run(name.len(), pay, |regex| regex.is_match(name).ok())
+    }
+
+    /// Where each group is in the first match from `start` on. Group 0 is the whole match.
+    pub fn groups(
+        &self,
+        text: &str,
+        start: usize,
+        pay: impl Fn(usize) -> Result<()>,
+    ) -> Result<Option<Vec<Option<Range<usize>>>>> {
+        // Finding groups takes a slower engine than finding a match.
+        let length = (text.len() - start + 16).saturating_mul(8 * self.quick.captures_len());
+        self.run(length, pay, |regex| {
+            let found = regex.captures_from_pos(text, start).ok()?;
+            Some(found.map(|groups| groups.iter().map(|group| Some(group?.range())).collect()))
+        })
+    }
+
+    /// The name of each group, if it has one.
+    pub fn group_names(&self) -> impl Iterator<Item = Option<&str>> {
+        self.quick.capture_names()
+    }
+
+    /// `search` gives nothing if it runs out of backtracks.
+    fn run<T>(
+        &self,
+        length: usize,
+        pay: impl Fn(usize) -> Result<()>,
+        search: impl Fn(&Regex) -> Option<T>,
+    ) -> Result<T> {
+        let scanning = length.saturating_mul(1 + self.source.len() / 64) / 4;
+        pay(self.steps_per_name.saturating_add(scanning))?;
+        if let Some(found) = search(&self.quick) {
+            return Ok(found);
         }
         pay(Self::THOROUGH_BACKTRACKS * Self::STEPS_PER_BACKTRACK)?;
         let thorough = match self.thorough.get() {
@@ -82,7 +112,7 @@ impl MeteredRegex {
                 self.thorough.get_or_init(|| regex)
             }
         };
-        thorough.is_match(name).map_err(|_| {
+        search(thorough).ok_or_else(|| {
             let most = Self::THOROUGH_BACKTRACKS;
             Error::new(
                 Code::LimitExceeded,
