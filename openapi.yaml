@@ -465,6 +465,12 @@ paths:
         description: Leave out a vars file that cannot be decrypted, with a warning, instead of failing
         schema:
           type: boolean
+      - name: resolve
+        in: query
+        required: false
+        description: Also give what each value that holds a template comes to, or why that is unknown
+        schema:
+          type: boolean
       - name: explain
         in: query
         required: false
@@ -1090,7 +1096,7 @@ components:
             stderr: the cause
             code: unauthorized
     Error403:
-      description: "- `vars_not_exposed`: `explain` or a `var:` label was asked of a mount that does not allow it."
+      description: "- `vars_not_exposed`: `explain`, `resolve` or a `var:` label was asked of a mount that does not allow it."
       content:
         application/json:
           schema:
@@ -1433,7 +1439,7 @@ components:
         - `invalid_field`: A field has the wrong type, or a value outside its choices.
         - `unknown_field`: The request has a field that this route does not know.
         - `unauthorized`: The bearer token is missing or wrong.
-        - `vars_not_exposed`: `explain` or a `var:` label was asked of a mount that does not allow it.
+        - `vars_not_exposed`: `explain`, `resolve` or a `var:` label was asked of a mount that does not allow it.
         - `not_found`: No route has this path.
         - `unknown_inventory`: No inventory is mounted under this name.
         - `method_not_allowed`: The route exists, but not for this method.
@@ -1814,6 +1820,11 @@ components:
           - $ref: "#/components/schemas/Flag"
           - type: "null"
           description: Leave out a vars file that cannot be decrypted, with a warning, instead of failing
+        resolve:
+          anyOf:
+          - $ref: "#/components/schemas/Flag"
+          - type: "null"
+          description: Also give what each value that holds a template comes to, or why that is unknown
         explain:
           anyOf:
           - $ref: "#/components/schemas/Flag"
@@ -1847,6 +1858,10 @@ components:
             $ref: "#/components/schemas/Warning"
         explain:
           $ref: "#/components/schemas/InventoryExplanation"
+        resolved:
+          $ref: "#/components/schemas/ResolvedByHost"
+        unknown:
+          $ref: "#/components/schemas/UnknownByHost"
       required:
       - groups
       - hostvars
@@ -2067,6 +2082,10 @@ components:
             $ref: "#/components/schemas/Warning"
         explain:
           $ref: "#/components/schemas/InventoryExplanation"
+        resolved:
+          $ref: "#/components/schemas/ResolvedByHost"
+        unknown:
+          $ref: "#/components/schemas/UnknownByHost"
       required:
       - groups
       description: Only `groups`, unless --expose-vars names the mount
@@ -2137,6 +2156,12 @@ components:
       required:
       - files
       additionalProperties: false
+    ResolvedByHost:
+      type: object
+      description: "With `resolve`: for each host, what its templates come to"
+      additionalProperties:
+        type: object
+        additionalProperties: true
     Resource:
       oneOf:
       - $ref: "#/components/schemas/HostResource"
@@ -2410,6 +2435,13 @@ components:
         items:
           type: string
       - type: string
+    UnknownByHost:
+      type: object
+      description: "With `resolve`: for each host, its other templates with the reason"
+      additionalProperties:
+        type: object
+        additionalProperties:
+          type: string
     Vars:
       description: Variables, with any JSON values
       type: object

@@ -12,6 +12,7 @@ use super::endpoint::{About, Example, MountedEndpoint, PostEndpoint};
 use super::hosts::parse_limit;
 use super::merging::{Definitions, MergeOptions, Merging};
 use super::mounted::{Exposure, Mounted};
+use super::resolved::{ResolvedByHost, TemplatesByHost, UnknownByHost};
 use super::sources::{InputFields, example_sources, with_project};
 use super::views::{Groups, ShownValue, VariablesByName};
 use super::wire::lenient::{Flag, NameList};
@@ -19,8 +20,8 @@ use super::wire::{Fields, encode, schema_like};
 use crate::diagnostics::{Code, Error, Result, Warning, Warnings};
 use crate::ids::HostId;
 use crate::inventory::{
-    Assignment, FleetValues, GroupLists, Inventory, Pattern, Resolver, Selector, VarsView,
-    refuse_or_skip,
+    Assignment, FleetValues, GroupLists, HostTemplates, Inventory, Pattern, Resolver, Selector,
+    VarsView, refuse_or_skip, resolve_hosts,
 };
 use crate::limits::Budget;
 use crate::project::Project;
@@ -47,6 +48,8 @@ pub struct Options<'a> {
     pub limit: Option<NameList<'a>>,
     /// Leave out a vars file that cannot be decrypted, with a warning, instead of failing
     pub skip_encrypted: Option<Flag>,
+    /// Also give what each value that holds a template comes to, or why that is unknown
+    pub resolve: Option<Flag>,
     #[serde(rename = "..")]
     #[schemars(flatten)]
     pub merge: MergeOptions,
@@ -56,6 +59,7 @@ pub struct Options<'a> {
 pub struct Query {
     limit: Option<Pattern>,
     skips_encrypted: bool,
+    resolves: bool,
     merge: MergeOptions,
 }
 
@@ -65,6 +69,7 @@ impl Options<'_> {
         Ok(Query {
             limit,
             skips_encrypted: Flag::is_set(self.skip_encrypted),
+            resolves: Flag::is_set(self.resolve),
             merge: self.merge,
         })
     }
@@ -73,7 +78,8 @@ impl Options<'_> {
 impl Query {
     /// Reads as much of `project` as this needs.
     pub fn load(&self, project: &Project, budget: &Budget) -> Result<Inventory> {
-        project.load_within(self.limit.as_ref(), budget)
+        // A template may ask about any host.
+        project.load_within(self.limit.as_ref().filter(|_| !self.resolves), budget)
     }
 
     /// The hosts within the limit, and the warnings about it.
@@ -127,6 +133,12 @@ struct VariablesPart<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Explanation")]
     explain: Option<Explanation<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "ResolvedByHost")]
+    resolved: Option<ResolvedByHost<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "UnknownByHost")]
+    unknown: Option<UnknownByHost<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -272,18 +284,27 @@ pub struct Answer<'a> {
     hosts: Vec<HostId>,
     groups: GroupLists,
     explains: bool,
+    /// For each of `hosts`.
+    templates: Option<Vec<HostTemplates>>,
     expected_bytes: usize,
 }
 
 impl Answer<'_> {
     pub fn response(&self, order: KeyOrder) -> Response<'_> {
         let (view, hosts) = (self.merging.view(), &self.hosts[..]);
+        let templates = self.templates.as_deref().map(|templates| TemplatesByHost {
+            graph: view.graph,
+            hosts,
+            templates,
+        });
         let variables = VariablesPart {
             hostvars: HostVars { view, hosts, order },
             warnings: &self.merging.warnings,
             explain: self.explains.then_some(Explanation {
                 hostvars: HostDefinitions { view, hosts },
             }),
+            resolved: templates.map(ResolvedByHost),
+            unknown: templates.map(UnknownByHost),
         };
         Response {
             groups: Groups {
@@ -307,6 +328,16 @@ pub fn run<'a>(inventory: &'a Inventory, query: &Query, budget: &Budget) -> Resu
     if explains {
         Resolver::pay_for(merging.view(), &hosts, budget)?;
     }
+    let resolve = || {
+        resolve_hosts(
+            inventory,
+            merging.view(),
+            &hosts,
+            query.skips_encrypted,
+            budget,
+        )
+    };
+    let templates = query.resolves.then(resolve).transpose()?;
     let expected_bytes = (hosts.len() * USUAL_BYTES_PER_HOST)
         .max(inherited_values * USUAL_BYTES_PER_INHERITED_VALUE);
     Ok(Answer {
@@ -314,6 +345,7 @@ pub fn run<'a>(inventory: &'a Inventory, query: &Query, budget: &Budget) -> Resu
         hosts,
         groups,
         explains,
+        templates,
         expected_bytes,
     })
 }
@@ -346,13 +378,13 @@ fn reply_mounted(mounted: &Mounted, fields: Fields, budget: &Budget) -> Result<V
             budget,
         );
     }
-    if query.merge.explains() {
+    if query.merge.explains() || query.resolves {
         let error = Error::new(
             Code::VarsNotExposed,
             "this inventory's variables are not exposed",
         );
         return Err(error
-            .in_field("explain")
+            .in_field(if query.resolves { "resolve" } else { "explain" })
             .with_hint("name it in the server's --expose-vars"));
     }
     let (_, limit_warnings) = query.select(inventory, budget)?;

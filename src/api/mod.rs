@@ -14,6 +14,7 @@ pub mod mounted;
 pub mod mounted_dist_sort;
 pub mod previous;
 mod python_repr;
+mod resolved;
 mod resources;
 pub mod rollout;
 pub mod server_lists;

@@ -66,7 +66,7 @@ codes! {
     InvalidField "invalid_field" Request 400 "A field has the wrong type, or a value outside its choices."
     UnknownField "unknown_field" Request 400 "The request has a field that this route does not know."
     Unauthorized "unauthorized" Service 401 "The bearer token is missing or wrong."
-    VarsNotExposed "vars_not_exposed" Service 403 "`explain` or a `var:` label was asked of a mount that does not allow it."
+    VarsNotExposed "vars_not_exposed" Service 403 "`explain`, `resolve` or a `var:` label was asked of a mount that does not allow it."
     NotFound "not_found" Service 404 "No route has this path."
     UnknownInventory "unknown_inventory" Service 404 "No inventory is mounted under this name."
     MethodNotAllowed "method_not_allowed" Service 405 "The route exists, but not for this method."

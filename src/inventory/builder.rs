@@ -350,6 +350,7 @@ impl<'b> InventoryBuilder<'b> {
             variables: self.variables,
             warnings: self.warnings,
             locked: Vec::new(),
+            vars_read_for: None,
         })
     }
 

@@ -6,6 +6,7 @@ use super::locked::Locked;
 use super::pattern::Pattern;
 use super::play::{Play, PlaySpec};
 use super::precedence::VarsView;
+use super::resolution::{Resolved, resolve_hosts};
 use super::resolver::Resolver;
 use super::scope::Scope;
 use super::selector::{Selection, Selector};
@@ -25,6 +26,8 @@ pub struct Inventory {
     pub(crate) variables: Variables,
     pub(crate) warnings: Warnings,
     pub(crate) locked: Vec<Locked>,
+    /// The hosts whose vars files were read. `None` if none were.
+    pub(crate) vars_read_for: Option<Scope>,
 }
 
 impl Inventory {
@@ -110,12 +113,32 @@ impl Inventory {
         if let Some(error) = self.locked_for(&[host]).first() {
             return Err((*error).clone());
         }
-        let view = VarsView {
+        Resolver::new(self.view()).explain(host, budget)
+    }
+
+    /// Those of a host's variables that hold a template, each with what it comes to outside any play.
+    pub fn resolve(&self, host: HostId, budget: &Budget) -> Result<Vec<(String, Resolved)>> {
+        let templates = resolve_hosts(self, self.view(), &[host], false, budget)?;
+        Ok(templates
+            .into_iter()
+            .flatten()
+            .map(|(name, resolved)| (name.into(), resolved))
+            .collect())
+    }
+
+    /// Its variables under its own settings.
+    pub(crate) fn view(&self) -> VarsView<'_> {
+        VarsView {
             graph: &self.graph,
             variables: &self.variables,
             behaviour: self.graph.rules.hash_behaviour,
-        };
-        Resolver::new(view).explain(host, budget)
+        }
+    }
+
+    pub(crate) fn has_read_vars_of(&self, host: HostId) -> bool {
+        self.vars_read_for
+            .as_ref()
+            .is_some_and(|scope| scope.has(Target::Host(host)))
     }
 
     /// The errors of all that applies to any of `hosts` and could not be decrypted.

@@ -4,7 +4,9 @@ use super::graph::Graph;
 use super::tier::Tier;
 use super::walk::AncestorWalker;
 use crate::ids::{GroupId, IdVec, KeyId};
-use crate::vars::{Candidate, HashBehaviour, Layer, Merger, Provenance, Target, Variables};
+use crate::vars::{
+    Candidate, Definition, HashBehaviour, Layer, Merger, Provenance, Target, Variables,
+};
 
 /// The variable that breaks ties between groups of equal depth.
 pub const GROUP_PRIORITY: &str = "ansible_group_priority";
@@ -16,6 +18,10 @@ const MAGIC_NAMES: &str = "ansible_async_path ansible_collection_name ansible_co
     ansible_role_names ansible_run_tags ansible_skip_tags ansible_verbosity ansible_version group_names groups hostvars \
     inventory_dir inventory_file inventory_hostname inventory_hostname_short play_hosts playbook_dir role_name \
     role_names role_path role_uuid";
+
+pub fn is_magic(name: &str) -> bool {
+    MAGIC_NAMES.split(' ').any(|magic| magic == name)
+}
 
 /// An inventory's variables as one question sees them.
 #[derive(Clone, Copy)]
@@ -32,7 +38,7 @@ pub struct Precedence<'a> {
     walker: AncestorWalker<'a>,
     is_magic: IdVec<KeyId, bool>,
     group_priority: Option<KeyId>,
-    /// Scratch space for [`Self::offer_groups`].
+    /// Scratch space for [`Self::ranked_groups`].
     ranked_groups: Vec<GroupId>,
 }
 
@@ -54,6 +60,14 @@ impl<'a> Precedence<'a> {
 
     /// Offers the definitions of a host's `direct` groups, and of all above them.
     pub fn offer_groups(&mut self, direct: &[GroupId], merger: &mut Merger<'a>) {
+        self.ranked_groups(direct);
+        for &group in &self.ranked_groups {
+            self.offer(Target::Group(group), merger);
+        }
+    }
+
+    /// Those of the same groups that have variables, from the lowest rank up.
+    pub fn ranked_groups(&mut self, direct: &[GroupId]) -> &[GroupId] {
         let VarsView {
             graph, variables, ..
         } = self.view;
@@ -68,20 +82,37 @@ impl<'a> Precedence<'a> {
         );
         self.ranked_groups
             .sort_unstable_by_key(|&group| graph.groups[group].rank);
-        for &group in &self.ranked_groups {
-            self.offer(Target::Group(group), merger);
-        }
+        &self.ranked_groups
+    }
+
+    pub fn steps_of_last_walk(&self) -> usize {
+        self.walker.steps
     }
 
     /// Offers the definitions that are set on `target` itself.
     #[inline]
     pub fn offer(&self, target: Target, merger: &mut Merger<'a>) {
+        self.offer_some(
+            target,
+            self.view.variables.of(target).iter().zip(0..),
+            merger,
+        );
+    }
+
+    /// The same for some of them, each with its place among all.
+    #[inline]
+    pub fn offer_some(
+        &self,
+        target: Target,
+        definitions: impl Iterator<Item = (&'a Definition, u32)>,
+        merger: &mut Merger<'a>,
+    ) {
         let VarsView {
             graph, variables, ..
         } = self.view;
         let group = target.group();
         let group_rank = group.map_or(0, |group| graph.groups[group].rank);
-        for (definition, sequence) in variables.of(target).iter().zip(0..) {
+        for (definition, sequence) in definitions {
             let provenance = variables.provenance(definition.origin);
             // Inline, Ansible takes this for the group's setting and not for a variable.
             let is_setting = group.is_some()

@@ -5,6 +5,7 @@ use super::walk::AncestorWalker;
 use crate::ids::{GroupId, HostId, IdVec};
 use crate::vars::Target;
 
+#[derive(Debug)]
 pub struct Scope {
     hosts: IdVec<HostId, bool>,
     groups: IdVec<GroupId, bool>,

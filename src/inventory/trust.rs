@@ -5,6 +5,7 @@
 
 use crate::diagnostics::Result;
 use crate::limits::Budget;
+use crate::template::is_template;
 use crate::value::Value;
 
 #[derive(Default)]
@@ -51,4 +52,13 @@ fn retype(
         Ok(make(text))
     };
     value.replacing(&is_chosen, &mut change, budget)
+}
+
+/// Text that Ansible made or decrypted, and so never takes for a template.
+pub fn inert(text: &str) -> Value {
+    if is_template(text) {
+        Value::Unsafe(text.into())
+    } else {
+        Value::text(text)
+    }
 }

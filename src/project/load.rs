@@ -100,6 +100,7 @@ impl Project<'_> {
             }
         }
         vault_values::decrypt(&mut inventory, &scope, &keyring, budget)?;
+        inventory.vars_read_for = Some(scope);
         self.check_duplicate_keys(inventory)
     }
 

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::keyring::{Keyring, Opened};
 use crate::diagnostics::{Code, Error, Result};
-use crate::inventory::{Inventory, Locked, Scope};
+use crate::inventory::{Inventory, Locked, Scope, inert};
 use crate::limits::Budget;
 use crate::value::Value;
 
@@ -100,7 +100,7 @@ impl Opener<'_> {
         }
         let outcome = match self.keyring.open(encrypted, "value", self.budget)? {
             Opened::Plain(plain) => match str::from_utf8(&plain) {
-                Ok(text) => Outcome::Decrypted(Value::text(text)),
+                Ok(text) => Outcome::Decrypted(inert(text)),
                 Err(_) => Outcome::Failed(Error::new(
                     Code::EncryptedFile,
                     "this value decrypts to bytes that are not UTF-8",

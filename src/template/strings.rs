@@ -42,7 +42,8 @@ impl Machine<'_> {
         match name {
             "lower" => return lowercase(text).map(|lower| Object::Text(lower.into())),
             "upper" => {
-                return check_case_is_known(text).map(|()| Object::Text(text.to_uppercase().into()));
+                return check_case_is_known(text)
+                    .map(|()| Object::Text(text.to_uppercase().into()));
             }
             "splitlines" => return self.texts(lines(text)?).and_then(|lines| self.list(lines)),
             _ => require(text.is_ascii())?,

@@ -36,6 +36,7 @@ pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<()> {
     let options = Options {
         limit: None,
         skip_encrypted: Some(Flag(flags.vars.skip_encrypted)),
+        resolve: None,
         merge: flags.merge.options(true)?,
     };
     let query = options.check()?;

@@ -21,6 +21,9 @@ pub struct Flags {
     /// Also list every definition of each variable, winner first
     #[arg(long)]
     explain: bool,
+    /// Also give what each value that holds a template comes to, or why that is unknown
+    #[arg(long)]
+    resolve: bool,
     #[command(flatten)]
     merge: MergeFlags,
 }
@@ -29,6 +32,7 @@ pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<()> {
     let options = Options {
         limit: lists::limit(flags.limit, budget)?,
         skip_encrypted: Some(Flag(flags.vars.skip_encrypted)),
+        resolve: Some(Flag(flags.resolve)),
         merge: flags.merge.options(flags.explain)?,
     };
     let query = options.check()?;

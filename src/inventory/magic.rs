@@ -1,0 +1,72 @@
+//! What Ansible itself knows of a host, and what it learns only as a play runs.
+
+use std::net::IpAddr;
+
+use super::graph::Graph;
+use super::trust::inert;
+use crate::ids::{GroupId, HostId};
+use crate::template::Binding;
+use crate::value::Value;
+use crate::vars::Target;
+
+/// The magic variables that follow from the name of `host` and from its `groups`, which include all above it.
+pub fn of_host(
+    graph: &Graph,
+    host: HostId,
+    name: &str,
+    groups: impl FnOnce() -> Vec<GroupId>,
+) -> Option<Binding> {
+    let host_name = &graph.host_names[host];
+    let text = match name {
+        "inventory_hostname" => host_name,
+        "inventory_hostname_short" if host_name.parse::<IpAddr>().is_ok() => host_name,
+        "inventory_hostname_short" => host_name.split('.').next().unwrap_or_default(),
+        "group_names" => {
+            let mut groups = groups();
+            groups.retain(|&group| group != GroupId::ALL);
+            groups.sort_unstable_by_key(|&group| &graph.group_names[group]);
+            return Some(names_of(graph, groups.into_iter().map(Target::Group)));
+        }
+        _ => return None,
+    };
+    Some(Binding::Value {
+        value: inert(text),
+        is_sensitive: graph.sensitive_names.contains(&Target::Host(host)),
+    })
+}
+
+/// A list of hosts or groups.
+pub fn names_of(graph: &Graph, targets: impl Iterator<Item = Target> + Clone) -> Binding {
+    Binding::Value {
+        is_sensitive: targets
+            .clone()
+            .any(|target| graph.sensitive_names.contains(&target)),
+        value: Value::List(targets.map(|target| inert(graph.name(target))).collect()),
+    }
+}
+
+/// Why `name`, which nobody defines, may still have a value while a play runs.
+pub fn set_by_ansible(name: &str) -> Option<String> {
+    const OF_THE_CONNECTION: &str = "ansible_become ansible_become_user ansible_connection ansible_host ansible_password \
+        ansible_port ansible_ssh_host ansible_ssh_port ansible_ssh_user ansible_user";
+    const OF_THE_RUN: &str = "ansible_check_mode ansible_play_name environment item vars";
+    const OTHER_FACTS: &str = "discovered_interpreter_python gather_subset module_setup";
+    let is_in = |names: &str| names.split_whitespace().any(|other| other == name);
+    if is_in(OF_THE_CONNECTION) {
+        Some(format!(
+            "needs {name}, which Ansible fills in as it connects"
+        ))
+    } else if name == "ansible_facts" {
+        Some("needs the facts in ansible_facts".to_owned())
+    } else if is_in(OF_THE_RUN) || super::precedence::is_magic(name) {
+        Some(format!("needs {name}, which depends on how Ansible is run"))
+    } else if is_in(OTHER_FACTS)
+        || ["ansible_", "facter_", "ohai_"]
+            .iter()
+            .any(|prefix| name.starts_with(prefix))
+    {
+        Some(format!("needs the fact {name}"))
+    } else {
+        None
+    }
+}

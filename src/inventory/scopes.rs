@@ -1,0 +1,246 @@
+//! An inventory as templates see it: each host's variables outside any play, and `groups`.
+
+use std::cell::{Cell, RefCell};
+
+use foldhash::{HashMap, HashSet};
+
+use super::chance::shuffled_hosts;
+use super::graph::LOCALHOST_NAMES;
+use super::lookup::{Found, Lookup};
+use super::magic;
+use super::model::Inventory;
+use super::precedence::VarsView;
+use super::walk::{AncestorWalker, HostWalker};
+use crate::diagnostics::Result;
+use crate::ids::{GroupId, HostId};
+use crate::limits::Budget;
+use crate::template::{Binding, World};
+use crate::value::Value;
+use crate::vars::{HashBehaviour, Target};
+
+const TASK: &str = "looking up the variables of templates";
+
+pub struct Scopes<'a> {
+    inventory: &'a Inventory,
+    behaviour: HashBehaviour,
+    /// Whether the variables of a host count although one of its files could not be decrypted.
+    skips_locked: bool,
+    locked: HashSet<Target>,
+    lookup: RefCell<Lookup<'a>>,
+    ancestors: RefCell<AncestorWalker<'a>>,
+    lists: RefCell<HashMap<NameList, Binding>>,
+    walker: RefCell<Option<HostWalker<'a>>>,
+    wanted_unread_host: Cell<bool>,
+    budget: &'a Budget,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum NameList {
+    HostsOf(GroupId),
+    AllGroups,
+    AllHosts,
+}
+
+impl<'a> Scopes<'a> {
+    /// `view` is of `inventory`.
+    pub fn new(
+        inventory: &'a Inventory,
+        view: VarsView<'a>,
+        skips_locked: bool,
+        budget: &'a Budget,
+    ) -> Result<Self> {
+        budget.work(
+            inventory.locked.len() + (view.variables.keys.len() + view.graph.groups.len()) / 4,
+            TASK,
+        )?;
+        Ok(Self {
+            inventory,
+            behaviour: view.behaviour,
+            skips_locked,
+            locked: inventory
+                .locked
+                .iter()
+                .map(|locked| locked.target)
+                .collect(),
+            lookup: RefCell::new(Lookup::new(view)),
+            ancestors: RefCell::new(AncestorWalker::new(view.graph)),
+            lists: RefCell::default(),
+            walker: RefCell::default(),
+            wanted_unread_host: Cell::new(false),
+            budget,
+        })
+    }
+
+    /// Whether a template asked about a host whose vars files had not been read. With them, it might be known.
+    pub fn wanted_unread_host(&self) -> bool {
+        self.wanted_unread_host.get()
+    }
+
+    /// The magic variables that follow from the inventory.
+    pub fn magic(&self, host: Option<HostId>, name: &str) -> Option<Binding> {
+        match name {
+            "groups" => Some(Binding::Groups),
+            "hostvars" => Some(Binding::Hostvars),
+            _ => magic::of_host(&self.inventory.graph, host?, name, || self.groups_of(host)),
+        }
+    }
+
+    /// What the inventory sets `name` to, over `below`, which is the value and the sensitivity of a role's default.
+    pub fn defined(
+        &self,
+        host: HostId,
+        name: &str,
+        below: Option<(&Value, bool)>,
+    ) -> Result<Binding> {
+        let not_known =
+            || Binding::Unknown(format!("needs {name}, which is not known until apply"));
+        let mut lookup = self.lookup.borrow_mut();
+        Ok(match (lookup.find(host, name, self.budget)?, below) {
+            (Found::NotKnown, _) => not_known(),
+            (Found::Defined(contest), _) if contest.unknown(self.behaviour).is_some() => {
+                not_known()
+            }
+            (Found::Defined(contest), _) => {
+                let value = contest.value_above(below.map(|(value, _)| value), self.behaviour);
+                let merges = self.behaviour == HashBehaviour::Merge && value.as_map().is_some();
+                Binding::Value {
+                    is_sensitive: contest.is_sensitive(self.behaviour)
+                        || (merges && below.is_some_and(|below| below.1)),
+                    value: value.into_owned(),
+                }
+            }
+            (Found::Undefined, Some((value, is_sensitive))) => Binding::Value {
+                value: value.clone(),
+                is_sensitive,
+            },
+            (Found::Undefined, None) => Binding::Undefined,
+        })
+    }
+
+    /// For a name that no file which could be read defines.
+    pub fn not_defined(&self, host: HostId, name: &str) -> Result<Binding> {
+        Ok(match magic::set_by_ansible(name) {
+            Some(reason) => Binding::Unknown(reason),
+            None if self.is_locked(host)? => locked(name),
+            None => Binding::Undefined,
+        })
+    }
+
+    fn is_locked(&self, host: HostId) -> Result<bool> {
+        if self.locked.is_empty() {
+            return Ok(false);
+        }
+        let groups = self.groups_of(Some(host));
+        self.budget.work(2 * groups.len(), TASK)?;
+        let mut targets = groups
+            .into_iter()
+            .map(Target::Group)
+            .chain([Target::Host(host)]);
+        Ok(targets.any(|target| self.locked.contains(&target)))
+    }
+
+    fn groups_of(&self, host: Option<HostId>) -> Vec<GroupId> {
+        let direct = host.map_or(&[][..], |host| self.inventory.graph.groups_of(host));
+        self.ancestors.borrow_mut().with_ancestors(direct).to_vec()
+    }
+
+    fn list(&self, list: NameList) -> Result<Binding> {
+        if let Some(names) = self.lists.borrow().get(&list) {
+            return Ok(names.clone());
+        }
+        let graph = &self.inventory.graph;
+        let names = match list {
+            NameList::HostsOf(group) => self.hosts_of(group)?,
+            NameList::AllGroups => self.names(graph.group_targets().collect())?,
+            NameList::AllHosts => self.names(graph.listed_hosts().map(Target::Host).collect())?,
+        };
+        self.lists.borrow_mut().insert(list, names.clone());
+        Ok(names)
+    }
+
+    fn hosts_of(&self, group: GroupId) -> Result<Binding> {
+        let graph = &self.inventory.graph;
+        let mut walker = self.walker.borrow_mut();
+        let hosts = walker
+            .get_or_insert_with(|| HostWalker::new(graph))
+            .hosts_of(group, self.budget)?;
+        let names = self.names(hosts.iter().copied().map(Target::Host).collect())?;
+        if shuffled_hosts(graph, group, self.budget)?.is_empty() {
+            return Ok(names);
+        }
+        Ok(match names {
+            Binding::Value {
+                value: Value::List(hosts),
+                is_sensitive: false,
+            } => Binding::Unordered(hosts),
+            _ => Binding::Unknown("needs a group whose order Ansible leaves to chance".to_owned()),
+        })
+    }
+
+    fn names(&self, targets: Vec<Target>) -> Result<Binding> {
+        let graph = &self.inventory.graph;
+        let bytes = targets
+            .iter()
+            .map(|&target| size_of::<Value>() + graph.name(target).len());
+        self.budget.keep(bytes.sum())?;
+        Ok(magic::names_of(graph, targets.into_iter()))
+    }
+}
+
+fn locked(name: &str) -> Binding {
+    Binding::Unknown(format!(
+        "needs {name}, which a file that could not be decrypted may set"
+    ))
+}
+
+impl World for Scopes<'_> {
+    /// `None` is the localhost that Ansible makes up.
+    type Scope = Option<HostId>;
+
+    fn variable(&self, host: Option<HostId>, name: &str) -> Result<Binding> {
+        if let Some(binding) = self.magic(host, name) {
+            return Ok(binding);
+        }
+        let Some(host) = host else {
+            return Ok(Binding::Unknown(format!(
+                "needs {name} of localhost, which is not in the inventory"
+            )));
+        };
+        if !self.inventory.has_read_vars_of(host) {
+            self.wanted_unread_host.set(true);
+            return Ok(Binding::Unknown(format!(
+                "needs {name} of a host whose vars files were not read"
+            )));
+        }
+        if !self.skips_locked && self.is_locked(host)? {
+            return Ok(locked(name));
+        }
+        match self.defined(host, name, None)? {
+            Binding::Undefined => self.not_defined(host, name),
+            binding => Ok(binding),
+        }
+    }
+
+    fn host(&self, name: &str) -> Result<Option<Option<HostId>>> {
+        let graph = &self.inventory.graph;
+        Ok(match graph.host_names.find(name) {
+            None if LOCALHOST_NAMES.contains(&name) => Some(graph.localhost()),
+            host => host.map(Some),
+        })
+    }
+
+    fn group(&self, name: &str) -> Result<Binding> {
+        match self.inventory.group(name) {
+            Some(group) => self.list(NameList::HostsOf(group)),
+            None => Ok(Binding::Undefined),
+        }
+    }
+
+    fn group_names(&self) -> Result<Binding> {
+        self.list(NameList::AllGroups)
+    }
+
+    fn host_names(&self) -> Result<Binding> {
+        self.list(NameList::AllHosts)
+    }
+}
