@@ -76,10 +76,7 @@ impl Lenient<'_> for SerialList {
 /// As in a play, 2.9 is 2 and true is 1.
 fn read_serial_item(raw: Raw) -> Result<Serial, Found> {
     let item = match &raw {
-        Raw::Text(text) => match text.trim().strip_suffix('%') {
-            Some(percent) => Integer::parse_as(percent).map(Serial::Percent),
-            None => Integer::parse_as(text).map(Serial::Count),
-        },
+        Raw::Text(text) => Serial::parse(text),
         Raw::Json(json) => match read_flag(&raw) {
             Some(flag) => Some(Serial::Count(flag.into())),
             None => json

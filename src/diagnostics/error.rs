@@ -95,6 +95,11 @@ impl Error {
             .with_hint("please report it, with the x-request-id")
     }
 
+    /// Whether the job may go on without the file or the pattern at fault. Past a limit it may not.
+    pub(crate) fn is_fault_of_input(&self) -> bool {
+        self.code().fault() != Fault::Service && self.code() != Code::LimitExceeded
+    }
+
     pub(crate) fn cannot_serve(cause: impl Into<String>) -> Self {
         Self::new(Code::CannotServe, cause)
     }

@@ -63,6 +63,10 @@ warning_codes! {
     EmptySource "empty_source" "A source file holds nothing, or a state has no resources."
     UngroupedNested "ungrouped_nested" "`ungrouped` is a child of a group, which drops its hosts from the inventory."
     NoMatch "no_match" "A term of a pattern matches no host or group."
+    OrderUndefined "order_undefined" "Advice: these batches or this subscript rest on an order that Ansible leaves to chance."
+    RoleNotFound "role_not_found" "A role is not installed, or its name is not known, so the answer lacks its variables."
+    RoleRepeated "role_repeated" "A play reaches the role that was asked about more than once; the answer is for the first time."
+    FileNotRead "file_not_read" "A file that a playbook needs is missing, broken or encrypted; the message says what the answer lacks."
     IdleZone "idle_zone" "A zone has servers and no hosts, so its name may be misspelt."
     UnusedVars "unused_vars" "Advice, given only when `strict` names it: a vars file matches no host or group."
     SettingIgnored "setting_ignored" "Advice: Ansible passes over a configuration file or a part of a setting, and so does hostorder."
@@ -81,7 +85,7 @@ impl WarningCode {
     pub fn is_advice(self) -> bool {
         matches!(
             self,
-            Self::EncryptedSkipped | Self::UnusedVars | Self::SettingIgnored
+            Self::EncryptedSkipped | Self::OrderUndefined | Self::UnusedVars | Self::SettingIgnored
         )
     }
 

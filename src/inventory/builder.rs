@@ -15,7 +15,7 @@ use super::walk::HostWalker;
 use crate::diagnostics::{Code, Error, Result, WarningCode, Warnings};
 use crate::ids::{GroupId, HostId};
 use crate::limits::Budget;
-use crate::value::{Entry, Integer, Value};
+use crate::value::{Entry, Value};
 use crate::vars::{
     Definition, Knowledge, Origin, Provenance, ResourceProvenance, Target, Variables,
 };
@@ -387,7 +387,7 @@ impl<'b> InventoryBuilder<'b> {
                 .collect();
             settings.sort_by_key(|setting| self.variables.provenance(setting.origin).standing());
             for setting in settings {
-                match python_int(&setting.value) {
+                match setting.value.python_int() {
                     Some(priority) => self.graph.groups[group].priority = priority,
                     None => {
                         let msg =
@@ -444,16 +444,5 @@ impl<'b> InventoryBuilder<'b> {
             }
         }
         Ok(())
-    }
-}
-
-/// What Python's `int()` makes of a value.
-fn python_int(value: &Value) -> Option<i64> {
-    match value {
-        Value::Int(int) => Some(*int),
-        Value::Bool(flag) => Some(i64::from(*flag)),
-        Value::Float(float) if float.is_finite() => Some(*float as i64),
-        Value::Number(raw) => raw.get().parse().ok().map(|float: f64| float as i64),
-        _ => Integer::parse_as(value.as_str()?),
     }
 }

@@ -5,9 +5,10 @@
 use foldhash::HashSet;
 
 use super::graph::Graph;
-use crate::diagnostics::Result;
+use crate::diagnostics::{Place, Result, WarningCode, Warnings};
 use crate::ids::{GroupId, HostId};
 use crate::limits::Budget;
+use crate::vars::Target;
 
 /// The hosts of `top` whose places in its list can differ between two runs of Ansible, as sets whose members
 /// change places only with each other.
@@ -41,6 +42,16 @@ pub fn shuffled_hosts(graph: &Graph, top: GroupId, budget: &Budget) -> Result<Ve
         }
     }
     Ok(shuffled)
+}
+
+/// `subject` completes the sentence "... on the order of GROUP".
+pub fn warn_of_chance(warnings: &mut Warnings, subject: &str, graph: &Graph, group: GroupId) {
+    let msg = format_args!(
+        "{subject} on the order of {}, which Ansible leaves to chance where groups nest two deep; \
+         the inventory plugin hostorder.core.declared_order gives it this order",
+        graph.describe(Target::Group(group))
+    );
+    warnings.add(WarningCode::OrderUndefined, Place::NOWHERE, msg);
 }
 
 /// `top`, its children, and so on, each group at the first level that has it.

@@ -44,11 +44,7 @@ impl<'a> Variable<'a> {
 
     /// The value, as far as it may be shown to people.
     pub fn shown(&self) -> Shown<'_> {
-        match &self.value {
-            None => Shown::Unknown,
-            Some(_) if self.is_sensitive => Shown::Sensitive,
-            Some(value) => Shown::Value(value),
-        }
+        Shown::new(self.value.as_deref(), self.is_sensitive)
     }
 }
 
@@ -61,6 +57,8 @@ pub struct Assignment<'a> {
     pub line: Option<u32>,
     /// The group that it is set on, or `None` for the host itself.
     pub group: Option<&'a str>,
+    /// Its kind, which is the first thing that ranks it.
+    pub tier: Tier,
     /// What it sets the variable to.
     pub value: Shown<'a>,
 }
@@ -69,8 +67,10 @@ impl<'a> Assignment<'a> {
     #[inline]
     pub(crate) fn new(candidate: &Candidate<'a>, view: VarsView<'a>) -> Self {
         let definition = candidate.definition;
+        let provenance = view.variables.provenance(definition.origin);
         Self {
-            provenance: view.variables.provenance(definition.origin),
+            provenance,
+            tier: Tier::of(provenance, candidate.group),
             line: definition.origin.line(),
             group: candidate
                 .group
@@ -93,6 +93,16 @@ pub enum Shown<'a> {
     Sensitive,
     /// A plan does not know it until apply.
     Unknown,
+}
+
+impl<'a> Shown<'a> {
+    pub(crate) fn new(value: Option<&'a Value>, is_sensitive: bool) -> Self {
+        match value {
+            None => Self::Unknown,
+            Some(_) if is_sensitive => Self::Sensitive,
+            Some(value) => Self::Value(value),
+        }
+    }
 }
 
 /// The rule by which one definition beats another. Each pair has the winner's part first.

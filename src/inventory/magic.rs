@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use super::graph::Graph;
+use super::precedence::is_magic;
 use super::trust::inert;
 use crate::ids::{GroupId, HostId};
 use crate::template::Binding;
@@ -49,7 +50,6 @@ pub fn names_of(graph: &Graph, targets: impl Iterator<Item = Target> + Clone) ->
 pub fn set_by_ansible(name: &str) -> Option<String> {
     const OF_THE_CONNECTION: &str = "ansible_become ansible_become_user ansible_connection ansible_host ansible_password \
         ansible_port ansible_ssh_host ansible_ssh_port ansible_ssh_user ansible_user";
-    const OF_THE_RUN: &str = "ansible_check_mode ansible_play_name environment item vars";
     const OTHER_FACTS: &str = "discovered_interpreter_python gather_subset module_setup";
     let is_in = |names: &str| names.split_whitespace().any(|other| other == name);
     if is_in(OF_THE_CONNECTION) {
@@ -58,7 +58,9 @@ pub fn set_by_ansible(name: &str) -> Option<String> {
         ))
     } else if name == "ansible_facts" {
         Some("needs the facts in ansible_facts".to_owned())
-    } else if is_in(OF_THE_RUN) || super::precedence::is_magic(name) {
+    } else if name == "item" {
+        Some("needs item, which a loop sets".to_owned())
+    } else if depends_on_the_run(name) || is_magic(name) {
         Some(format!("needs {name}, which depends on how Ansible is run"))
     } else if is_in(OTHER_FACTS)
         || ["ansible_", "facter_", "ohai_"]
@@ -69,4 +71,18 @@ pub fn set_by_ansible(name: &str) -> Option<String> {
     } else {
         None
     }
+}
+
+/// Whether Ansible may set `name` whatever the host is, to something that the files do not tell.
+pub fn depends_on_the_run(name: &str) -> bool {
+    let is_of_host = name.starts_with("inventory_")
+        || ["ansible_facts", "group_names", "groups", "hostvars"].contains(&name);
+    (is_magic(name) && !is_of_host)
+        || [
+            "ansible_check_mode",
+            "ansible_play_name",
+            "environment",
+            "vars",
+        ]
+        .contains(&name)
 }

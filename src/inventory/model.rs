@@ -4,13 +4,13 @@ use super::explanation::Variable;
 use super::graph::{Graph, LOCALHOST_NAMES, Span};
 use super::locked::Locked;
 use super::pattern::Pattern;
-use super::play::{Play, PlaySpec};
+use super::play::{Play, PlaySpec, Purpose};
 use super::precedence::VarsView;
 use super::resolution::{Resolved, resolve_hosts};
 use super::resolver::Resolver;
 use super::scope::Scope;
 use super::selector::{Selection, Selector};
-use super::walk::HostWalker;
+use super::walk::{AncestorWalker, HostWalker};
 use crate::diagnostics::{Code, Error, Result, Warnings, did_you_mean};
 use crate::ids::{GroupId, HostId};
 use crate::limits::Budget;
@@ -103,7 +103,38 @@ impl Inventory {
 
     /// The hosts that a play would run on, in order and in batches.
     pub fn play(&self, spec: &PlaySpec, budget: &Budget) -> Result<Play<'_>> {
-        Play::new(&self.graph, spec, budget)
+        self.play_for(Purpose::Question, spec, budget)
+    }
+
+    pub(crate) fn play_for(
+        &self,
+        purpose: Purpose,
+        spec: &PlaySpec,
+        budget: &Budget,
+    ) -> Result<Play<'_>> {
+        Play::new(&self.graph, spec, purpose, budget)
+    }
+
+    /// The warnings about `limit`. It is an error if that selects no host at all.
+    pub(crate) fn check_limit(&self, limit: &Pattern, budget: &Budget) -> Result<Warnings> {
+        let mut selector = Selector::new(&self.graph, budget)?;
+        let mut hosts = selector
+            .select(limit)
+            .map_err(|error| error.in_field("limit"))?;
+        let warnings = std::mem::take(&mut selector.warnings);
+        selector.limit(&mut hosts, limit)?;
+        Ok(warnings)
+    }
+
+    /// The names of `groups` and of those above them, but for `all`.
+    pub(crate) fn names_with_ancestors(&self, groups: &[GroupId]) -> impl Iterator<Item = &str> {
+        let groups = AncestorWalker::new(&self.graph)
+            .with_ancestors(groups)
+            .to_vec();
+        groups
+            .into_iter()
+            .filter(|&group| group != GroupId::ALL)
+            .map(|group| &self.graph.group_names[group])
     }
 
     /// A host's effective variables, each with every definition that reaches the host.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::subscript::Subscript;
 use crate::address::is_address;
 use crate::diagnostics::{Code, Error, Result};
 
@@ -54,6 +55,12 @@ impl Pattern {
             .into_iter()
             .map(str::trim)
             .filter(|term| !term.is_empty())
+    }
+
+    /// A term without its sign and its subscript.
+    pub(crate) fn expression_of(term: &str) -> &str {
+        let term = term.strip_prefix(['&', '!']).unwrap_or(term);
+        Subscript::split(term).map_or(term, |(expression, _)| expression)
     }
 
     pub(crate) fn terms(&self) -> impl Iterator<Item = &str> + Clone {

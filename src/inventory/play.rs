@@ -4,11 +4,14 @@ use std::cmp::Ordering;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::chance::{shuffled_hosts, warn_of_chance};
 use super::graph::Graph;
 use super::pattern::Pattern;
 use super::selector::{Host, Selection, Selector};
 use crate::diagnostics::{Result, Warnings};
+use crate::ids::{GroupId, HostId, IdVec};
 use crate::limits::Budget;
+use crate::value::{Integer, Value};
 
 /// What decides the hosts of a play.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -33,25 +36,84 @@ pub struct Play<'a> {
     batch_sizes: Vec<usize>,
 }
 
+/// What the hosts of a play are wanted for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Question,
+    /// One of several plays, so the limit may leave it no hosts.
+    Playbook,
+    /// Ansible will be given the hosts by name, so its own order does not matter.
+    Rollout,
+}
+
 impl<'a> Play<'a> {
-    pub(super) fn new(graph: &'a Graph, spec: &PlaySpec, budget: &Budget) -> Result<Self> {
+    pub(super) fn new(
+        graph: &'a Graph,
+        spec: &PlaySpec,
+        purpose: Purpose,
+        budget: &Budget,
+    ) -> Result<Self> {
         let mut selector = Selector::new(graph, budget)?;
+        selector.checks_order = purpose != Purpose::Rollout;
         let mut matches = selector
             .select(&spec.pattern)
             .map_err(|error| error.in_field("pattern"))?;
-        if let Some(limit) = &spec.limit {
-            selector.limit(&mut matches, limit)?;
+        let groups = std::mem::take(&mut selector.ordering_groups);
+        match (&spec.limit, purpose) {
+            (Some(limit), Purpose::Playbook) => {
+                // Those about the limit are given once, and not for each play.
+                let warnings = selector.warnings.clone();
+                selector.keep_within(&mut matches, limit)?;
+                selector.warnings = warnings;
+            }
+            (Some(limit), _) => selector.limit(&mut matches, limit)?,
+            (None, _) => {}
         }
         let Selection {
             mut hosts,
             warnings,
         } = selector.finish(&matches);
         spec.order.apply(&mut hosts);
-        Ok(Self {
+        let mut play = Self {
             batch_sizes: batch_sizes(&spec.serial, hosts.len()),
             hosts,
             warnings,
-        })
+        };
+        if play.batch_sizes.len() > 1
+            && matches!(spec.order, Order::Inventory | Order::ReverseInventory)
+        {
+            play.check_order(graph, &groups, budget)?;
+        }
+        Ok(play)
+    }
+
+    /// Warns if Ansible may put some hosts of `groups` into other batches.
+    fn check_order(&mut self, graph: &Graph, groups: &[GroupId], budget: &Budget) -> Result<()> {
+        let mut batch_of = None;
+        for &group in groups {
+            for shuffled in shuffled_hosts(graph, group, budget)? {
+                let batch_of = batch_of.get_or_insert_with(|| self.batch_numbers(graph));
+                let mut batches = shuffled.iter().filter_map(|&host| batch_of[host]);
+                if batches
+                    .next()
+                    .is_some_and(|first| batches.any(|other| other != first))
+                {
+                    warn_of_chance(&mut self.warnings, "these batches rest", graph, group);
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn batch_numbers(&self, graph: &Graph) -> IdVec<HostId, Option<u32>> {
+        let mut numbers = IdVec::filled(None, graph.host_names.len());
+        for (batch, number) in self.batches().zip(0..) {
+            for host in batch.iter().filter_map(|host| host.id) {
+                numbers[host] = Some(number);
+            }
+        }
+        numbers
     }
 
     /// The hosts, cut as `serial` cuts them.
@@ -136,6 +198,22 @@ pub enum Serial {
 }
 
 impl Serial {
+    /// Reads `2` or `25%`.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        match text.trim().strip_suffix('%') {
+            Some(percent) => Integer::parse_as(percent).map(Self::Percent),
+            None => Integer::parse_as(text).map(Self::Count),
+        }
+    }
+
+    /// As in a play, 2.9 is 2 and true is 1.
+    pub(crate) fn of_value(value: &Value) -> Option<Self> {
+        match value.as_str() {
+            Some(text) => Self::parse(text),
+            None => value.python_int().map(Self::Count),
+        }
+    }
+
     /// How many of a play's `hosts` it stands for, or `None` for all that are left.
     pub(crate) fn size(self, hosts: usize) -> Option<usize> {
         let size = match self {

@@ -1,5 +1,9 @@
 //! Ansible's variable precedence, as a ranking for the merge engine.
 
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
 use super::graph::Graph;
 use super::tier::Tier;
 use super::walk::AncestorWalker;
@@ -20,7 +24,8 @@ const MAGIC_NAMES: &str = "ansible_async_path ansible_collection_name ansible_co
     role_names role_path role_uuid";
 
 pub fn is_magic(name: &str) -> bool {
-    MAGIC_NAMES.split(' ').any(|magic| magic == name)
+    static NAMES: LazyLock<HashSet<&str>> = LazyLock::new(|| MAGIC_NAMES.split(' ').collect());
+    NAMES.contains(name)
 }
 
 /// An inventory's variables as one question sees them.

@@ -2,6 +2,7 @@
 
 use smol_str::SmolStr;
 
+use super::explanation::Shown;
 use super::fleet_values::FleetValues;
 use super::model::Inventory;
 use super::precedence::VarsView;
@@ -24,6 +25,15 @@ pub enum Resolved {
 }
 
 impl Resolved {
+    /// The value, as far as it may be shown to people.
+    pub fn shown(&self) -> Shown<'_> {
+        match self {
+            Self::Value(value) => Shown::Value(value),
+            Self::Sensitive(_) => Shown::Sensitive,
+            Self::Unknown(_) => Shown::Unknown,
+        }
+    }
+
     /// Pays for keeping it. Parts of a value may be shared, so that also bounds the work of writing it out.
     pub(crate) fn new(resolution: Resolution, budget: &Budget) -> Result<Self> {
         match resolution.outcome {

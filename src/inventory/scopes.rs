@@ -5,11 +5,13 @@ use std::cell::{Cell, RefCell};
 use foldhash::{HashMap, HashSet};
 
 use super::chance::shuffled_hosts;
+use super::explanation::Variable;
 use super::graph::LOCALHOST_NAMES;
 use super::lookup::{Found, Lookup};
 use super::magic;
 use super::model::Inventory;
 use super::precedence::VarsView;
+use super::resolver::Resolver;
 use super::walk::{AncestorWalker, HostWalker};
 use crate::diagnostics::Result;
 use crate::ids::{GroupId, HostId};
@@ -22,7 +24,7 @@ const TASK: &str = "looking up the variables of templates";
 
 pub struct Scopes<'a> {
     inventory: &'a Inventory,
-    behaviour: HashBehaviour,
+    view: VarsView<'a>,
     /// Whether the variables of a host count although one of its files could not be decrypted.
     skips_locked: bool,
     locked: HashSet<Target>,
@@ -55,7 +57,7 @@ impl<'a> Scopes<'a> {
         )?;
         Ok(Self {
             inventory,
-            behaviour: view.behaviour,
+            view,
             skips_locked,
             locked: inventory
                 .locked
@@ -74,6 +76,30 @@ impl<'a> Scopes<'a> {
     /// Whether a template asked about a host whose vars files had not been read. With them, it might be known.
     pub fn wanted_unread_host(&self) -> bool {
         self.wanted_unread_host.get()
+    }
+
+    pub fn view(&self) -> VarsView<'a> {
+        self.view
+    }
+
+    /// Every definition of `name` that reaches `host`.
+    pub fn explain(&self, host: HostId, name: &str) -> Result<Option<Variable<'a>>> {
+        Ok(
+            match self.lookup.borrow_mut().find(host, name, self.budget)? {
+                Found::Defined(contest) => Some(Variable::new(&contest, self.view)),
+                Found::Undefined | Found::NotKnown => None,
+            },
+        )
+    }
+
+    /// The variables of `host`, in first-mention order.
+    pub fn names_of(&self, host: HostId) -> Result<Vec<&'a str>> {
+        Resolver::pay_for(self.view, &[host], self.budget)?;
+        Ok(Resolver::new(self.view)
+            .contests(host)
+            .iter()
+            .map(|contest| contest.key)
+            .collect())
     }
 
     /// The magic variables that follow from the inventory.
@@ -97,14 +123,15 @@ impl<'a> Scopes<'a> {
         let mut lookup = self.lookup.borrow_mut();
         Ok(match (lookup.find(host, name, self.budget)?, below) {
             (Found::NotKnown, _) => not_known(),
-            (Found::Defined(contest), _) if contest.unknown(self.behaviour).is_some() => {
+            (Found::Defined(contest), _) if contest.unknown(self.view.behaviour).is_some() => {
                 not_known()
             }
             (Found::Defined(contest), _) => {
-                let value = contest.value_above(below.map(|(value, _)| value), self.behaviour);
-                let merges = self.behaviour == HashBehaviour::Merge && value.as_map().is_some();
+                let value = contest.value_above(below.map(|(value, _)| value), self.view.behaviour);
+                let merges =
+                    self.view.behaviour == HashBehaviour::Merge && value.as_map().is_some();
                 Binding::Value {
-                    is_sensitive: contest.is_sensitive(self.behaviour)
+                    is_sensitive: contest.is_sensitive(self.view.behaviour)
                         || (merges && below.is_some_and(|below| below.1)),
                     value: value.into_owned(),
                 }

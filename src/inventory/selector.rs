@@ -4,13 +4,14 @@ use std::mem::replace;
 
 use foldhash::HashMap;
 
+use super::chance::{shuffled_hosts, warn_of_chance};
 use super::graph::{Graph, LOCALHOST_NAMES};
 use super::matcher::Matcher;
 use super::pattern::Pattern;
 use super::subscript::Subscript;
 use super::walk::HostWalker;
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings, did_you_mean};
-use crate::ids::{HostId, IdVec};
+use crate::ids::{GroupId, HostId, IdVec};
 use crate::limits::{Budget, Reservation};
 
 /// The hosts of a pattern.
@@ -61,6 +62,13 @@ impl<T: Clone + Default> PerMatch<T> {
     }
 }
 
+/// What stands before a subscript.
+struct Subscripted {
+    matches: Vec<Match>,
+    /// The hosts whose places Ansible leaves to chance, each with the group in whose list it does.
+    shuffled: HashMap<HostId, GroupId>,
+}
+
 pub struct Selector<'a, 'b> {
     graph: &'a Graph,
     budget: &'b Budget,
@@ -69,10 +77,14 @@ pub struct Selector<'a, 'b> {
     /// The name that the made-up localhost was first asked for by.
     implicit_localhost: Option<&'static str>,
     /// The matches of subscripted terms, so that `web[0],web[1],...` lists `web` once.
-    subscripted: HashMap<String, Vec<Match>>,
+    subscripted: HashMap<String, Subscripted>,
     wildcard_terms: usize,
     unmatched_terms: usize,
     pub warnings: Warnings,
+    /// Whether to warn of a subscript that Ansible would apply to another order.
+    pub checks_order: bool,
+    /// If so, the groups whose order has decided that of the selected hosts.
+    pub ordering_groups: Vec<GroupId>,
 }
 
 impl<'a, 'b> Selector<'a, 'b> {
@@ -92,6 +104,8 @@ impl<'a, 'b> Selector<'a, 'b> {
             wildcard_terms: 0,
             unmatched_terms: 0,
             warnings: Warnings::default(),
+            checks_order: false,
+            ordering_groups: Vec::new(),
         })
     }
 
@@ -132,6 +146,7 @@ impl<'a, 'b> Selector<'a, 'b> {
             }
         }
 
+        let groups_of_unions = self.ordering_groups.len();
         let mut intersections = 0;
         let mut intersections_passed = PerMatch::<u32>::new(self.graph);
         for term in pattern.terms().filter_map(|term| term.strip_prefix('&')) {
@@ -148,13 +163,14 @@ impl<'a, 'b> Selector<'a, 'b> {
                 *is_chosen.of(host) = false;
             }
         }
+        self.ordering_groups.truncate(groups_of_unions);
         hosts
             .retain(|&host| *is_chosen.of(host) && *intersections_passed.of(host) == intersections);
         Ok(hosts)
     }
 
     /// Keeps those of `hosts` that `limit` selects from the whole inventory, in their own order.
-    pub fn limit<T: Copy + Into<Match>>(
+    pub fn keep_within<T: Copy + Into<Match>>(
         &mut self,
         hosts: &mut Vec<T>,
         limit: &Pattern,
@@ -167,6 +183,16 @@ impl<'a, 'b> Selector<'a, 'b> {
             *is_allowed.of(host) = true;
         }
         hosts.retain(|&host| *is_allowed.of(host.into()));
+        Ok(())
+    }
+
+    /// The same, where it is an error if none is left.
+    pub fn limit<T: Copy + Into<Match>>(
+        &mut self,
+        hosts: &mut Vec<T>,
+        limit: &Pattern,
+    ) -> Result<()> {
+        self.keep_within(hosts, limit)?;
         if hosts.is_empty() {
             let error = Error::new(Code::NoHosts, "the limit leaves no hosts");
             return Err(error.in_field("limit").or_hint(self.suggest(limit)));
@@ -226,11 +252,10 @@ impl<'a, 'b> Selector<'a, 'b> {
             return self.matches(term);
         };
         if !self.subscripted.contains_key(expression) {
-            let matches = self.matches(expression)?;
-            self.memory.add(size_of_val(&matches[..]))?;
-            self.subscripted.insert(expression.to_owned(), matches);
+            let subscripted = self.subscripted(expression)?;
+            self.subscripted.insert(expression.to_owned(), subscripted);
         }
-        let matches = &self.subscripted[expression];
+        let Subscripted { matches, shuffled } = &self.subscripted[expression];
         let Some(picked) = subscript.pick(matches) else {
             let cause = format!(
                 "the subscript of '{term}' is out of range: '{expression}' has {} hosts",
@@ -239,7 +264,36 @@ impl<'a, 'b> Selector<'a, 'b> {
             return Err(Error::new(Code::InvalidPattern, cause));
         };
         self.budget.work(1 + picked.len(), Matcher::TASK)?;
+        let mut by_chance = picked.iter().filter_map(|host| match host {
+            Match::Listed(host) => shuffled.get(host),
+            Match::ImplicitLocalhost => None,
+        });
+        if picked.len() < matches.len()
+            && let Some(&group) = by_chance.next()
+        {
+            warn_of_chance(
+                &mut self.warnings,
+                &format!("the subscript of '{term}' rests"),
+                self.graph,
+                group,
+            );
+        }
         Ok(picked.to_vec())
+    }
+
+    fn subscripted(&mut self, expression: &str) -> Result<Subscripted> {
+        let groups_before = self.ordering_groups.len();
+        let matches = self.matches(expression)?;
+        let mut shuffled = HashMap::default();
+        for &group in &self.ordering_groups[groups_before..] {
+            let hosts = shuffled_hosts(self.graph, group, self.budget)?
+                .into_iter()
+                .flatten();
+            shuffled.extend(hosts.map(|host| (host, group)));
+        }
+        self.memory
+            .add(size_of_val(&matches[..]) + 2 * shuffled.len() * size_of::<(HostId, GroupId)>())?;
+        Ok(Subscripted { matches, shuffled })
     }
 
     fn matches(&mut self, expression: &str) -> Result<Vec<Match>> {
@@ -253,6 +307,12 @@ impl<'a, 'b> Selector<'a, 'b> {
         let sorted_groups = uses_sorted_names.then(|| graph.groups_by_name());
         let groups = matcher.find(&graph.group_names, sorted_groups, budget)?;
         let mut hosts = Vec::new();
+        if self.checks_order {
+            let is_nested = |&&group: &&GroupId| !graph.groups[group].children.is_empty();
+            for &group in groups.iter().filter(is_nested) {
+                self.memory.push(&mut self.ordering_groups, group)?;
+            }
+        }
         let mut repeats = budget.empty_reservation();
         for &group in &groups {
             let members = self.walker.hosts_of(group, budget)?;

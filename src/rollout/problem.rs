@@ -3,7 +3,7 @@
 use super::spec::{MaxDown, RolloutSpec};
 use crate::diagnostics::{Code, Error, Result, Warnings};
 use crate::ids::{HostId, IdVec};
-use crate::inventory::{Host, Inventory, Label, LabelValue, Pattern};
+use crate::inventory::{Host, Inventory, Label, LabelValue, Pattern, Purpose};
 use crate::limits::Budget;
 use crate::vars::Target;
 
@@ -41,7 +41,7 @@ impl<'a> Problem<'a> {
         // The lists below, and those of the search.
         const BYTES_PER_HOST: usize = 200;
         let lookup = Lookup { inventory, budget };
-        let play = inventory.play(&spec.play, budget)?;
+        let play = inventory.play_for(Purpose::Rollout, &spec.play, budget)?;
         let host_count = inventory.hosts().len();
         budget.keep(BYTES_PER_HOST * host_count)?;
         let mut is_down = IdVec::filled(false, host_count);

@@ -7,6 +7,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
 use smol_str::{SmolStr, ToSmolStr, format_smolstr};
 
+use super::integer::Integer;
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 
@@ -151,6 +152,17 @@ impl Value {
             Self::List(items) => items.is_empty(),
             Self::Map(entries) => entries.is_empty(),
             _ => self.as_str() == Some(""),
+        }
+    }
+
+    /// What Python's `int()` makes of it.
+    pub(crate) fn python_int(&self) -> Option<i64> {
+        match self {
+            Self::Int(int) => Some(*int),
+            Self::Bool(flag) => Some(i64::from(*flag)),
+            Self::Float(float) if float.is_finite() => Some(*float as i64),
+            Self::Number(raw) => raw.get().parse().ok().map(|float: f64| float as i64),
+            _ => Integer::parse_as(self.as_str()?),
         }
     }
 
