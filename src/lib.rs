@@ -5,6 +5,7 @@
 //!
 //! - [`project`] loads an [`Inventory`](inventory::Inventory) from its sources, under Ansible's settings.
 //! - [`inventory`] selects its hosts, and says which value of a variable wins and why.
+//! - [`playbook`] says where each play runs, and which values it sees.
 //! - [`placement`] says in what order each host should try some servers.
 //! - [`rollout`] says which hosts may go down together.
 //! - [`Job`] has the POST routes, with JSON in and JSON out.
@@ -68,13 +69,15 @@ pub mod value;
 pub mod inventory;
 pub mod placement;
 pub mod rollout;
-#[allow(dead_code, unused_imports)]
 mod template;
 pub mod vars;
 
 // Parsers, and the loader that calls them.
 mod formats;
 pub mod project;
+
+// Playbooks, which are read as their questions are answered.
+pub mod playbook;
 
 // Requests and responses.
 mod api;

@@ -7,6 +7,7 @@ mod host_entry;
 pub mod host_list;
 pub mod ini;
 pub mod json;
+pub mod key_values;
 mod lint;
 pub mod script_output;
 pub mod terraform;

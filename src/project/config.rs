@@ -8,6 +8,7 @@ use super::source::Source;
 use super::tree::FileKind;
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings, did_you_mean};
 use crate::formats::config::{self, Options};
+use crate::formats::key_values::unquoted;
 use crate::formats::text::Text;
 use crate::limits::Budget;
 
@@ -181,6 +182,15 @@ impl Setting {
         self.text.split(separator).map(str::trim)
     }
 
+    /// Where one of its paths leads. `None` if that is outside a confined project.
+    pub fn locate(&self, path: &str, root: &Root) -> Option<PathBuf> {
+        root.locate(path, &self.base)
+    }
+
+    pub fn is_true(&self) -> bool {
+        is_true_word(self.word())
+    }
+
     pub fn starting_at_root(self) -> Self {
         Self {
             base: PathBuf::new(),
@@ -226,10 +236,9 @@ impl Setting {
     }
 }
 
-fn unquoted(text: &str) -> &str {
-    let inside = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
-    inside('"')
-        .or_else(|| inside('\''))
-        .filter(|inside| !inside.ends_with('\\'))
-        .unwrap_or(text)
+/// As Ansible reads a boolean.
+pub fn is_true_word(word: &str) -> bool {
+    ["1", "on", "t", "true", "y", "yes"]
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(word.trim()))
 }

@@ -1,5 +1,7 @@
 //! Reads a project: first its hosts and groups, and then the vars files that apply to the hosts in question.
 
+use std::path::Path;
+
 use foldhash::HashSet;
 
 use super::file_names::VARS_PLUGINS;
@@ -8,7 +10,7 @@ use super::keyring::Keyring;
 use super::location::Location;
 use super::open::Project;
 use super::plugins::{VarsPlugins, has_plugin};
-use super::source::Role;
+use super::source::{Role, Source};
 use super::vars_files::{Beside, VarsLoader};
 use super::vault_values;
 use super::walk::{Walked, walk_sources};
@@ -17,12 +19,21 @@ use crate::ids::HostId;
 use crate::inventory::{Inventory, InventoryBuilder, LOCALHOST_NAMES, Pattern, Ranking, Scope};
 use crate::limits::Budget;
 
+/// Whose vars files are read for a question about one host.
+#[derive(Clone, Copy, PartialEq)]
+pub enum VarsOf {
+    OneHost,
+    /// Its templates ask about others.
+    AllHosts,
+}
+
 impl Project<'_> {
     /// Reads the sources in order, with every vars file that applies to any host.
     pub fn load(&self, budget: &Budget) -> Result<Inventory> {
         self.check_has_sources()?;
         self.load_for(
             |inventory| Ok(inventory.graph.listed_hosts().collect()),
+            self.playbook_dir.as_ref(),
             budget,
         )
     }
@@ -34,11 +45,12 @@ impl Project<'_> {
 
     /// The same, where a pattern that is only localhost needs no source.
     pub(crate) fn load_to_select(&self, pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
-        if pattern.terms().next().is_none()
-            || !pattern.terms().all(|term| LOCALHOST_NAMES.contains(&term))
-        {
-            self.check_has_sources()?;
-        }
+        self.check_has_sources_for(pattern)?;
+        self.load_for_plays(budget)
+    }
+
+    /// The same, where there need be no source at all.
+    pub(crate) fn load_for_plays(&self, budget: &Budget) -> Result<Inventory> {
         let (inventory, _) = self.read_sources(&self.keyring(), budget)?;
         self.check_duplicate_keys(inventory)
     }
@@ -59,26 +71,45 @@ impl Project<'_> {
                 .map_err(|error| error.in_field("limit"))?;
             Ok(selection.hosts.iter().filter_map(|host| host.id).collect())
         };
-        self.load_for(choose, budget)
+        self.load_for(choose, self.playbook_dir.as_ref(), budget)
     }
 
     /// The same for the host called `name`, if there is one. There always is a localhost.
-    pub(crate) fn load_for_host(&self, name: &str, budget: &Budget) -> Result<Inventory> {
-        let is_localhost = LOCALHOST_NAMES.contains(&name);
-        if !is_localhost {
+    pub(crate) fn load_for_host(
+        &self,
+        name: &str,
+        vars_of: VarsOf,
+        budget: &Budget,
+    ) -> Result<Inventory> {
+        if !LOCALHOST_NAMES.contains(&name) {
             self.check_has_sources()?;
         }
-        let choose = |inventory: &mut Inventory| match inventory.host(name) {
-            Ok(host) => Ok(vec![host]),
-            Err(_) if is_localhost => Ok(vec![inventory.add_implicit_localhost(name, budget)?]),
-            Err(_) => Ok(Vec::new()),
-        };
-        self.load_for(choose, budget)
+        let choose =
+            |inventory: &mut Inventory| choose_hosts(inventory, Some(name), vars_of, budget);
+        self.load_for(choose, self.playbook_dir.as_ref(), budget)
+    }
+
+    /// The same for a play whose file lies in `directory`.
+    pub(crate) fn load_for_play(
+        &self,
+        directory: &Path,
+        host: Option<&str>,
+        vars_of: VarsOf,
+        budget: &Budget,
+    ) -> Result<Inventory> {
+        let own = self
+            .root
+            .as_ref()
+            .filter(|_| !self.is_playbook_dir_given)
+            .map(|root| root.at(directory));
+        let choose = |inventory: &mut Inventory| choose_hosts(inventory, host, vars_of, budget);
+        self.load_for(choose, own.as_ref().or(self.playbook_dir.as_ref()), budget)
     }
 
     fn load_for(
         &self,
         choose: impl FnOnce(&mut Inventory) -> Result<Vec<HostId>>,
+        playbook_dir: Option<&Source>,
         budget: &Budget,
     ) -> Result<Inventory> {
         let keyring = self.keyring();
@@ -96,7 +127,7 @@ impl Project<'_> {
                     &keyring,
                     budget,
                 );
-                self.read_vars_files(&mut loader, &walked, budget)?;
+                self.read_vars_files(&mut loader, &walked, playbook_dir, budget)?;
             }
         }
         vault_values::decrypt(&mut inventory, &scope, &keyring, budget)?;
@@ -104,7 +135,7 @@ impl Project<'_> {
         self.check_duplicate_keys(inventory)
     }
 
-    fn keyring(&self) -> Keyring<'_> {
+    pub(super) fn keyring(&self) -> Keyring<'_> {
         Keyring::new(&self.passwords, &self.settings.vault)
     }
 
@@ -129,6 +160,7 @@ impl Project<'_> {
         &self,
         loader: &mut VarsLoader,
         walked: &[Walked],
+        playbook_dir: Option<&Source>,
         budget: &Budget,
     ) -> Result<()> {
         let mut last_read = None;
@@ -150,7 +182,7 @@ impl Project<'_> {
             }
         }
 
-        let Some(playbook_dir) = self.playbook_dir.as_ref().map(|source| source.location()) else {
+        let Some(playbook_dir) = playbook_dir.map(Source::location) else {
             return Ok(());
         };
         // Ansible would read the same files twice in a row, which changes nothing but the length of an explanation.
@@ -169,6 +201,16 @@ impl Project<'_> {
                 .add(WarningCode::PluginNotRun, Place::file(&plugins.name), msg);
         }
         Ok(())
+    }
+
+    /// A pattern that is only localhost needs none.
+    pub(crate) fn check_has_sources_for(&self, pattern: &Pattern) -> Result<()> {
+        if pattern.terms().next().is_some()
+            && pattern.terms().all(|term| LOCALHOST_NAMES.contains(&term))
+        {
+            return Ok(());
+        }
+        self.check_has_sources()
     }
 
     /// Ansible would go on with no hosts, and nothing must look like success.
@@ -200,6 +242,26 @@ impl Project<'_> {
             _ => Ok(inventory),
         }
     }
+}
+
+/// The host called `name`, if there is one, and perhaps all others.
+fn choose_hosts(
+    inventory: &mut Inventory,
+    name: Option<&str>,
+    vars_of: VarsOf,
+    budget: &Budget,
+) -> Result<Vec<HostId>> {
+    let mut hosts = match name.map(|name| (name, inventory.host(name))) {
+        Some((_, Ok(host))) => vec![host],
+        Some((name, Err(_))) if LOCALHOST_NAMES.contains(&name) => {
+            vec![inventory.add_implicit_localhost(name, budget)?]
+        }
+        _ => Vec::new(),
+    };
+    if vars_of == VarsOf::AllHosts {
+        hosts.extend(inventory.graph.listed_hosts());
+    }
+    Ok(hosts)
 }
 
 /// For each source, whether a later one has the same vars directory. Only that later reading counts.

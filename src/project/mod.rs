@@ -9,6 +9,8 @@ mod location;
 mod memory;
 mod open;
 mod passwords;
+mod play_files;
+mod play_settings;
 mod plugins;
 mod root;
 mod settings;
@@ -25,6 +27,9 @@ pub use root::{Environment, Root};
 pub use source::Source;
 pub use tree::{DirectoryEntry, FileContents, FileId, FileKind, FileTree, NameFilter};
 
+pub(crate) use config::is_true_word;
 pub(crate) use file_names::VARS_DIRECTORIES;
+pub(crate) use load::VarsOf;
 pub(crate) use memory::check_path_length;
+pub(crate) use play_files::{Parsed, PlayFiles};
 pub(crate) use tree::normalize;

@@ -19,7 +19,10 @@ const DEFAULT_INVENTORY: &str = "/etc/ansible/hosts";
 #[derive(Default)]
 pub struct Project<'a> {
     pub(super) sources: Vec<Source<'a>>,
+    pub(super) root: Option<Root<'a>>,
     pub(super) playbook_dir: Option<Source<'a>>,
+    /// One that was named for this question also beats the folder of a playbook.
+    pub(super) is_playbook_dir_given: bool,
     pub(super) settings: Settings<'a>,
     pub(super) passwords: Vec<Password>,
     /// About the settings.
@@ -54,6 +57,7 @@ impl<'a> Project<'a> {
                     .filter(exists),
             ),
         };
+        let is_playbook_dir_given = playbook_dir.is_some();
         let playbook_dir = match (playbook_dir, &settings.playbook_dir) {
             (Some(given), _) if is_directory(&given) => given,
             (Some(given), _) => {
@@ -70,7 +74,9 @@ impl<'a> Project<'a> {
         let config_file = config.file_name().map(str::to_owned);
         Ok(Self {
             sources,
+            root: Some(root.clone()),
             playbook_dir: Some(playbook_dir),
+            is_playbook_dir_given,
             settings,
             passwords: Vec::new(),
             warnings,

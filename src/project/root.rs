@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
-use super::source::Source;
+use super::source::{Role, Source};
 use super::tree::{FileKind, FileTree, normalize};
 
 /// The top of a project.
+#[derive(Clone)]
 pub struct Root<'a> {
     tree: &'a dyn FileTree,
     path: PathBuf,
@@ -65,22 +66,38 @@ impl<'a> Root<'a> {
     /// What the path `written` leads to from the directory `base`, with `~` and variables filled in.
     /// `None` if that is outside a confined project.
     pub(crate) fn resolve(&self, written: &str, base: &Path) -> Option<Source<'a>> {
-        let Some(environment) = &self.environment else {
-            let path = normalize(&base.join(written.replace("{{CWD}}", ".")));
-            let is_inside = path
-                .components()
-                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-            return (is_inside && !written.starts_with('~') && !written.contains('$'))
-                .then(|| self.at(&path));
-        };
-        let expanded = environment.expand(written);
-        let source = self.at(&normalize(&base.join(&expanded)));
+        let source = self.at(&self.locate(written, base)?);
         // A stranger's setting must not bring the value of a variable into a log.
-        Some(if written.contains('$') && expanded != written {
+        let has_variable = |environment: &Environment| {
+            written.contains('$') && environment.expand(written) != written
+        };
+        Some(if self.environment.as_ref().is_some_and(has_variable) {
             source.named(written)
         } else {
             source
         })
+    }
+
+    /// The same, as a path that is absolute or starts at this root.
+    pub(super) fn locate(&self, written: &str, base: &Path) -> Option<PathBuf> {
+        if let Some(environment) = &self.environment {
+            return Some(normalize(&base.join(environment.expand(written))));
+        }
+        let path = normalize(&base.join(written.replace("{{CWD}}", ".")));
+        let is_inside = path
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        (is_inside && !written.starts_with('~') && !written.contains('$')).then_some(path)
+    }
+
+    /// The path of a file or directory that is a source here.
+    pub(super) fn path_of<'s>(&self, source: &'s Source) -> Option<&'s Path> {
+        let is_in_tree = matches!(source.role, Role::Inventory | Role::VarsOnly);
+        source
+            .path()
+            .strip_prefix(&self.path)
+            .ok()
+            .filter(|_| is_in_tree)
     }
 
     /// `path` is absolute, or relative to this root.

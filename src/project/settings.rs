@@ -1,9 +1,10 @@
-//! Every setting of Ansible that can change an answer is read here, or in [`plugins`](super::plugins) or
-//! [`passwords`](super::passwords). docs/projects.md has the table.
+//! Every setting of Ansible that can change an answer is read here, or in [`plugins`](super::plugins),
+//! [`passwords`](super::passwords) or [`play_settings`](super::play_settings). docs/projects.md has the table.
 
 use super::config::{Config, Setting};
 use super::file_names::FileNames;
 use super::passwords::VaultSettings;
+use super::play_settings::PlaySettings;
 use super::plugins::{InventoryPlugins, VarsPlugins};
 use crate::diagnostics::{Code, Result, WarningCode, Warnings, did_you_mean, quoted};
 use crate::inventory::{Ranking, Rules, Tier};
@@ -28,6 +29,7 @@ pub struct Settings<'a> {
     pub inventory_plugins: InventoryPlugins,
     pub vars_plugins: VarsPlugins,
     pub vault: VaultSettings<'a>,
+    pub play: PlaySettings,
     pub refuses_duplicate_keys: bool,
     /// The default for `-i`. It is looked at only if that is not given.
     pub inventory: Option<Setting>,
@@ -43,6 +45,7 @@ impl<'a> Settings<'a> {
             inventory_plugins: InventoryPlugins::read(config),
             vars_plugins: VarsPlugins::read(config, budget),
             vault: VaultSettings::read(config, budget)?,
+            play: PlaySettings::read(config),
             refuses_duplicate_keys: is_one_of(duplicate_keys, &["error"], &["warn", "ignore"])?,
             inventory: config.get("ANSIBLE_INVENTORY", "inventory"),
             playbook_dir: config.get("ANSIBLE_PLAYBOOK_DIR", "playbook_dir"),

@@ -26,13 +26,7 @@ pub fn decrypt(
         locked,
         ..
     } = inventory;
-    let mut opener = Opener {
-        keyring,
-        budget,
-        outcomes: HashMap::default(),
-        has_decrypted: false,
-        fault: None,
-    };
+    let mut opener = Opener::new(keyring, budget);
     for target in graph
         .group_targets()
         .chain(graph.host_targets())
@@ -40,14 +34,10 @@ pub fn decrypt(
     {
         let mut faults = Vec::new();
         for definition in variables.of_mut(target) {
-            let is_encrypted = |value: &Value| matches!(value, Value::Vault(_));
-            definition.value = definition.value.replacing(
-                &is_encrypted,
-                &mut |value| opener.open(value),
-                budget,
-            )?;
-            definition.is_sensitive |= std::mem::take(&mut opener.has_decrypted);
-            faults.extend(opener.fault.take().map(|fault| (definition.origin, fault)));
+            let decrypted = opener.open_all(&definition.value)?;
+            definition.value = decrypted.value;
+            definition.is_sensitive |= decrypted.has_decrypted;
+            faults.extend(decrypted.fault.map(|fault| (definition.origin, fault)));
         }
         for (origin, fault) in faults {
             budget.push(
@@ -62,14 +52,19 @@ pub fn decrypt(
     Ok(())
 }
 
-struct Opener<'o> {
+pub struct Opener<'o> {
     keyring: &'o Keyring<'o>,
     budget: &'o Budget,
     /// A range of hosts or an alias repeats a value, and each decryption takes milliseconds.
     outcomes: HashMap<Arc<str>, Outcome>,
-    /// These two are about the current definition.
-    has_decrypted: bool,
-    fault: Option<Error>,
+}
+
+/// A value in which all that could be is decrypted.
+pub struct Decrypted {
+    pub value: Value,
+    pub has_decrypted: bool,
+    /// Why a part for which there is a password is still encrypted.
+    pub fault: Option<Error>,
 }
 
 #[derive(Clone)]
@@ -79,19 +74,37 @@ enum Outcome {
     Failed(Error),
 }
 
-impl Opener<'_> {
-    fn open(&mut self, value: &Value) -> Result<Value> {
-        if let Value::Vault(encrypted) = value {
-            match self.outcome(encrypted)? {
-                Outcome::Decrypted(plain) => {
-                    self.has_decrypted = true;
-                    return Ok(plain);
-                }
-                Outcome::Left => {}
-                Outcome::Failed(fault) => self.fault = Some(fault),
-            }
+impl<'o> Opener<'o> {
+    pub fn new(keyring: &'o Keyring<'o>, budget: &'o Budget) -> Self {
+        Self {
+            keyring,
+            budget,
+            outcomes: HashMap::default(),
         }
-        Ok(value.clone())
+    }
+
+    pub fn open_all(&mut self, value: &Value) -> Result<Decrypted> {
+        let (mut has_decrypted, mut fault, budget) = (false, None, self.budget);
+        let mut open = |value: &Value| {
+            if let Value::Vault(encrypted) = value {
+                match self.outcome(encrypted)? {
+                    Outcome::Decrypted(plain) => {
+                        has_decrypted = true;
+                        return Ok(plain);
+                    }
+                    Outcome::Left => {}
+                    Outcome::Failed(error) => fault = Some(error),
+                }
+            }
+            Ok(value.clone())
+        };
+        let value =
+            value.replacing(&|value| matches!(value, Value::Vault(_)), &mut open, budget)?;
+        Ok(Decrypted {
+            value,
+            has_decrypted,
+            fault,
+        })
     }
 
     fn outcome(&mut self, encrypted: &Arc<str>) -> Result<Outcome> {

@@ -12,7 +12,7 @@ pub use contest::HashBehaviour;
 pub use provenance::{Provenance, ResourceProvenance};
 
 pub(crate) use contest::{Candidate, Contest, Layer};
-pub(crate) use mappings::entries_to_merge;
+pub(crate) use mappings::{entries_to_merge, merge};
 pub(crate) use merger::{Contests, Losers, Merger};
 pub(crate) use provenance::Origin;
 pub(crate) use variables::{Definition, Knowledge, Target, Variables};

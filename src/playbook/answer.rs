@@ -1,0 +1,232 @@
+//! Goes through the plays in order, since each may change what the later ones see.
+
+use std::mem::take;
+
+use smol_str::SmolStr;
+
+use super::earlier::Earlier;
+use super::explainer::Explainer;
+use super::files::text_of;
+use super::hosts::{self, PlayHosts, written_pattern};
+use super::inventories::with_enough_vars;
+use super::play_reader::read_plays;
+use super::read_play::ReadPlay;
+use super::role::Surroundings;
+use super::session::Session;
+use super::spec::PlaybookSpec;
+use super::stacking::Viewpoint;
+use super::variable::Explained;
+use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings, did_you_mean};
+use crate::inventory::{LOCALHOST_NAMES, Scopes};
+use crate::limits::Budget;
+use crate::project::Project;
+
+/// What a playbook will do.
+#[derive(Debug)]
+pub struct Playbook {
+    /// In order, with those of each `import_playbook` in its place.
+    pub plays: Vec<Play>,
+    /// What was doubtful, and what could not be read.
+    pub warnings: Warnings,
+}
+
+/// One play.
+#[derive(Debug)]
+pub struct Play {
+    /// Its `name`, or else its `hosts`.
+    pub name: String,
+    /// The file that it stands in.
+    pub source: SmolStr,
+    /// Where it starts.
+    pub line: Option<u32>,
+    /// Where it runs.
+    pub hosts: PlayHosts,
+    /// What a task sees at its start, if a host was asked about and the play runs on that.
+    pub variables: Option<Vec<Explained>>,
+}
+
+impl Playbook {
+    /// A role or a file that cannot be read is a warning, and the rest of the answer stands.
+    pub fn read(project: &Project, spec: &PlaybookSpec, budget: &Budget) -> Result<Self> {
+        with_enough_vars(|vars_of| {
+            let session = Session::new(project, spec, vars_of, budget)?;
+            check_host_and_limit(&session)?;
+            let plays = answer_plays(&session, read_plays(&session)?)?;
+            let playbook = Self {
+                plays,
+                warnings: session.files.take_warnings(),
+            };
+            Ok((playbook, session.inventories.wanted_unread_host.get()))
+        })
+    }
+}
+
+fn check_host_and_limit(session: &Session) -> Result<()> {
+    let inventory = &session.inventories.bare;
+    if let Some(host) = session
+        .spec
+        .host
+        .as_deref()
+        .filter(|host| !LOCALHOST_NAMES.contains(host))
+    {
+        inventory
+            .host(host)
+            .map_err(|error| error.in_field("host"))?;
+    }
+    match &session.spec.limit {
+        Some(limit) => session
+            .files
+            .absorb(&inventory.check_limit(limit, session.budget)?),
+        None => Ok(()),
+    }
+}
+
+fn answer_plays(session: &Session, read_plays: Vec<ReadPlay>) -> Result<Vec<Play>> {
+    let Session { spec, budget, .. } = session;
+    if let Some(role) = &spec.role
+        && read_plays.iter().all(|play| play.uses_of_role.is_empty())
+    {
+        let known = read_plays
+            .iter()
+            .flat_map(|play| &play.roles)
+            .map(|(role, _)| role.name.as_str());
+        let error = Error::new(
+            Code::ValueNotFound,
+            format!("no play has a role '{role}' that could be read"),
+        );
+        return Err(error.in_field("role").or_hint(did_you_mean(role, known)));
+    }
+    let mut earlier = Earlier::default();
+    let mut plays = Vec::new();
+    let mut not_found = None;
+    for mut read in read_plays {
+        let viewpoint = Viewpoint {
+            session,
+            play: &read,
+            surroundings: &Surroundings::default(),
+            earlier: &earlier,
+        };
+        let hosts = hosts::find(viewpoint)?;
+        let variables = match spec
+            .host
+            .as_deref()
+            .filter(|host| runs_on(host, &hosts, session))
+        {
+            Some(host) => explain(viewpoint, host, &mut not_found)?,
+            None => None,
+        };
+        let play = Play {
+            name: name_of(viewpoint)?,
+            source: read.file.clone(),
+            line: read.line(),
+            hosts,
+            variables,
+        };
+        earlier.add(
+            play.hosts.at_most(),
+            take(&mut read.setters),
+            take(&mut read.regroupings),
+            budget,
+        )?;
+        budget.push(&mut plays, play)?;
+    }
+    match not_found {
+        Some(error)
+            if plays
+                .iter()
+                .all(|play| play.variables.iter().flatten().next().is_none()) =>
+        {
+            Err(error)
+        }
+        _ => Ok(plays),
+    }
+}
+
+fn runs_on(host: &str, hosts: &PlayHosts, session: &Session) -> bool {
+    let is_same = |other: &SmolStr| {
+        other == host
+            || [host, other]
+                .iter()
+                .all(|name| LOCALHOST_NAMES.contains(name))
+    };
+    (hosts.hosts.is_some() || session.spec.is_thorough)
+        && hosts
+            .at_most()
+            .is_none_or(|hosts| hosts.iter().any(is_same))
+}
+
+/// `None` if the play lacks the role that was asked about. If it lacks the variable, `not_found` gets the error.
+fn explain(
+    mut viewpoint: Viewpoint,
+    host: &str,
+    not_found: &mut Option<Error>,
+) -> Result<Option<Vec<Explained>>> {
+    let Viewpoint { session, play, .. } = viewpoint;
+    let Session {
+        spec,
+        files,
+        inventories,
+        budget,
+        ..
+    } = session;
+    if let Some(role) = &spec.role {
+        let Some((_, first_use)) = play.uses_of_role.iter().min_by_key(|(section, _)| section)
+        else {
+            return Ok(None);
+        };
+        if play.uses_of_role.len() > 1 {
+            let msg = format_args!(
+                "this play reaches the role '{role}' {} times; the answer is for the first",
+                play.uses_of_role.len()
+            );
+            files.warn(
+                WarningCode::RoleRepeated,
+                Place {
+                    file: Some(&play.file),
+                    line: play.line(),
+                },
+                msg,
+            )?;
+        }
+        viewpoint.surroundings = first_use;
+    }
+    let inventory = inventories.with_vars(&play.directory)?;
+    let host = inventory.host(host)?;
+    files.absorb(inventory.warnings())?;
+    for locked in inventory.locked_for(&[host]) {
+        files.warn_of_unread(locked, "its variables are missing from the answer")?;
+    }
+
+    let scopes = Scopes::new(&inventory, inventory.view(), false, budget)?;
+    let stack = viewpoint.stack(&scopes, Some(host))?;
+    let world = viewpoint.world(&stack, &scopes, Some(host));
+    let mut explainer = Explainer::new(&world, host, &play.setters, spec.is_thorough);
+    let variables = match explainer.explain(spec.variable.as_deref()) {
+        Ok(variables) => variables,
+        Err(error) if error.code() == Code::ValueNotFound => {
+            *not_found = Some(error);
+            None
+        }
+        Err(error) => return Err(error),
+    };
+    if let (None, Some(wanted)) = (&variables, &spec.variable) {
+        not_found.get_or_insert_with(|| explainer.not_found(wanted));
+    }
+    inventories
+        .wanted_unread_host
+        .update(|wanted| wanted || scopes.wanted_unread_host());
+    Ok(Some(variables.unwrap_or_default()))
+}
+
+fn name_of(viewpoint: Viewpoint) -> Result<String> {
+    let Some(name) = viewpoint.play.keyword("name") else {
+        return Ok(viewpoint
+            .play
+            .keyword("hosts")
+            .map(written_pattern)
+            .unwrap_or_default());
+    };
+    Ok(viewpoint
+        .evaluate_name(&name.value)?
+        .unwrap_or_else(|_| text_of(&name.value).unwrap_or_default()))
+}

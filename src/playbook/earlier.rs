@@ -1,0 +1,92 @@
+//! What the plays before one may have done to the hosts and their variables.
+
+use smol_str::SmolStr;
+
+use super::regrouping::Regrouping;
+use super::setters::{Affected, Setter, Setters};
+use crate::diagnostics::Result;
+use crate::limits::Budget;
+
+#[derive(Default)]
+pub struct Earlier {
+    plays: Vec<EarlierPlay>,
+}
+
+struct EarlierPlay {
+    /// Sorted. `None` if it may run on any host.
+    hosts: Option<Vec<SmolStr>>,
+    setters: Setters,
+    regroupings: Vec<Regrouping>,
+}
+
+impl EarlierPlay {
+    fn may_run_on(&self, host: &str) -> bool {
+        self.hosts.as_ref().is_none_or(|hosts| {
+            hosts
+                .binary_search_by(|other| other.as_str().cmp(host))
+                .is_ok()
+        })
+    }
+}
+
+impl Earlier {
+    pub fn add(
+        &mut self,
+        hosts: Option<&[SmolStr]>,
+        setters: Setters,
+        regroupings: Vec<Regrouping>,
+        budget: &Budget,
+    ) -> Result<()> {
+        if hosts.is_some_and(<[_]>::is_empty) || (setters.is_empty() && regroupings.is_empty()) {
+            return Ok(());
+        }
+        budget.keep(hosts.map_or(0, size_of_val))?;
+        let mut hosts = hosts.map(<[_]>::to_vec);
+        if let Some(hosts) = &mut hosts {
+            hosts.sort_unstable();
+        }
+        budget.push(
+            &mut self.plays,
+            EarlierPlay {
+                hosts,
+                setters,
+                regroupings,
+            },
+        )
+    }
+
+    pub fn regroupings(&self) -> impl Iterator<Item = &Regrouping> {
+        self.plays.iter().flat_map(|play| &play.regroupings)
+    }
+
+    /// A task that may have put `host` in another group.
+    pub fn regrouping_of(&self, host: &str) -> Option<&Regrouping> {
+        self.plays.iter().find_map(|play| {
+            let may_regroup = |task: &&Regrouping| {
+                if task.adds_hosts() {
+                    task.may_add(host)
+                } else {
+                    play.may_run_on(host)
+                }
+            };
+            play.regroupings.iter().find(may_regroup)
+        })
+    }
+
+    /// The tasks that may have set `name` of `host`, each with whether it does more than match every name.
+    pub fn setters(&self, host: &str, name: &str, budget: &Budget) -> Result<Vec<(&Setter, bool)>> {
+        let mut found = Vec::new();
+        for play in &self.plays {
+            let applies = |(setter, _): &(&Setter, bool)| {
+                let reaches_host = match &setter.hosts {
+                    Affected::OfThePlay => play.may_run_on(host),
+                    Affected::Any => true,
+                    Affected::Named(named) => named == host,
+                };
+                reaches_host && setter.outlasts_its_play()
+            };
+            found.extend(play.setters.of(name, budget)?.filter(applies));
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,188 @@
+//! Records what a task may do to variables and groups when it runs.
+
+use super::definition::Layer;
+use super::files::{entry, text_of};
+use super::includes::{group_vars_files, names_in};
+use super::name_pattern::NamePattern;
+use super::read_play::ReadPlay;
+use super::regrouping::Regrouping;
+use super::role::Role;
+use super::session::Session;
+use super::setters::{Affected, Setter};
+use super::task::Task;
+use super::task_context::TaskContext;
+use crate::diagnostics::Result;
+use crate::formats::key_values::BARE_WORDS;
+use crate::value::{Entry, Value};
+
+pub struct Effects<'e, 'p> {
+    pub session: &'e Session<'p>,
+    pub play: &'e mut ReadPlay,
+    pub context: &'e TaskContext,
+}
+
+impl Effects<'_, '_> {
+    pub fn register(&mut self, keywords: &[Entry]) -> Result<()> {
+        let Some(register) = entry(keywords, "register") else {
+            return Ok(());
+        };
+        let names = match &register.value {
+            Value::Map(projections) => projections
+                .iter()
+                .map(|entry| NamePattern::of_template(&entry.key))
+                .collect(),
+            name => Vec::from_iter(text_of(name).map(|name| NamePattern::of_template(&name))),
+        };
+        let setter = Setter::new(self.context.definition(Layer::Register, register.line));
+        self.play.setters.add(setter, names, self.session.budget)
+    }
+
+    pub fn set_fact(&mut self, task: &Task) -> Result<()> {
+        for fact in task
+            .arguments
+            .iter()
+            .filter(|argument| argument.key != "cacheable")
+        {
+            let names = match fact.key.as_str() {
+                BARE_WORDS => vec![NamePattern::ANY],
+                name => task
+                    .spellings(name)
+                    .iter()
+                    .map(|name| NamePattern::of_template(name))
+                    .collect(),
+            };
+            self.add_fact(Layer::SetFact, fact.line, names)?;
+        }
+        Ok(())
+    }
+
+    pub fn include_vars(&mut self, task: &Task) -> Result<()> {
+        if let Some(name) = task.text(&["name"]) {
+            return self.add_fact(
+                Layer::IncludeVars,
+                task.line,
+                vec![NamePattern::of_template(&name)],
+            );
+        }
+        let files = &self.session.files;
+        let search = self.context.search_for_vars(files, &self.play.directory);
+        let mut paths = Vec::new();
+        for written in task.spellings(
+            &task
+                .file()
+                .or_else(|| task.text(&["dir"]))
+                .unwrap_or_default(),
+        ) {
+            paths.extend(search.candidates(&written)?);
+        }
+        let names = if paths.is_empty() {
+            vec![NamePattern::ANY]
+        } else {
+            names_in(&paths, files)?
+        };
+        self.add_fact(Layer::IncludeVars, task.line, names)
+    }
+
+    fn add_fact(&mut self, layer: Layer, line: u32, names: Vec<NamePattern>) -> Result<()> {
+        let mut setter = Setter::new(self.context.definition(layer, line));
+        if self.context.delegates_facts {
+            setter.hosts = Affected::Any;
+        }
+        self.play.setters.add(setter, names, self.session.budget)
+    }
+
+    /// `role` is `None` if it could not be read.
+    pub fn include_role(&mut self, task: &Task, role: Option<&Role>) -> Result<()> {
+        let Session {
+            combiner, budget, ..
+        } = self.session;
+        let setter = || Setter::new(self.context.definition(Layer::IncludeRole, task.line));
+        let Some(role) = role else {
+            return self.play.setters.add(setter(), [NamePattern::ANY], budget);
+        };
+        let exact = |name: &str| NamePattern::Exact(name.into());
+        self.play.setters.add(
+            setter(),
+            role.exports(*combiner)?.names().map(exact),
+            budget,
+        )?;
+        let of_defaults = Setter {
+            outranks: Layer::RoleDefaults,
+            ..setter()
+        };
+        self.play.setters.add(
+            of_defaults,
+            role.all_defaults(*combiner)?.names().map(exact),
+            budget,
+        )
+    }
+
+    pub fn group_by(&mut self, task: &Task) -> Result<()> {
+        let mut groups = task.groups(&["key", "parents"]);
+        if task.argument(&["key"]).is_none() {
+            groups.push(NamePattern::ANY);
+        }
+        let Session { files, budget, .. } = self.session;
+        let mut directories = files.tree.group_vars_of_sources()?;
+        directories.push(self.play.directory.join("group_vars"));
+        let names = names_in(&group_vars_files(&directories, &groups, files)?, files)?;
+        self.play.setters.add(
+            Setter::new(self.context.definition(Layer::GroupBy, task.line)),
+            names,
+            budget,
+        )?;
+        self.regroup(Layer::GroupBy, task, groups, None)
+    }
+
+    pub fn add_host(&mut self, task: &Task) -> Result<()> {
+        const NAME: [&str; 3] = ["name", "hostname", "host"];
+        const GROUPS: [&str; 3] = ["groups", "group", "groupname"];
+        let written = task.text(&NAME).unwrap_or_default();
+        // What follows a colon is a port.
+        let host = written
+            .split(':')
+            .next()
+            .filter(|name| !name.is_empty() && !name.contains('{'));
+        let hosts = match host {
+            Some(name) => Some(Affected::Named(name.into())),
+            None => written
+                .contains("inventory_hostname")
+                .then_some(Affected::OfThePlay),
+        };
+        if let Some(hosts) = hosts {
+            let keys = task.arguments.iter().map(|argument| argument.key.as_str());
+            let names = keys
+                .filter(|key| !NAME.contains(key) && !GROUPS.contains(key))
+                .map(NamePattern::of_template);
+            let setter = Setter {
+                hosts,
+                ..Setter::new(self.context.definition(Layer::AddHost, task.line))
+            };
+            self.play.setters.add(setter, names, self.session.budget)?;
+        }
+        let host = host.map_or(NamePattern::ANY, |name| NamePattern::Exact(name.into()));
+        self.regroup(Layer::AddHost, task, task.groups(&GROUPS), Some(host))
+    }
+
+    fn regroup(
+        &mut self,
+        layer: Layer,
+        task: &Task,
+        groups: Vec<NamePattern>,
+        host: Option<NamePattern>,
+    ) -> Result<()> {
+        let Session {
+            inventories,
+            budget,
+            ..
+        } = self.session;
+        let regrouping = Regrouping::new(
+            self.context.definition(layer, task.line),
+            groups,
+            host,
+            &inventories.bare,
+            budget,
+        )?;
+        budget.push(&mut self.play.regroupings, regrouping)
+    }
+}

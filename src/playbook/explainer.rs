@@ -1,0 +1,294 @@
+//! Explains the variables of one host: their definitions, and what their templates come to.
+
+use foldhash::HashSet;
+
+use super::definition::Definition;
+use super::earlier::Earlier;
+use super::path::VariablePath;
+use super::setters::Setters;
+use super::stack::Stack;
+use super::var_set::Combiner;
+use super::variable::{Explained, Input};
+use super::world::{PlayWorld, Scope};
+use crate::diagnostics::{Code, Error, Result, did_you_mean};
+use crate::ids::{HostId, KeyId};
+use crate::inventory::{Resolved, Scopes, depends_on_the_run, is_magic};
+use crate::limits::Budget;
+use crate::names::Names;
+use crate::template::{Binding, Evaluator, Read, World, holds_template};
+use crate::vars::{HashBehaviour, Target};
+
+/// Explains the variable `only` of `host`, or else all, as the inventory alone has them.
+pub fn explain_outside_plays(
+    scopes: &Scopes,
+    host: HostId,
+    only: Option<&str>,
+    budget: &Budget,
+) -> Result<Vec<Explained>> {
+    let world = PlayWorld {
+        scopes,
+        stack: &Stack::default(),
+        host: Some(host),
+        earlier: &Earlier::default(),
+        combiner: Combiner {
+            behaviour: scopes.view().behaviour,
+            budget,
+        },
+    };
+    let no_setters = Setters::default();
+    let mut explainer = Explainer::new(&world, host, &no_setters, true);
+    explainer
+        .explain(only)?
+        .ok_or_else(|| explainer.not_found(only.unwrap_or_default()))
+}
+
+pub struct Explainer<'e, 'w, 'a> {
+    world: &'e PlayWorld<'w, 'a>,
+    host: HostId,
+    /// Those of the play itself.
+    setters: &'e Setters,
+    lists_inputs: bool,
+    evaluator: Evaluator<'e, PlayWorld<'w, 'a>>,
+    budget: &'e Budget,
+}
+
+impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
+    /// More would bury the answer.
+    const MOST_INPUTS: usize = 30;
+
+    pub fn new(
+        world: &'e PlayWorld<'w, 'a>,
+        host: HostId,
+        setters: &'e Setters,
+        lists_inputs: bool,
+    ) -> Self {
+        let budget = world.combiner.budget;
+        Self {
+            world,
+            host,
+            setters,
+            lists_inputs,
+            evaluator: Evaluator::new(world, budget),
+            budget,
+        }
+    }
+
+    /// `None` if nothing sets `only`.
+    pub fn explain(&mut self, only: Option<&str>) -> Result<Option<Vec<Explained>>> {
+        let names = self.names()?;
+        let Some(only) = only else {
+            return names
+                .iter()
+                .map(|name| self.explain_one(&VariablePath::whole(name)))
+                .collect::<Result<_>>()
+                .map(Some);
+        };
+        let path = match names.find(only) {
+            Some(_) => VariablePath::whole(only),
+            None => VariablePath::parse(only),
+        };
+        let explained = self.explain_one(&path)?;
+        let is_set = !explained.definitions.is_empty() || !explained.may_be_replaced_by.is_empty();
+        Ok(is_set.then(|| vec![explained]))
+    }
+
+    /// For a variable that nothing sets.
+    pub fn not_found(&self, wanted: &str) -> Error {
+        let cause = format!(
+            "no source gives '{}' a variable '{wanted}'",
+            self.world.scopes.view().graph.name(Target::Host(self.host))
+        );
+        let hint = self
+            .names()
+            .ok()
+            .and_then(|names| did_you_mean(wanted, names.iter()));
+        Error::new(Code::ValueNotFound, cause).or_hint(hint)
+    }
+
+    /// In first-mention order, without those that Ansible sets itself.
+    fn names(&self) -> Result<Names<KeyId>> {
+        const SET_BY_A_PLAY: [&str; 4] = [
+            "ansible_check_mode",
+            "ansible_local",
+            "ansible_play_name",
+            "vars",
+        ];
+        let stack = self.world.stack;
+        let is_in_play = !stack.above.is_empty();
+        let below = stack.below.iter().flat_map(|set| set.names());
+        let above = stack.above_and_extra().flat_map(|set| set.names());
+        let mut names = Names::default();
+        for name in below
+            .chain(self.world.scopes.names_of(self.host)?)
+            .chain(above)
+        {
+            self.budget.work(8, "merging the variables of the play")?;
+            if !(is_magic(name) || is_in_play && SET_BY_A_PLAY.contains(&name)) {
+                names.intern(name, self.budget)?;
+            }
+        }
+        Ok(names)
+    }
+
+    fn explain_one(&mut self, path: &VariablePath) -> Result<Explained> {
+        let (world, name) = (self.world, path.name);
+        let held = world.held(name)?;
+        let definitions = world.definitions(Scope::Play, name)?;
+        let value = held.as_ref().and_then(|held| held.value.clone().ok());
+        let merges = world.combiner.behaviour == HashBehaviour::Merge
+            && value.as_ref().is_some_and(|value| value.as_map().is_some());
+        let mut explained = Explained {
+            name: path.to_string(),
+            value,
+            is_sensitive: held.is_some_and(|held| held.is_sensitive),
+            is_merged: merges && definitions.len() > 1,
+            why: self.why(name, &definitions)?,
+            may_be_replaced_by: self.setters_of(name, definitions.first())?,
+            definitions,
+            resolved: None,
+            inputs: Vec::new(),
+        };
+        path.narrow(&mut explained)?;
+        let entries = explained.definitions.len() + explained.may_be_replaced_by.len();
+        self.budget
+            .keep(size_of::<Explained>() + name.len() + entries * size_of::<Definition>())?;
+
+        let is_as_written = !explained.value.as_ref().is_none_or(holds_template)
+            && !matches!(world.variable(Scope::Play, name)?, Binding::Unknown(_) if !depends_on_the_run(name));
+        if is_as_written {
+            return Ok(explained);
+        }
+        let mut resolution = match path.expression() {
+            None => self.evaluator.variable(Scope::Play, name)?,
+            Some(expression) => self.evaluator.expression(Scope::Play, &expression)?,
+        };
+        if self.lists_inputs && !explained.is_sensitive {
+            if let (Some(value), Some(_)) = (&explained.value, path.expression()) {
+                resolution.reads = self.evaluator.value(Scope::Play, value)?.reads;
+            }
+            if resolution.is_sensitive {
+                // Which host or group it reads may follow from the secret.
+                resolution
+                    .reads
+                    .retain(|read| matches!(read, Read::Variable(_)));
+            }
+            let mut seen = HashSet::from_iter([(Scope::Play, Read::Variable(name.into()))]);
+            self.add_inputs(
+                Scope::Play,
+                &resolution.reads,
+                0,
+                &mut seen,
+                &mut explained.inputs,
+            )?;
+        }
+        explained.resolved = Some(Resolved::new(resolution, self.budget)?);
+        Ok(explained)
+    }
+
+    fn why(&self, name: &str, definitions: &[Definition]) -> Result<Option<String>> {
+        let [winner, loser, ..] = definitions else {
+            return Ok(None);
+        };
+        if winner.layer.is_of_inventory() && loser.layer.is_of_inventory() {
+            let variable = self.world.scopes.explain(self.host, name)?;
+            return Ok(variable
+                .and_then(|variable| variable.reason)
+                .map(|reason| reason.to_string()));
+        }
+        Ok(Some(match winner.layer == loser.layer {
+            true => format!("of two in {}, the later wins", winner.layer),
+            false => format!("a value in {} beats one in {}", winner.layer, loser.layer),
+        }))
+    }
+
+    fn setters_of(&self, name: &str, winner: Option<&Definition>) -> Result<Vec<Definition>> {
+        let earlier = self.world.earlier.setters(
+            self.world.scopes.view().graph.name(Target::Host(self.host)),
+            name,
+            self.budget,
+        )?;
+        let all = earlier
+            .into_iter()
+            .chain(self.setters.of(name, self.budget)?);
+        let mut places = HashSet::default();
+        let mut setters = Vec::new();
+        for (setter, is_specific) in all {
+            let Definition {
+                layer,
+                source,
+                line,
+                ..
+            } = &setter.definition;
+            if setter.may_replace(winner)
+                && (is_specific || winner.is_some())
+                && places.insert((*layer, source, *line))
+            {
+                setters.push(setter.definition.clone());
+            }
+        }
+        Ok(setters)
+    }
+
+    fn add_inputs(
+        &mut self,
+        reader: Scope,
+        reads: &[Read],
+        depth: usize,
+        seen: &mut HashSet<(Scope, Read)>,
+        inputs: &mut Vec<Input>,
+    ) -> Result<()> {
+        let graph = self.world.scopes.view().graph;
+        let shown = |target: Option<Target>, name: &str| {
+            target
+                .map_or(name, |target| graph.shown_name(target))
+                .to_owned()
+        };
+        for read in reads {
+            if inputs.len() >= Self::MOST_INPUTS || !seen.insert((reader, read.clone())) {
+                continue;
+            }
+            let (label, scope, name) = match read {
+                Read::Variable(name) if name == "groups" || name == "hostvars" => continue,
+                Read::Variable(name) => (name.to_string(), Some(reader), name),
+                Read::HostVariable { host, name } => (
+                    format!(
+                        "hostvars.{}.{name}",
+                        shown(graph.host_names.find(host).map(Target::Host), host)
+                    ),
+                    self.world.host(host)?,
+                    name,
+                ),
+                Read::Group(group) => (
+                    format!(
+                        "groups.{}",
+                        shown(graph.group_names.find(group).map(Target::Group), group)
+                    ),
+                    None,
+                    group,
+                ),
+            };
+            let mut input = Input {
+                name: label,
+                depth,
+                resolved: None,
+                winner: None,
+            };
+            let Some(scope) = scope else {
+                self.budget.push(inputs, input)?;
+                continue;
+            };
+            let resolution = self.evaluator.variable(scope, name)?;
+            // What a secret leads a template to read would give that secret away.
+            let further_reads = if resolution.is_sensitive {
+                Vec::new()
+            } else {
+                resolution.reads.clone()
+            };
+            input.winner = self.world.definitions(scope, name)?.into_iter().next();
+            input.resolved = Some(Resolved::new(resolution, self.budget)?);
+            self.budget.push(inputs, input)?;
+            self.add_inputs(scope, &further_reads, depth + 1, seen, inputs)?;
+        }
+        Ok(())
+    }
+}

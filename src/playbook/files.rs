@@ -1,0 +1,248 @@
+//! The files of a playbook, each read once, and the warnings about them.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+use smol_str::SmolStr;
+
+use super::definition::Definition;
+use super::var_set::VarSet;
+use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings};
+use crate::formats::{Level, check_variable_depth};
+use crate::limits::{Budget, MAX_DEPTH};
+use crate::project::{FileKind, Parsed, PlayFiles, Project};
+use crate::value::{Entry, Value};
+
+/// The endings that Ansible tries for a file of a role.
+pub const ENDINGS: [&str; 3] = [".yml", ".yaml", ".json"];
+
+pub struct Files<'p> {
+    pub tree: PlayFiles<'p>,
+    parsed: RefCell<HashMap<PathBuf, Result<Rc<Parsed>>>>,
+    warnings: RefCell<Warnings>,
+    /// A role or a file that many plays use draws each warning once.
+    reported: RefCell<HashSet<String>>,
+    /// Doubtful values matter only where variables are asked for.
+    reports_values: bool,
+    budget: &'p Budget,
+}
+
+/// What was read, or else why it could not be. Only a limit ends the job.
+pub type Attempt<T> = std::result::Result<T, Error>;
+
+impl<'p> Files<'p> {
+    pub fn new(project: &'p Project<'p>, reports_values: bool, budget: &'p Budget) -> Result<Self> {
+        Ok(Self {
+            tree: PlayFiles::new(project, budget)?,
+            parsed: RefCell::default(),
+            warnings: RefCell::default(),
+            reported: RefCell::default(),
+            reports_values,
+            budget,
+        })
+    }
+
+    /// A playbook, or a file of tasks or of a role's metadata.
+    pub fn read(&self, path: &Path) -> Result<Attempt<Rc<Parsed>>> {
+        self.read_as(path, Level::InsideValue)
+    }
+
+    fn read_as(&self, path: &Path, top: Level) -> Result<Attempt<Rc<Parsed>>> {
+        if let Some(parsed) = self.parsed.borrow().get(path) {
+            return Ok(parsed.clone());
+        }
+        let parsed = unless_past_a_limit(self.tree.read(path, top))?.map(Rc::new);
+        self.budget
+            .keep(size_of::<Parsed>() + 2 * path.as_os_str().len())?;
+        self.parsed
+            .borrow_mut()
+            .insert(path.to_owned(), parsed.clone());
+        Ok(parsed)
+    }
+
+    /// A file of variables, which may be a list of mappings. Each becomes a set, whose definitions are like `like`.
+    pub fn read_variables(
+        &self,
+        path: &Path,
+        like: &Definition,
+    ) -> Result<Attempt<Vec<Rc<VarSet>>>> {
+        let parsed = match self.read_as(path, Level::Variables)? {
+            Ok(parsed) => parsed,
+            Err(error) => return Ok(Err(error)),
+        };
+        let name = self.tree.name(path);
+        let like = Definition {
+            source: name.as_str().into(),
+            is_sensitive: parsed.is_sensitive,
+            ..like.clone()
+        };
+        let mut sets = Vec::new();
+        for mapping in items(&parsed.value) {
+            let Some(entries) = mapping.as_map() else {
+                let cause = format!("a vars file must be a mapping, not {}", mapping.kind());
+                return Ok(Err(Error::new(Code::InvalidSource, cause).in_file(&name)));
+            };
+            sets.push(self.set_of(entries, &like)?);
+        }
+        if self.reports_values {
+            self.absorb(&parsed.warnings)?;
+        }
+        Ok(Ok(sets))
+    }
+
+    /// The names of the variables in a file, if it can be read.
+    pub fn read_top_keys(&self, path: &Path) -> Result<Option<Vec<SmolStr>>> {
+        let Ok(parsed) = self.read_as(path, Level::Variables)? else {
+            return Ok(None);
+        };
+        let entries = parsed.value.as_map().unwrap_or_default();
+        self.budget.work(4 * entries.len(), "reading the tasks")?;
+        Ok(Some(
+            entries.iter().map(|entry| entry.key.clone()).collect(),
+        ))
+    }
+
+    /// The variables of a mapping. Their definitions are like `like`, but for their lines and values.
+    pub fn set_of<'e>(
+        &self,
+        entries: impl IntoIterator<Item = &'e Entry>,
+        like: &Definition,
+    ) -> Result<Rc<VarSet>> {
+        let mut opener = self.tree.opener();
+        let mut set = VarSet::default();
+        for entry in entries {
+            check_variable_depth(entry).map_err(|error| error.in_file(&like.source))?;
+            let mut definition = Definition {
+                line: like.line.and(Some(entry.line)),
+                value: Some(entry.value.clone()),
+                ..like.clone()
+            };
+            if let Some(opener) = &mut opener {
+                let opened = opener.open_all(&entry.value)?;
+                if let Some(fault) = opened.fault {
+                    self.warn_of_unread(
+                        &fault.at(Place::line(&like.source, entry.line)),
+                        "it stays encrypted",
+                    )?;
+                }
+                definition.value = Some(opened.value);
+                definition.is_sensitive |= opened.has_decrypted;
+            }
+            set.define(&entry.key, definition, self.budget)?;
+        }
+        Ok(Rc::new(set))
+    }
+
+    /// The files of variables or tasks in `directory` and below it, in Ansible's order.
+    pub fn all_in(&self, directory: &Path) -> Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        self.add_files_in(directory, MAX_DEPTH, &mut files)?;
+        Ok(files)
+    }
+
+    pub fn directly_in(&self, directory: &Path) -> Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        self.add_files_in(directory, 0, &mut files)?;
+        Ok(files)
+    }
+
+    fn add_files_in(
+        &self,
+        directory: &Path,
+        levels_below: usize,
+        files: &mut Vec<PathBuf>,
+    ) -> Result<()> {
+        for entry in unless_past_a_limit(self.tree.list(directory))?.unwrap_or_default() {
+            let path = directory.join(&entry.name);
+            let name = entry.name.to_string_lossy();
+            let has_no_ending = !name.contains('.');
+            match entry.kind {
+                FileKind::Directory if has_no_ending && levels_below > 0 => {
+                    self.add_files_in(&path, levels_below - 1, files)?
+                }
+                FileKind::File
+                    if has_no_ending || ENDINGS.iter().any(|ending| name.ends_with(ending)) =>
+                {
+                    self.budget.push(files, path)?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// `loss` says what the answer lacks because of it.
+    pub fn warn_of_unread(&self, error: &Error, loss: &str) -> Result<()> {
+        self.warn(
+            WarningCode::FileNotRead,
+            error.place(),
+            format_args!("{}; {loss}", error.cause()),
+        )
+    }
+
+    pub fn warn(&self, code: WarningCode, place: Place, msg: fmt::Arguments) -> Result<()> {
+        let text = format!("{place}{msg}");
+        self.budget
+            .work(8 + text.len() / 8, "collecting the warnings")?;
+        if !self.reported.borrow().contains(&text) {
+            self.budget.keep(text.len())?;
+            self.reported.borrow_mut().insert(text);
+            self.warnings.borrow_mut().add(code, place, msg);
+        }
+        Ok(())
+    }
+
+    pub fn absorb(&self, warnings: &Warnings) -> Result<()> {
+        for warning in warnings.to_list() {
+            self.warn(
+                warning.code,
+                warning.place(),
+                format_args!("{}", warning.msg),
+            )?;
+        }
+        Ok(())
+    }
+
+    pub fn take_warnings(&self) -> Warnings {
+        self.warnings.take()
+    }
+}
+
+pub fn unless_past_a_limit<T>(outcome: Result<T>) -> Result<Attempt<T>> {
+    match outcome {
+        Err(error) if !error.is_fault_of_input() => Err(error),
+        outcome => Ok(outcome),
+    }
+}
+
+/// The items of a list. Null has none, and anything else is one.
+pub fn items(value: &Value) -> &[Value] {
+    match value {
+        Value::List(items) => items,
+        Value::Null => &[],
+        one => std::slice::from_ref(one),
+    }
+}
+
+/// The entry of a mapping under `key`, unless that holds null.
+pub fn entry<'v>(mapping: &'v [Entry], key: &str) -> Option<&'v Entry> {
+    mapping
+        .iter()
+        .rfind(|entry| entry.key == key)
+        .filter(|entry| entry.value != Value::Null)
+}
+
+/// A name may be written as a number.
+pub fn text_of(value: &Value) -> Option<String> {
+    match value {
+        Value::Int(int) => Some(int.to_string()),
+        other => other.as_str().map(str::to_owned),
+    }
+}
+
+pub fn parent_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}

@@ -1,0 +1,80 @@
+//! The inventory of each playbook directory, with no more vars files read than the question needs.
+
+use std::cell::{Cell, RefCell};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use crate::diagnostics::Result;
+use crate::inventory::Inventory;
+use crate::limits::Budget;
+use crate::project::{Project, VarsOf};
+
+/// Calls `attempt` with the vars files of one host, and again with those of all if a template asked about another.
+/// `attempt` says whether that happened.
+pub fn with_enough_vars<T>(attempt: impl Fn(VarsOf) -> Result<(T, bool)>) -> Result<T> {
+    let (answer, wanted_unread_host) = attempt(VarsOf::OneHost)?;
+    if !wanted_unread_host {
+        return Ok(answer);
+    }
+    match attempt(VarsOf::AllHosts) {
+        Ok((better, _)) => Ok(better),
+        // A broken file of some other host leaves those templates unknown.
+        Err(error) if error.is_fault_of_input() => Ok(answer),
+        Err(error) => Err(error),
+    }
+}
+
+pub struct Inventories<'p> {
+    /// With no vars file, and no made-up localhost.
+    pub bare: Rc<Inventory>,
+    pub wanted_unread_host: Cell<bool>,
+    pub project: &'p Project<'p>,
+    host: Option<&'p str>,
+    vars_of: VarsOf,
+    by_directory: RefCell<HashMap<PathBuf, Rc<Inventory>>>,
+    budget: &'p Budget,
+}
+
+impl<'p> Inventories<'p> {
+    pub fn new(
+        project: &'p Project<'p>,
+        host: Option<&'p str>,
+        vars_of: VarsOf,
+        budget: &'p Budget,
+    ) -> Result<Self> {
+        Ok(Self {
+            bare: Rc::new(project.load_for_plays(budget)?),
+            wanted_unread_host: Cell::new(false),
+            project,
+            host,
+            vars_of,
+            by_directory: RefCell::default(),
+            budget,
+        })
+    }
+
+    /// For what a play in `directory` decides before it has hosts. Only `hostvars` leads to variables there.
+    pub fn without_host(&self, directory: &Path) -> Result<Rc<Inventory>> {
+        match self.vars_of {
+            VarsOf::OneHost => Ok(self.bare.clone()),
+            VarsOf::AllHosts => self.with_vars(directory),
+        }
+    }
+
+    pub fn with_vars(&self, directory: &Path) -> Result<Rc<Inventory>> {
+        if let Some(inventory) = self.by_directory.borrow().get(directory) {
+            return Ok(inventory.clone());
+        }
+        let inventory =
+            Rc::new(
+                self.project
+                    .load_for_play(directory, self.host, self.vars_of, self.budget)?,
+            );
+        self.by_directory
+            .borrow_mut()
+            .insert(directory.to_owned(), inventory.clone());
+        Ok(inventory)
+    }
+}

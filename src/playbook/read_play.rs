@@ -1,0 +1,62 @@
+//! A play as its files have it, before it has hosts.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+
+use super::definition::{Definition, Layer};
+use super::files::entry;
+use super::regrouping::Regrouping;
+use super::role::{Role, Surroundings};
+use super::setters::Setters;
+use super::var_set::VarSet;
+use crate::diagnostics::Place;
+use crate::value::Entry;
+
+#[derive(Default)]
+pub struct ReadPlay {
+    pub file: SmolStr,
+    /// That of its file, which is its playbook directory.
+    pub directory: PathBuf,
+    pub keywords: Arc<[Entry]>,
+    pub vars: Rc<VarSet>,
+    pub prompts: Rc<VarSet>,
+    /// Those under `roles` and then the imported ones, each with whether the whole play sees its variables.
+    pub roles: Vec<(Rc<Role>, bool)>,
+    /// Where the role that was asked about runs.
+    pub uses_of_role: Vec<(Section, Surroundings)>,
+    pub setters: Setters,
+    pub regroupings: Vec<Regrouping>,
+    /// What could not be read and may set variables, such as `the role nginx`.
+    pub unread: Vec<String>,
+}
+
+/// The parts of a play, in the order in which they run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Section {
+    PreTasks,
+    Roles,
+    Tasks,
+    PostTasks,
+    Handlers,
+}
+
+impl ReadPlay {
+    pub fn keyword(&self, name: &str) -> Option<&Entry> {
+        entry(&self.keywords, name)
+    }
+
+    pub fn line(&self) -> Option<u32> {
+        self.keywords.first().map(|first| first.line)
+    }
+
+    pub fn place(&self, keyword: &Entry) -> Place<'_> {
+        Place::line(&self.file, keyword.line)
+    }
+
+    pub fn definition(&self, layer: Layer) -> Definition {
+        Definition::at(layer, &self.file, self.line())
+    }
+}

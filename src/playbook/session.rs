@@ -1,0 +1,54 @@
+//! What every part of one answer works with.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::extra_vars;
+use super::files::Files;
+use super::inventories::Inventories;
+use super::role::RoleCache;
+use super::spec::PlaybookSpec;
+use super::var_set::{Combiner, VarSet};
+use crate::diagnostics::Result;
+use crate::limits::Budget;
+use crate::project::{Project, VarsOf};
+
+pub struct Session<'p> {
+    pub spec: &'p PlaybookSpec,
+    pub files: Files<'p>,
+    pub inventories: Inventories<'p>,
+    pub roles: RefCell<RoleCache>,
+    pub extra_vars: Rc<VarSet>,
+    pub combiner: Combiner<'p>,
+    pub budget: &'p Budget,
+}
+
+impl<'p> Session<'p> {
+    pub fn new(
+        project: &'p Project<'p>,
+        spec: &'p PlaybookSpec,
+        vars_of: VarsOf,
+        budget: &'p Budget,
+    ) -> Result<Self> {
+        let files = Files::new(project, spec.host.is_some(), budget)?;
+        if spec.role.is_some() {
+            files.tree.settings.check_roles_use_playbook_vars()?;
+        }
+        let inventories = Inventories::new(project, spec.host.as_deref(), vars_of, budget)?;
+        files.absorb(inventories.bare.warnings())?;
+        let combiner = Combiner {
+            behaviour: inventories.bare.graph.rules.hash_behaviour,
+            budget,
+        };
+        let extra_vars = extra_vars::read(&spec.extra_vars, &files, combiner)?;
+        Ok(Self {
+            spec,
+            files,
+            inventories,
+            roles: RefCell::default(),
+            extra_vars,
+            combiner,
+            budget,
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! The places that may set variables while a play runs.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use smol_str::SmolStr;
+
+use super::definition::{Definition, Layer};
+use super::name_pattern::NamePattern;
+use crate::diagnostics::Result;
+use crate::limits::Budget;
+
+pub struct Setter {
+    /// With no value.
+    pub definition: Definition,
+    /// It replaces the values of this layer and of all below.
+    pub outranks: Layer,
+    pub hosts: Affected,
+}
+
+/// The hosts whose variables a task sets.
+#[derive(Clone, PartialEq)]
+pub enum Affected {
+    OfThePlay,
+    /// As with `delegate_facts`.
+    Any,
+    Named(SmolStr),
+}
+
+impl Setter {
+    pub fn new(definition: Definition) -> Self {
+        let outranks = match definition.layer {
+            Layer::IncludeVars | Layer::SetFact | Layer::Register => Layer::Register,
+            // Within the inventory, a group or a host may turn out to beat any other.
+            Layer::GroupBy => Layer::PlaybookGroupVars,
+            layer => layer,
+        };
+        Self {
+            definition,
+            outranks,
+            hosts: Affected::OfThePlay,
+        }
+    }
+
+    /// `winner` is the definition that the variable has without it.
+    pub fn may_replace(&self, winner: Option<&Definition>) -> bool {
+        winner.is_none_or(|winner| winner.layer <= self.outranks)
+    }
+
+    /// Whether later plays still see what it has set.
+    pub fn outlasts_its_play(&self) -> bool {
+        self.definition.layer != Layer::IncludeRole
+    }
+}
+
+/// Those of one play.
+#[derive(Default)]
+pub struct Setters {
+    by_name: HashMap<SmolStr, Vec<Rc<Setter>>>,
+    /// Those whose names are templates, or lie in a file that is not known.
+    by_pattern: Vec<(NamePattern, Rc<Setter>)>,
+}
+
+impl Setters {
+    pub fn add(
+        &mut self,
+        setter: Setter,
+        names: impl IntoIterator<Item = NamePattern>,
+        budget: &Budget,
+    ) -> Result<()> {
+        budget.keep(size_of::<Setter>())?;
+        let setter = Rc::new(setter);
+        for name in names {
+            budget.work(8, "reading the tasks")?;
+            let NamePattern::Exact(name) = name else {
+                budget.push(&mut self.by_pattern, (name, setter.clone()))?;
+                continue;
+            };
+            budget.keep(2 * size_of::<(SmolStr, Vec<Rc<Setter>>)>())?;
+            let setters = self.by_name.entry(name).or_default();
+            // A role that runs twice has its tasks in the same places.
+            if !setters.iter().rev().take(16).any(|other| {
+                other.definition == setter.definition && other.outranks == setter.outranks
+            }) {
+                budget.push(setters, setter.clone())?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_name.is_empty() && self.by_pattern.is_empty()
+    }
+
+    /// Each that may set `name`, and whether it does more than match every name.
+    pub fn of(&self, name: &str, budget: &Budget) -> Result<impl Iterator<Item = (&Setter, bool)>> {
+        let named = self.by_name.get(name).map_or(&[][..], Vec::as_slice);
+        budget.work(
+            2 + named.len() + self.by_pattern.len(),
+            "looking for the tasks that set a variable",
+        )?;
+        let matching = self
+            .by_pattern
+            .iter()
+            .filter(move |(pattern, _)| pattern.matches(name));
+        let matching = matching.map(|(pattern, setter)| (&**setter, *pattern != NamePattern::ANY));
+        Ok(named.iter().map(|setter| (&**setter, true)).chain(matching))
+    }
+}

@@ -1,0 +1,25 @@
+//! All that a play adds to the variables of the inventory.
+
+use std::rc::Rc;
+
+use super::var_set::VarSet;
+use crate::template::Binding;
+
+#[derive(Default)]
+pub struct Stack {
+    /// What ranks below the inventory, from the lowest up.
+    pub below: Vec<Rc<VarSet>>,
+    /// What ranks above it, but for the extra vars.
+    pub above: Vec<Rc<VarSet>>,
+    pub extra_vars: Rc<VarSet>,
+    /// The magic variables that are known for this play.
+    pub magic: Vec<(&'static str, Binding)>,
+    /// What could not be read and may set variables.
+    pub unread: Vec<String>,
+}
+
+impl Stack {
+    pub fn above_and_extra(&self) -> impl Iterator<Item = &Rc<VarSet>> {
+        self.above.iter().chain([&self.extra_vars])
+    }
+}

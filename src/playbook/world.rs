@@ -1,0 +1,270 @@
+//! A play as templates see it at its start.
+
+use std::rc::Rc;
+
+use super::definition::Definition;
+use super::earlier::Earlier;
+use super::regrouping::Regrouping;
+use super::stack::Stack;
+use super::var_set::{Combiner, Held, VarSet, stack_definitions};
+use crate::diagnostics::Result;
+use crate::ids::HostId;
+use crate::inventory::{Scopes, depends_on_the_run, is_magic};
+use crate::template::{Binding, World};
+use crate::vars::Target;
+
+pub struct PlayWorld<'w, 'a> {
+    pub scopes: &'w Scopes<'a>,
+    pub stack: &'w Stack,
+    /// `None` for what a play decides before it has hosts.
+    pub host: Option<HostId>,
+    pub earlier: &'w Earlier,
+    pub combiner: Combiner<'w>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Scope {
+    Play,
+    /// `hostvars` of a host, or of the localhost that Ansible makes up. They lack the variables of the play.
+    Host(Option<HostId>),
+    /// Those of a host that `add_host` may have added.
+    Added,
+}
+
+impl PlayWorld<'_, '_> {
+    /// The winning value of `name` as it is written, if it has one.
+    pub fn held(&self, name: &str) -> Result<Option<Held>> {
+        let mut held = self.apply(self.stack.below.iter(), name, None)?;
+        if let Some(host) = self.host {
+            let below = held
+                .as_ref()
+                .and_then(|held| Some((held.value.as_ref().ok()?, held.is_sensitive)));
+            held = as_held(self.scopes.defined(host, name, below)?);
+        }
+        self.apply(self.stack.above_and_extra(), name, held)
+    }
+
+    /// Every definition of `name` in `scope`, the winner first.
+    pub fn definitions(&self, scope: Scope, name: &str) -> Result<Vec<Definition>> {
+        let stack = self.stack;
+        let (mut definitions, host) = match scope {
+            Scope::Play => (self.best_first(stack.above_and_extra(), name)?, self.host),
+            Scope::Host(host) => (
+                self.best_first([&stack.extra_vars].into_iter(), name)?,
+                host,
+            ),
+            Scope::Added => return Ok(Vec::new()),
+        };
+        if let Some(host) = host
+            && let Some(variable) = self.scopes.explain(host, name)?
+        {
+            definitions.extend(variable.assignments.iter().map(Definition::from));
+        }
+        if scope == Scope::Play {
+            definitions.extend(self.best_first(stack.below.iter(), name)?);
+        }
+        self.combiner.budget.work(8 * definitions.len(), TASK)?;
+        Ok(definitions)
+    }
+
+    fn best_first<'s>(
+        &self,
+        sets: impl Iterator<Item = &'s Rc<VarSet>>,
+        name: &str,
+    ) -> Result<Vec<Definition>> {
+        let mut definitions = Vec::new();
+        for slot in sets.filter_map(|set| set.get(name)) {
+            stack_definitions(&mut definitions, &slot.definitions, self.combiner.budget)?;
+        }
+        Ok(definitions
+            .iter()
+            .rev()
+            .map(|definition| Definition::clone(definition))
+            .collect())
+    }
+
+    fn apply<'s>(
+        &self,
+        sets: impl Iterator<Item = &'s Rc<VarSet>>,
+        name: &str,
+        mut held: Option<Held>,
+    ) -> Result<Option<Held>> {
+        let Combiner { behaviour, budget } = self.combiner;
+        for set in sets {
+            budget.work(2, TASK)?;
+            if let Some(slot) = set.get(name) {
+                held = Some(slot.held.over(held.as_ref(), behaviour, budget)?);
+            }
+        }
+        Ok(held)
+    }
+
+    fn in_play(&self, name: &str) -> Result<Binding> {
+        if let Some((_, binding)) = self.stack.magic.iter().find(|(magic, _)| *magic == name) {
+            return Ok(binding.clone());
+        }
+        let held = self.held(name)?;
+        if held.is_some() && (is_magic(name) || depends_on_the_run(name)) {
+            return Ok(Binding::Unknown(format!(
+                "needs {name}, which Ansible may set itself"
+            )));
+        }
+        if let Some(binding) = self.scopes.magic(self.host, name) {
+            return Ok(binding);
+        }
+        Ok(match (held, self.host) {
+            (Some(held), _) => as_binding(held),
+            (None, None) if depends_on_the_run(name) => {
+                Binding::Unknown(format!("needs {name}, which depends on how Ansible is run"))
+            }
+            (None, None) => Binding::Undefined,
+            (None, Some(host)) => match (
+                self.scopes.not_defined(host, name)?,
+                self.stack.unread.first(),
+            ) {
+                (Binding::Undefined, Some(unread)) => {
+                    Binding::Unknown(format!("needs {name}, which {unread} may set"))
+                }
+                (binding, _) => binding,
+            },
+        })
+    }
+
+    fn in_hostvars(&self, host: Option<HostId>, name: &str) -> Result<Binding> {
+        let binding = self.scopes.variable(host, name)?;
+        if is_magic(name) || self.stack.extra_vars.get(name).is_none() {
+            return Ok(binding);
+        }
+        let held = self.apply([&self.stack.extra_vars].into_iter(), name, as_held(binding))?;
+        Ok(held.map_or(Binding::Undefined, as_binding))
+    }
+
+    /// Why `name` may no longer be what the files say, when this play starts.
+    fn changed_by_earlier_play(&self, scope: Scope, name: &str) -> Result<Option<String>> {
+        let host = match (scope, self.host) {
+            (Scope::Play, Some(host)) | (Scope::Host(Some(host)), _) => {
+                self.scopes.view().graph.name(Target::Host(host))
+            }
+            (Scope::Host(None), _) => "localhost",
+            (Scope::Play, None) | (Scope::Added, _) => return Ok(None),
+        };
+        if name == "group_names" {
+            let task = self.earlier.regrouping_of(host);
+            return Ok(task.map(|task| {
+                format!(
+                    "needs group_names, which {} may have changed",
+                    task.describe()
+                )
+            }));
+        }
+        let setters = self.earlier.setters(host, name, self.combiner.budget)?;
+        if setters.is_empty() || is_magic(name) {
+            return Ok(None);
+        }
+        let definitions = self.definitions(scope, name)?;
+        let winner = definitions.first();
+        // A task that could set any name at all would otherwise leave nothing to say.
+        let setter = setters.into_iter().find(|&(setter, is_specific)| {
+            setter.may_replace(winner) && (is_specific || winner.is_none())
+        });
+        Ok(setter.map(|(setter, _)| {
+            format!(
+                "needs {name}, which {} at {} may have set",
+                setter.definition.layer,
+                setter.definition.place()
+            )
+        }))
+    }
+
+    fn unless_regrouped(
+        &self,
+        what: &str,
+        is_cause: impl Fn(&Regrouping) -> Result<bool>,
+    ) -> Result<Option<Binding>> {
+        for task in self.earlier.regroupings() {
+            if is_cause(task)? {
+                return Ok(Some(Binding::Unknown(format!(
+                    "needs {what}, which {} may have changed",
+                    task.describe()
+                ))));
+            }
+        }
+        Ok(None)
+    }
+}
+
+const TASK: &str = "merging the variables of the play";
+
+fn as_held(binding: Binding) -> Option<Held> {
+    match binding {
+        Binding::Value {
+            value,
+            is_sensitive,
+        } => Some(Held {
+            value: Ok(value),
+            is_sensitive,
+        }),
+        Binding::Unknown(reason) => Some(Held {
+            value: Err(reason),
+            is_sensitive: false,
+        }),
+        _ => None,
+    }
+}
+
+fn as_binding(
+    Held {
+        value,
+        is_sensitive,
+    }: Held,
+) -> Binding {
+    value.map_or_else(Binding::Unknown, |value| Binding::Value {
+        value,
+        is_sensitive,
+    })
+}
+
+impl World for PlayWorld<'_, '_> {
+    type Scope = Scope;
+
+    fn variable(&self, scope: Scope, name: &str) -> Result<Binding> {
+        if let Some(reason) = self.changed_by_earlier_play(scope, name)? {
+            return Ok(Binding::Unknown(reason));
+        }
+        match scope {
+            Scope::Play => self.in_play(name),
+            Scope::Host(host) => self.in_hostvars(host, name),
+            Scope::Added => Ok(Binding::Unknown(format!(
+                "needs {name} of a host that add_host may have added"
+            ))),
+        }
+    }
+
+    fn host(&self, name: &str) -> Result<Option<Scope>> {
+        let added = || {
+            self.earlier
+                .regroupings()
+                .any(|task| task.may_add(name))
+                .then_some(Scope::Added)
+        };
+        Ok(self.scopes.host(name)?.map(Scope::Host).or_else(added))
+    }
+
+    fn group(&self, name: &str) -> Result<Binding> {
+        let changed = self.unless_regrouped("the hosts of a group", |task| {
+            task.may_change(name, self.combiner.budget)
+        })?;
+        changed.map_or_else(|| self.scopes.group(name), Ok)
+    }
+
+    fn group_names(&self) -> Result<Binding> {
+        self.unless_regrouped("the names of the groups", |_| Ok(true))?
+            .map_or_else(|| self.scopes.group_names(), Ok)
+    }
+
+    fn host_names(&self) -> Result<Binding> {
+        let changed =
+            self.unless_regrouped("the names of the hosts", |task| Ok(task.adds_hosts()))?;
+        changed.map_or_else(|| self.scopes.host_names(), Ok)
+    }
+}

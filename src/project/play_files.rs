@@ -1,0 +1,164 @@
+//! A project's files as the reader of a playbook needs them. Paths are absolute, or start at the project's top.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::file_names::{GROUP_VARS, in_vars_directories};
+use super::keyring::{Keyring, Opened};
+use super::location::Ancestors;
+use super::open::Project;
+use super::play_settings::PlaySettings;
+use super::root::Root;
+use super::tree::{DirectoryEntry, FileKind, normalize};
+use super::vault_values::Opener;
+use crate::diagnostics::{Code, Error, Result, Warnings};
+use crate::formats::document::Document;
+use crate::formats::text::Text;
+use crate::formats::{Level, vault};
+use crate::limits::Budget;
+use crate::value::Value;
+
+pub struct PlayFiles<'p> {
+    pub settings: &'p PlaySettings,
+    pub roles_path: Vec<PathBuf>,
+    pub collections_path: Vec<PathBuf>,
+    project: &'p Project<'p>,
+    root: &'p Root<'p>,
+    keyring: Keyring<'p>,
+    budget: &'p Budget,
+}
+
+/// A file of YAML or JSON.
+pub struct Parsed {
+    pub value: Value,
+    /// Whether it was decrypted.
+    pub is_sensitive: bool,
+    pub warnings: Warnings,
+}
+
+impl<'p> PlayFiles<'p> {
+    pub fn new(project: &'p Project<'p>, budget: &'p Budget) -> Result<Self> {
+        let Some(root) = &project.root else {
+            let error = Error::new(
+                Code::InvalidField,
+                "a playbook is read only as part of a project",
+            );
+            return Err(error.with_hint("leave out --no-project, and unset HOSTORDER_NO_PROJECT"));
+        };
+        let settings = &project.settings.play;
+        Ok(Self {
+            settings,
+            roles_path: settings.roles_path(root),
+            collections_path: settings.collections_path(root),
+            project,
+            root,
+            keyring: project.keyring(),
+            budget,
+        })
+    }
+
+    /// Where `written` leads from `directory`, by its letters. `None` if that is outside a confined project.
+    pub fn locate(&self, directory: &Path, written: &str) -> Option<PathBuf> {
+        let path = self.root.locate(written, directory)?;
+        Some(
+            path.components()
+                .filter(|part| *part != Component::CurDir)
+                .collect(),
+        )
+    }
+
+    /// The same, if there is something. As on a disk, `..` can only lead out of a directory that exists.
+    pub fn find(&self, directory: &Path, written: &str) -> Result<Option<PathBuf>> {
+        if written.starts_with("..") && self.kind(directory)? != FileKind::Directory {
+            return Ok(None);
+        }
+        match self.locate(directory, written) {
+            Some(path) if self.kind(&path)? != FileKind::Missing => Ok(Some(path)),
+            _ => Ok(None),
+        }
+    }
+
+    /// What cannot be looked at is missing, as it is to Ansible.
+    pub fn kind(&self, path: &Path) -> Result<FileKind> {
+        const STEPS: usize = 200;
+        self.budget.work(
+            STEPS + path.as_os_str().len(),
+            "looking for the files of the playbook",
+        )?;
+        Ok(self
+            .root
+            .at(path)
+            .location()
+            .kind()
+            .unwrap_or(FileKind::Missing))
+    }
+
+    /// What messages call `path`.
+    pub fn name(&self, path: &Path) -> String {
+        self.root.at(path).location().name
+    }
+
+    /// `None` for a project that does not lie in a process's directory.
+    pub fn absolute(&self, path: &Path) -> Option<String> {
+        let top = Path::new(&self.root.environment.as_ref()?.directory);
+        let path: PathBuf = normalize(&top.join(path)).components().collect();
+        Some(path.to_string_lossy().into_owned())
+    }
+
+    /// In Ansible's order, without hidden names and backups.
+    pub fn list(&self, directory: &Path) -> Result<Vec<DirectoryEntry>> {
+        let source = self.root.at(directory);
+        Ok(Ancestors::default()
+            .enter(&source.location(), &in_vars_directories(), self.budget)?
+            .0)
+    }
+
+    /// The `group_vars` directories that the sources would have.
+    pub fn group_vars_of_sources(&self) -> Result<Vec<PathBuf>> {
+        let mut directories = Vec::new();
+        for source in &self.project.sources {
+            let Some(path) = self.root.path_of(source) else {
+                continue;
+            };
+            let beside = match self.kind(path)? {
+                FileKind::Directory => Some(path),
+                _ => path.parent(),
+            };
+            directories.extend(beside.map(|beside| beside.join(GROUP_VARS)));
+        }
+        Ok(directories)
+    }
+
+    /// `top` is what the keys of its outermost mapping are.
+    pub fn read(&self, path: &Path, top: Level) -> Result<Parsed> {
+        let source = self.root.at(path);
+        let file = source.location();
+        let (contents, _memory) = file.read(self.budget)?;
+        let text = Text::decode(&contents.bytes);
+        let parse = |text: &Text, is_sensitive| {
+            text.check_not_binary()?;
+            let document = Document::read(text, &file.name, top, self.budget)
+                .map_err(|error| text.blame_merge_conflict(error))?;
+            Ok(Parsed {
+                value: document.value,
+                is_sensitive,
+                warnings: document.warnings,
+            })
+        };
+        let parsed = if vault::is_encrypted(text.as_str()) {
+            match self.keyring.open(text.as_str(), "file", self.budget)? {
+                Opened::Plain(plain) => parse(&Text::decode(&plain), true),
+                Opened::NoPassword(error) | Opened::Failed(error) => Err(error),
+            }
+        } else {
+            parse(&text, false)
+        };
+        parsed.map_err(|error| file.blame(error))
+    }
+
+    /// Decrypts the `!vault` values that there is a password for.
+    pub fn opener(&self) -> Option<Opener<'_>> {
+        self.keyring
+            .may_have_passwords()
+            .then(|| Opener::new(&self.keyring, self.budget))
+    }
+}
