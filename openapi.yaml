@@ -399,6 +399,109 @@ paths:
           $ref: "#/components/responses/Error500"
         "503":
           $ref: "#/components/responses/Error503"
+  /plays:
+    post:
+      operationId: plays
+      tags:
+      - Jobs
+      summary: The hosts of each play of a playbook, and the values that a host will see there
+      security:
+      - token: []
+      - {}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/PlaysRequest"
+            example:
+              project:
+                files:
+                  hosts.ini: |
+                    [web]
+                    web2
+                    web1 port=8080
+
+                    [db]
+                    db[1:2]
+
+                    [web:vars]
+                    port=80
+                  site.yml: |
+                    - hosts: web
+                      serial: 1
+                      vars:
+                        url: http://x:{{ port }}
+                        pkg: '{{ ansible_pkg_mgr }}'
+                inventory:
+                - hosts.ini
+              playbook: site.yml
+              host: web2
+      responses:
+        "200":
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PlaysResponse"
+              example:
+                plays:
+                - name: web
+                  source: site.yml
+                  line: 1
+                  pattern: web
+                  hosts:
+                  - web2
+                  - web1
+                  batches:
+                  - - web2
+                  - - web1
+                  vars:
+                    port: 80
+                    url: http://x:{{ port }}
+                    pkg: "{{ ansible_pkg_mgr }}"
+                  resolved:
+                    url: http://x:80
+                  unknown:
+                    pkg: needs the fact ansible_pkg_mgr
+                  explain:
+                    port:
+                    - layer: inventory
+                      source: hosts.ini
+                      line: 9
+                      group: web
+                      value: 80
+                    url:
+                    - layer: play_vars
+                      source: site.yml
+                      line: 4
+                      group: null
+                      value: http://x:{{ port }}
+                    pkg:
+                    - layer: play_vars
+                      source: site.yml
+                      line: 5
+                      group: null
+                      value: "{{ ansible_pkg_mgr }}"
+                warnings: []
+        "400":
+          $ref: "#/components/responses/Error400"
+        "401":
+          $ref: "#/components/responses/Error401"
+        "405":
+          $ref: "#/components/responses/Error405"
+        "408":
+          $ref: "#/components/responses/Error408"
+        "413":
+          $ref: "#/components/responses/Error413"
+        "415":
+          $ref: "#/components/responses/Error415"
+        "422":
+          $ref: "#/components/responses/Error422"
+        "500":
+          $ref: "#/components/responses/Error500"
+        "503":
+          $ref: "#/components/responses/Error503"
   /inventories:
     get:
       operationId: list_mounts
@@ -1517,6 +1620,18 @@ components:
       - internal
       - overloaded
       - draining
+    ExtraVars:
+      description: "Ansible's `-e`: variables, or a string such as `a=1 b=2` or `@vars.yml`, or a list of those in order"
+      anyOf:
+      - type: object
+        additionalProperties: true
+      - type: string
+      - type: array
+        items:
+          anyOf:
+          - type: object
+            additionalProperties: true
+          - type: string
     Files:
       description: A directory's files by relative path, such as `group_vars/all.yml`
       type: object
@@ -1770,10 +1885,10 @@ components:
         value: {}
         sensitive:
           type: boolean
-          description: Stands for `value` where the state marks it sensitive
+          description: Stands for `value` where that was decrypted, or the state marks it sensitive
         unknown:
           type: boolean
-          description: Stands for `value` where a plan does not know it yet
+          description: Stands for `value` where a plan does not know it yet, or only a running play does
       required:
       - source
       - line
@@ -1869,6 +1984,52 @@ components:
     Label:
       description: "Gives each host a value: `var:NAME`, `group:WILDCARD` or `children:GROUP`"
       type: string
+    Layer:
+      description: |-
+        The kinds of place that set a variable in a play, from the lowest rank up. Those of the inventory interleave.
+
+        - `role_defaults`: `defaults` of a role.
+        - `inventory`: An inventory file, or a resource.
+        - `group_vars`: `group_vars` beside a source.
+        - `playbook_group_vars`: `group_vars` in the playbook directory.
+        - `host_vars`: `host_vars` beside a source.
+        - `playbook_host_vars`: `host_vars` in the playbook directory.
+        - `group_by`: As a play runs: the variables of a group that `group_by` may put the host in.
+        - `add_host`: As a play runs: `add_host`.
+        - `play_vars`: `vars` of the play, or of an `import_playbook`.
+        - `vars_prompt`: `vars_prompt` of the play.
+        - `vars_files`: `vars_files` of the play.
+        - `role_vars`: `vars` of a role: its directory of that name, or that keyword where the role is used.
+        - `include_role`: As a play runs: the variables of a role that `include_role` brings.
+        - `task_vars`: `vars` of a block or an import around the role.
+        - `include_vars`: As a play runs: `include_vars`.
+        - `set_fact`: As a play runs: `set_fact`.
+        - `register`: As a play runs: `register`.
+        - `role_params`: A parameter of a role.
+        - `include_params`: `vars` of an `include_role` or an `include_tasks`.
+        - `extra_vars`: `-e`.
+      type: string
+      enum:
+      - role_defaults
+      - inventory
+      - group_vars
+      - playbook_group_vars
+      - host_vars
+      - playbook_host_vars
+      - group_by
+      - add_host
+      - play_vars
+      - vars_prompt
+      - vars_files
+      - role_vars
+      - include_role
+      - task_vars
+      - include_vars
+      - set_fact
+      - register
+      - role_params
+      - include_params
+      - extra_vars
     Max:
       description: A count, a percentage (rounded down, but at least 1) or `minority`, of all such hosts of the inventory
       anyOf:
@@ -1890,10 +2051,10 @@ components:
         value: {}
         sensitive:
           type: boolean
-          description: Stands for `value` where the state marks it sensitive
+          description: Stands for `value` where that was decrypted, or the state marks it sensitive
         unknown:
           type: boolean
-          description: Stands for `value` where a plan does not know it yet
+          description: Stands for `value` where a plan does not know it yet, or only a running play does
       required:
       - source
       - priority
@@ -2126,6 +2287,159 @@ components:
       additionalProperties:
         type: object
         additionalProperties: true
+    Play:
+      type: object
+      properties:
+        name:
+          type: string
+        source:
+          type: string
+          description: The file that it stands in
+        line:
+          type:
+          - integer
+          - "null"
+          format: uint32
+          minimum: 0
+        pattern:
+          type: string
+          description: Its `hosts`, with any template filled in where that is known
+        hosts:
+          anyOf:
+          - $ref: "#/components/schemas/PlayHosts"
+          - type: "null"
+          description: Null if they are not known
+        batches:
+          type:
+          - array
+          - "null"
+          items:
+            $ref: "#/components/schemas/PlayHosts"
+          description: The same hosts, cut as `serial` cuts them; null if that is not known
+        why:
+          type: string
+          description: "Where either is null: what it depends on, and the place"
+        vars:
+          type: object
+          description: "What a task sees at the start of the play, as it is written; `{\"sensitive\": true}` stands for a secret"
+          additionalProperties: true
+        resolved:
+          $ref: "#/components/schemas/ResolvedValues"
+        unknown:
+          $ref: "#/components/schemas/UnknownReasons"
+        explain:
+          type: object
+          description: For each variable its definitions with the winner first, and then the tasks that may replace it
+          additionalProperties:
+            type: array
+            items:
+              $ref: "#/components/schemas/PlayDefinition"
+      required:
+      - name
+      - source
+      - line
+      - pattern
+      - hosts
+      - batches
+      description: With `host`, in each play that runs on it.
+    PlayDefinition:
+      type: object
+      properties:
+        layer:
+          $ref: "#/components/schemas/Layer"
+        role:
+          type: string
+          description: The role that it belongs to
+        source:
+          type: string
+          description: The file
+        line:
+          type:
+          - integer
+          - "null"
+          format: uint32
+          minimum: 0
+          description: Null for a resource
+        group:
+          type:
+          - string
+          - "null"
+          description: Null where it is set on the host
+        resource:
+          type: string
+          description: The address of the resource in a state
+        priority:
+          type: integer
+          format: int64
+          description: That resource's `variable_priority`
+        value: {}
+        sensitive:
+          type: boolean
+          description: Stands for `value` where that was decrypted, or the state marks it sensitive
+        unknown:
+          type: boolean
+          description: Stands for `value` where a plan does not know it yet, or only a running play does
+      required:
+      - layer
+      - source
+      - line
+      - group
+      description: One place that sets a variable, or that may do so as the play runs
+    PlayHosts:
+      type: array
+      items:
+        type: string
+      description: Hosts, in order
+    PlaysRequest:
+      type: object
+      required:
+      - project
+      - playbook
+      properties:
+        project:
+          $ref: "#/components/schemas/Project"
+        playbook:
+          $ref: "#/components/schemas/Name"
+          description: Its path in the project
+        extra_vars:
+          anyOf:
+          - $ref: "#/components/schemas/ExtraVars"
+          - type: "null"
+        limit:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: A host pattern; each play keeps only the hosts that it also matches
+        host:
+          anyOf:
+          - $ref: "#/components/schemas/Name"
+          - type: "null"
+          description: Each play that runs on this host also gives its variables
+        role:
+          anyOf:
+          - $ref: "#/components/schemas/Name"
+          - type: "null"
+          description: "With `host`: the variables are those that a task of this role sees"
+        strict:
+          anyOf:
+          - $ref: "#/components/schemas/Strict"
+          - type: "null"
+      additionalProperties: false
+    PlaysResponse:
+      type: object
+      properties:
+        plays:
+          type: array
+          items:
+            $ref: "#/components/schemas/Play"
+          description: In order, with those of each `import_playbook` in its place
+        warnings:
+          type: array
+          items:
+            $ref: "#/components/schemas/Warning"
+      required:
+      - plays
+      - warnings
     Previous:
       description: "The lists in use: `sorted_lists` of an earlier reply or that whole reply, as an object or as its JSON text"
       anyOf:
@@ -2162,6 +2476,10 @@ components:
       additionalProperties:
         type: object
         additionalProperties: true
+    ResolvedValues:
+      type: object
+      description: "Each value that holds a template, as Ansible evaluates it; `{\"sensitive\": true}` stands for one that is made from a secret"
+      additionalProperties: true
     Resource:
       oneOf:
       - $ref: "#/components/schemas/HostResource"
@@ -2442,6 +2760,11 @@ components:
         type: object
         additionalProperties:
           type: string
+    UnknownReasons:
+      type: object
+      description: Each value that cannot be known before the play runs, with the reason
+      additionalProperties:
+        type: string
     Vars:
       description: Variables, with any JSON values
       type: object
@@ -2498,6 +2821,10 @@ components:
         - `empty_source`: A source file holds nothing, or a state has no resources.
         - `ungrouped_nested`: `ungrouped` is a child of a group, which drops its hosts from the inventory.
         - `no_match`: A term of a pattern matches no host or group.
+        - `order_undefined`: Advice: these batches or this subscript rest on an order that Ansible leaves to chance.
+        - `role_not_found`: A role is not installed, or its name is not known, so the answer lacks its variables.
+        - `role_repeated`: A play reaches the role that was asked about more than once; the answer is for the first time.
+        - `file_not_read`: A file that a playbook needs is missing, broken or encrypted; the message says what the answer lacks.
         - `idle_zone`: A zone has servers and no hosts, so its name may be misspelt.
         - `unused_vars`: Advice, given only when `strict` names it: a vars file matches no host or group.
         - `setting_ignored`: Advice: Ansible passes over a configuration file or a part of a setting, and so does hostorder.
@@ -2533,6 +2860,10 @@ components:
       - empty_source
       - ungrouped_nested
       - no_match
+      - order_undefined
+      - role_not_found
+      - role_repeated
+      - file_not_read
       - idle_zone
       - unused_vars
       - setting_ignored

@@ -2,100 +2,116 @@
 
 use serde::Serialize;
 
-use super::inventory::Definition;
-use super::merging::Merging;
+use super::inventory::{Definition, Query};
+use super::resolved::{KnownValues, UnknownReasons, templates_of};
 use super::wire::Pairs;
-use crate::diagnostics::{Code, Error, Result, Warning, did_you_mean};
+use crate::diagnostics::{Result, Warning, Warnings};
 use crate::ids::{GroupId, HostId};
-use crate::inventory::{GroupLists, Resolver, Shown, Variable};
+use crate::inventory::{GroupLists, Inventory, Scopes, Shown};
 use crate::limits::Budget;
+use crate::playbook::{Explained, explain_outside_plays, with_enough_vars};
+use crate::project::Project;
 use crate::value::Value;
 use crate::vars::Target;
 
 #[derive(Serialize)]
 pub struct Response<'a> {
     groups: Pairs<&'a str, Vec<&'a str>>,
-    hostvars: Pairs<&'a str, Pairs<&'a str, &'a Value>>,
+    hostvars: OfHost<'a, Pairs<&'a str, &'a Value>>,
     warnings: &'a [Warning],
     explain: Explanation<'a>,
+    /// These two only where a value holds a template.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resolved: Option<OfHost<'a, KnownValues<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unknown: Option<OfHost<'a, UnknownReasons<'a>>>,
 }
+
+type OfHost<'a, T> = Pairs<&'a str, T>;
 
 #[derive(Serialize)]
 struct Explanation<'a> {
-    hostvars: Pairs<&'a str, Pairs<&'a str, Vec<Definition<'a>>>>,
+    hostvars: OfHost<'a, Pairs<&'a str, Vec<Definition<'a>>>>,
 }
 
-pub struct Answer<'a> {
-    merging: &'a Merging<'a>,
-    host: HostId,
-    pub variables: Vec<Variable<'a>>,
+pub struct Answer {
+    inventory: Inventory,
+    /// They may say why a host or a variable is missing, so they are there even then.
+    pub warnings: Vec<Warning>,
+    pub found: Result<(HostId, Vec<Explained>)>,
 }
 
-/// Explains the variable `only`, or else all of them.
-pub fn run<'a>(
-    merging: &'a Merging,
-    host: HostId,
+/// Explains the variable `only` of `host`, or else all of them.
+pub fn run(
+    project: &Project,
+    query: &Query,
+    host: &str,
     only: Option<&str>,
     budget: &Budget,
-) -> Result<Answer<'a>> {
-    let mut variables = Resolver::new(merging.view()).explain(host, budget)?;
-    if let Some(only) = only {
-        if !variables.iter().any(|variable| variable.name == only) {
-            let cause = format!(
-                "no source gives '{}' a variable '{only}'",
-                &merging.graph.host_names[host]
-            );
-            let hint = did_you_mean(only, variables.iter().map(|variable| variable.name));
-            return Err(Error::new(Code::ValueNotFound, cause).or_hint(hint));
-        }
-        variables.retain(|variable| variable.name == only);
-    }
-    Ok(Answer {
-        merging,
-        host,
-        variables,
+) -> Result<Answer> {
+    with_enough_vars(|vars_of| {
+        let inventory = project.load_for_host(host, vars_of, budget)?;
+        let host = inventory.host(host);
+        let merging = query.apply(
+            &inventory,
+            &Vec::from_iter(host.clone()),
+            Warnings::default(),
+            budget,
+        )?;
+        let scopes = Scopes::new(&inventory, merging.view(), query.skips_encrypted, budget)?;
+        let found =
+            host.and_then(|host| Ok((host, explain_outside_plays(&scopes, host, only, budget)?)));
+        let wanted_unread_host = scopes.wanted_unread_host();
+        drop(scopes);
+        let warnings = merging.warnings;
+        Ok((
+            Answer {
+                inventory,
+                warnings,
+                found,
+            },
+            wanted_unread_host,
+        ))
     })
 }
 
-impl Answer<'_> {
-    pub fn host_name(&self) -> &str {
-        &self.merging.graph.host_names[self.host]
-    }
-
+impl Answer {
     pub fn response(&self, budget: &Budget) -> Result<Response<'_>> {
+        let (host, variables) = self.found.as_ref().map_err(Clone::clone)?;
+        let name = self.inventory.host_name(*host);
         let mut values = Vec::new();
         let mut definitions = Vec::new();
-        for variable in &self.variables {
+        for variable in variables {
             if let Shown::Value(value) = variable.shown() {
-                values.push((variable.name, value));
+                values.push((variable.name.as_str(), value));
             }
             definitions.push((
-                variable.name,
-                variable
-                    .assignments
-                    .iter()
-                    .copied()
-                    .map(Definition::from)
-                    .collect(),
+                variable.name.as_str(),
+                variable.definitions.iter().map(Definition::from).collect(),
             ));
         }
+        let has_templates = templates_of(variables).next().is_some();
         Ok(Response {
-            groups: self.shown_groups(budget)?,
-            hostvars: Pairs(vec![(self.host_name(), Pairs(values))]),
-            warnings: &self.merging.warnings,
+            groups: self.shown_groups(*host, budget)?,
+            hostvars: Pairs(vec![(name, Pairs(values))]),
+            warnings: &self.warnings,
             explain: Explanation {
-                hostvars: Pairs(vec![(self.host_name(), Pairs(definitions))]),
+                hostvars: Pairs(vec![(name, Pairs(definitions))]),
             },
+            resolved: has_templates
+                .then(|| Pairs(vec![(name, KnownValues::of(templates_of(variables)))])),
+            unknown: has_templates
+                .then(|| Pairs(vec![(name, UnknownReasons::of(templates_of(variables)))])),
         })
     }
 
-    fn shown_groups(&self, budget: &Budget) -> Result<Pairs<&str, Vec<&str>>> {
-        let graph = self.merging.graph;
+    fn shown_groups(&self, asked_about: HostId, budget: &Budget) -> Result<Pairs<&str, Vec<&str>>> {
+        let graph = &self.inventory.graph;
         let lists = GroupLists::new(graph, budget)?;
         // Whoever asked about this host knows its name.
         let name = |&host: &HostId| {
-            if host == self.host {
-                self.host_name()
+            if host == asked_about {
+                &graph.host_names[host]
             } else {
                 graph.shown_name(Target::Host(host))
             }

@@ -24,6 +24,7 @@ use crate::inventory::{
     VarsView, refuse_or_skip, resolve_hosts,
 };
 use crate::limits::Budget;
+use crate::playbook;
 use crate::project::Project;
 
 const MODULE: &str = "inventory";
@@ -58,7 +59,7 @@ pub struct Options<'a> {
 /// The options, checked.
 pub struct Query {
     limit: Option<Pattern>,
-    skips_encrypted: bool,
+    pub skips_encrypted: bool,
     resolves: bool,
     merge: MergeOptions,
 }
@@ -176,6 +177,7 @@ impl<'a> From<Assignment<'a>> for Definition<'a> {
             line,
             group,
             value,
+            ..
         }: Assignment<'a>,
     ) -> Self {
         Self {
@@ -187,6 +189,20 @@ impl<'a> From<Assignment<'a>> for Definition<'a> {
                 .map(|resource| resource.address.as_str()),
             priority: provenance.resource().map(|resource| resource.priority),
             value: value.into(),
+        }
+    }
+}
+
+impl<'a> From<&'a playbook::Definition> for Definition<'a> {
+    fn from(definition: &'a playbook::Definition) -> Self {
+        let resource = definition.resource.as_deref();
+        Self {
+            source: &definition.source,
+            line: definition.line,
+            group: definition.group.as_deref(),
+            resource: resource.map(|resource| resource.address.as_str()),
+            priority: resource.map(|resource| resource.priority),
+            value: definition.shown().into(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The POST routes without the server.
 
-use super::{dist_sort, dist_sort_batch, hosts, inventory, merge_vars, rollout};
+use super::{dist_sort, dist_sort_batch, hosts, inventory, merge_vars, plays, rollout};
 use crate::diagnostics::Result;
 use crate::limits::{Budget, Limits};
 
@@ -28,6 +28,8 @@ pub enum Job {
     Hosts,
     /// `POST /rollout`: the fewest batches that keep some rules.
     Rollout,
+    /// `POST /plays`: the hosts of each play, and the values that one host sees there.
+    Plays,
 }
 
 impl Job {
@@ -39,6 +41,7 @@ impl Job {
         Self::Inventory,
         Self::Hosts,
         Self::Rollout,
+        Self::Plays,
     ];
 
     /// Answers the JSON request `body` with the JSON reply.
@@ -50,6 +53,7 @@ impl Job {
             Self::Inventory => inventory::POST,
             Self::Hosts => hosts::POST,
             Self::Rollout => rollout::POST,
+            Self::Plays => plays::POST,
         };
         (endpoint.reply)(body, &Budget::new(limits))
     }

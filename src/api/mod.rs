@@ -12,6 +12,7 @@ pub mod merge_vars;
 pub mod merging;
 pub mod mounted;
 pub mod mounted_dist_sort;
+pub mod plays;
 pub mod previous;
 mod python_repr;
 mod resolved;

@@ -6,9 +6,10 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::views::VariablesByName;
-use super::wire::schema_like;
+use super::wire::{Pairs, schema_like};
 use crate::ids::HostId;
-use crate::inventory::{Graph, HostTemplates, Resolved};
+use crate::inventory::{Graph, HostTemplates, Resolved, Shown};
+use crate::playbook::Explained;
 use crate::value::Value;
 
 /// A value, or `{"sensitive": true}` in its place.
@@ -19,11 +20,11 @@ pub enum Concealed<'a> {
 
 impl<'a> Concealed<'a> {
     /// `None` if it is unknown.
-    pub fn of(resolved: &'a Resolved) -> Option<Self> {
-        match resolved {
-            Resolved::Value(value) => Some(Self::Shown(value)),
-            Resolved::Sensitive(_) => Some(Self::Sensitive),
-            Resolved::Unknown(_) => None,
+    pub fn of(shown: Shown<'a>) -> Option<Self> {
+        match shown {
+            Shown::Value(value) => Some(Self::Shown(value)),
+            Shown::Sensitive => Some(Self::Sensitive),
+            Shown::Unknown => None,
         }
     }
 }
@@ -41,16 +42,24 @@ impl Serialize for Concealed<'_> {
     }
 }
 
-/// The templates of one host that are known.
-pub struct KnownValues<'a>(pub &'a HostTemplates);
+/// The variables that hold a template, each with what it comes to.
+pub fn templates_of(variables: &[Explained]) -> impl Iterator<Item = (&str, &Resolved)> {
+    variables
+        .iter()
+        .filter_map(|variable| Some((variable.name.as_str(), variable.resolved.as_ref()?)))
+}
 
-impl Serialize for KnownValues<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let known = self
-            .0
-            .iter()
-            .filter_map(|(name, resolved)| Some((name.as_str(), Concealed::of(resolved)?)));
-        serializer.collect_map(known)
+/// The templates of one host that are known.
+#[derive(Serialize)]
+pub struct KnownValues<'a>(Pairs<&'a str, Concealed<'a>>);
+
+impl<'a> KnownValues<'a> {
+    pub fn of(templates: impl Iterator<Item = (&'a str, &'a Resolved)>) -> Self {
+        Self(
+            templates
+                .filter_map(|(name, resolved)| Some((name, Concealed::of(resolved.shown())?)))
+                .collect(),
+        )
     }
 }
 
@@ -62,14 +71,16 @@ schema_like!(
 );
 
 /// The others, with the reasons.
-pub struct UnknownReasons<'a>(pub &'a HostTemplates);
+#[derive(Serialize)]
+pub struct UnknownReasons<'a>(Pairs<&'a str, &'a str>);
 
-impl Serialize for UnknownReasons<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().filter_map(|(name, resolved)| match resolved {
-            Resolved::Unknown(reason) => Some((name.as_str(), reason)),
+impl<'a> UnknownReasons<'a> {
+    pub fn of(templates: impl Iterator<Item = (&'a str, &'a Resolved)>) -> Self {
+        let reason = |(name, resolved): (&'a str, &'a Resolved)| match resolved {
+            Resolved::Unknown(reason) => Some((name, reason.as_str())),
             _ => None,
-        }))
+        };
+        Self(templates.filter_map(reason).collect())
     }
 }
 
@@ -84,11 +95,18 @@ pub struct TemplatesByHost<'a> {
 }
 
 impl<'a> TemplatesByHost<'a> {
-    fn iter(self) -> impl Iterator<Item = (&'a str, &'a HostTemplates)> {
+    fn iter(
+        self,
+    ) -> impl Iterator<Item = (&'a str, impl Iterator<Item = (&'a str, &'a Resolved)>)> {
+        let templates = self.templates.iter().map(|templates| {
+            templates
+                .iter()
+                .map(|(name, resolved)| (name.as_str(), resolved))
+        });
         self.hosts
             .iter()
             .map(|&host| &self.graph.host_names[host])
-            .zip(self.templates)
+            .zip(templates)
     }
 }
 
@@ -99,7 +117,7 @@ impl Serialize for ResolvedByHost<'_> {
         serializer.collect_map(
             self.0
                 .iter()
-                .map(|(host, templates)| (host, KnownValues(templates))),
+                .map(|(host, templates)| (host, KnownValues::of(templates))),
         )
     }
 }
@@ -118,7 +136,7 @@ impl Serialize for UnknownByHost<'_> {
         serializer.collect_map(
             self.0
                 .iter()
-                .map(|(host, templates)| (host, UnknownReasons(templates))),
+                .map(|(host, templates)| (host, UnknownReasons::of(templates))),
         )
     }
 }

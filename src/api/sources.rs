@@ -41,7 +41,7 @@ struct ProjectField<'a> {
 #[derive(Deserialize, JsonSchema)]
 #[serde(bound(deserialize = "'de: 'a"))]
 #[schemars(rename = "Project", deny_unknown_fields)]
-struct SentProject<'a> {
+pub struct SentProject<'a> {
     files: Files<'a>,
     /// Paths in it, or lists of hosts, as for `-i`; by default those of its ansible.cfg
     inventory: Option<NameList<'a>>,
@@ -103,10 +103,33 @@ pub fn with_project<Request: JsonSchema>(
     budget: &Budget,
     answer: impl Fn(&Project, Fields) -> Result<Vec<u8>>,
 ) -> Result<Vec<u8>> {
+    with_input(
+        body,
+        budget,
+        |fields| fields.require_one_of::<Request>(["sources", "project"]),
+        answer,
+    )
+}
+
+/// The same for a job that takes no `sources`. If there is no `project`, decoding the fields says so.
+pub fn with_only_a_project(
+    body: &[u8],
+    budget: &Budget,
+    answer: impl Fn(&Project, Fields) -> Result<Vec<u8>>,
+) -> Result<Vec<u8>> {
+    with_input(body, budget, |_| Ok(()), answer)
+}
+
+fn with_input(
+    body: &[u8],
+    budget: &Budget,
+    check: impl Fn(&Fields) -> Result<()>,
+    answer: impl Fn(&Project, Fields) -> Result<Vec<u8>>,
+) -> Result<Vec<u8>> {
     let attempt = |body: &[u8], spelling| {
         with_body(body, budget, |json| {
             let (sources, fields) = read_request(json, spelling)?;
-            fields.require_one_of::<Request>(["sources", "project"])?;
+            check(&fields)?;
             let Some(Object(project)) = fields.peek::<ProjectField>("project")?.project else {
                 return answer(&Project::of_sources(sources), fields);
             };

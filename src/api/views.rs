@@ -63,11 +63,11 @@ pub struct ShownValue<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<serde_json::Value>")]
     value: Option<&'a Value>,
-    /// Stands for `value` where the state marks it sensitive
+    /// Stands for `value` where that was decrypted, or the state marks it sensitive
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "bool")]
     sensitive: Option<bool>,
-    /// Stands for `value` where a plan does not know it yet
+    /// Stands for `value` where a plan does not know it yet, or only a running play does
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "bool")]
     unknown: Option<bool>,

@@ -1,6 +1,7 @@
 //! The doors that need no server: the command line, the Ansible module and the inventory script.
 
 mod commands;
+mod explanation;
 mod flags;
 mod input;
 mod lists;

@@ -2,7 +2,7 @@
 
 use crate::api::endpoint::{MountedEndpoint, PostEndpoint};
 use crate::api::{
-    dist_sort, dist_sort_batch, hosts, inventory, merge_vars, mounted_dist_sort, rollout,
+    dist_sort, dist_sort_batch, hosts, inventory, merge_vars, mounted_dist_sort, plays, rollout,
 };
 
 pub const ROUTES: &[Route] = &[
@@ -12,6 +12,7 @@ pub const ROUTES: &[Route] = &[
     post("/inventory", &inventory::POST),
     post("/hosts", &hosts::POST),
     post("/rollout", &rollout::POST),
+    post("/plays", &plays::POST),
     page("/inventories", Page::Mounts),
     mounted_get("/inventories/{name}", &inventory::MOUNTED),
     mounted_get("/inventories/{name}/hosts", &hosts::MOUNTED),

@@ -1,76 +1,153 @@
-//! `hostorder explain`: each variable's definitions, the winner first, and the rule that decided.
+//! `hostorder explain`.
 
 use std::fmt::Write as _;
 use std::io::Write as _;
 
-use anstyle::{AnsiColor, Style};
-use clap::Args;
+use clap::{Args, ValueHint};
 
-use crate::api::explain;
+use super::plays::{PlaybookFlags, heading};
 use crate::api::inventory::Options;
 use crate::api::wire::lenient::Flag;
+use crate::api::{explain, plays};
+use crate::cli::explanation::describe;
 use crate::cli::flags::MergeFlags;
-use crate::cli::output::{self, FAINT, Format, Plain, column_width};
+use crate::cli::output::{self, FAINT, Format, Plain};
 use crate::cli::project_flags::VarsFlags;
-use crate::diagnostics::{Result, Warnings};
-use crate::inventory::{Assignment, Shown, Variable};
+use crate::diagnostics::{Code, Error, Result};
 use crate::limits::Budget;
-use crate::value::Value;
-
-const KEY: Style = Style::new().bold();
-const WINNER: Style = AnsiColor::Green.on_default();
+use crate::playbook::{Explained, Play};
+use crate::project::Project;
 
 #[derive(Args)]
+#[command(mut_arg("extra_vars", |flag| flag.requires("playbook")), mut_arg("role", |flag| flag.requires("playbook")))]
 pub struct Flags {
     #[command(flatten)]
     vars: VarsFlags,
     /// The host's name
     host: String,
-    /// One variable; all of them by default
+    /// One variable, or a part of one such as db.port; all of them by default
     variable: Option<String>,
+    /// Explain what each play of this playbook sees, with its roles, vars and vars_files
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "decode_json")]
+    playbook: Option<String>,
+    #[command(flatten)]
+    in_playbook: PlaybookFlags,
     #[command(flatten)]
     merge: MergeFlags,
 }
 
 pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<()> {
-    let options = Options {
-        limit: None,
-        skip_encrypted: Some(Flag(flags.vars.skip_encrypted)),
-        resolve: None,
-        merge: flags.merge.options(true)?,
-    };
-    let query = options.check()?;
-    let project = flags.vars.open(budget)?;
-    let inventory = output::until_exit(project.load_for_host(&flags.host, budget)?);
-    // The warnings may say why a host is missing, so they come first.
-    let host = inventory.host(&flags.host);
-    let merging = query.apply(
-        &inventory,
-        &Vec::from_iter(host.clone()),
-        Warnings::default(),
-        budget,
-    )?;
-    output::warn(&merging.warnings);
-    let answer = explain::run(&merging, host?, flags.variable.as_deref(), budget)?;
-    match format {
-        Format::Json => output::print_json(&answer.response(budget)?, budget)?,
-        Format::Text => print_text(&answer, budget)?,
+    let mut project = flags.vars.open(budget)?;
+    match &flags.playbook {
+        Some(playbook) => explain_in_plays(&mut project, playbook, &flags, format, budget)?,
+        None => explain_in_inventory(&project, &flags, format, budget)?,
     }
     if !flags.vars.project.no_project {
         let settings = match project.config_file() {
             Some(file) => format!("settings are from {file}"),
             None => "there is no ansible.cfg".to_owned(),
         };
-        output::note(&format!(
-            "{settings}; playbook and role variables were not considered"
-        ));
+        let left_out = if flags.playbook.is_none() {
+            "; playbook and role variables were not considered"
+        } else {
+            ""
+        };
+        output::note(&format!("{settings}{left_out}"));
     }
     Ok(())
 }
 
-fn print_text(answer: &explain::Answer, budget: &Budget) -> Result<()> {
+fn explain_in_inventory(
+    project: &Project,
+    flags: &Flags,
+    format: Format,
+    budget: &Budget,
+) -> Result<()> {
+    let options = Options {
+        limit: None,
+        skip_encrypted: Some(Flag(flags.vars.skip_encrypted)),
+        resolve: None,
+        merge: flags.merge.options(true)?,
+    };
+    let answer = output::until_exit(explain::run(
+        project,
+        &options.check()?,
+        &flags.host,
+        flags.variable.as_deref(),
+        budget,
+    )?);
+    output::warn(&answer.warnings);
+    if format == Format::Json {
+        return output::print_json(&answer.response(budget)?, budget);
+    }
+    let (_, variables) = answer.found.as_ref().map_err(Clone::clone)?;
+    print(&describe_all(variables, flags, budget)?)
+}
+
+fn explain_in_plays(
+    project: &mut Project,
+    playbook: &str,
+    flags: &Flags,
+    format: Format,
+    budget: &Budget,
+) -> Result<()> {
+    let merge = flags.merge.options(true)?;
+    if let Some(behaviour) = merge.hash_behaviour {
+        project.set_hash_behaviour(behaviour);
+    }
+    let options = plays::Options {
+        strict: merge.strict,
+        ..flags.in_playbook.options(playbook, Some(&flags.host))
+    };
+    let mut query = options.check(budget)?;
+    query.spec.variable.clone_from(&flags.variable);
+    query.spec.is_thorough = true;
+    let mut answer = output::until_exit(plays::run(project, &query, budget)?);
+    output::warn(&answer.warnings);
+    answer.plays.retain(|play| play.variables.is_some());
+    if answer.plays.is_empty() {
+        let error = Error::new(
+            Code::ValueNotFound,
+            format!("no play of {playbook} runs on '{}'", flags.host),
+        );
+        return Err(error.with_hint("`hostorder plays` lists the hosts of each"));
+    }
+    if format == Format::Json {
+        return output::print_json(&answer.response(), budget);
+    }
+
+    // Plays that see the same are shown together.
+    let mut explanations = Vec::<(Vec<&Play>, String)>::new();
+    for play in &answer.plays {
+        let text = describe_all(play.variables.as_deref().unwrap_or_default(), flags, budget)?;
+        budget.keep(text.len())?;
+        match explanations.iter_mut().find(|(_, known)| *known == text) {
+            Some((plays, _)) => plays.push(play),
+            None => explanations.push((vec![play], text)),
+        }
+    }
     let mut text = String::new();
-    for variable in &answer.variables {
+    for (plays, explanation) in explanations {
+        if !text.is_empty() {
+            text.push('\n');
+        }
+        for play in plays {
+            let doubt = if play.hosts.hosts.is_none() {
+                ", if it runs on this host"
+            } else {
+                ""
+            };
+            _ = writeln!(text, "{FAINT}in play{FAINT:#} {}{doubt}", heading(play));
+        }
+        text += &explanation;
+    }
+    budget.limits.check_reply_bytes(text.len())?;
+    print(&text)
+}
+
+fn describe_all(variables: &[Explained], flags: &Flags, budget: &Budget) -> Result<String> {
+    let mut text = String::new();
+    for variable in variables {
         if !text.is_empty() {
             text.push('\n');
         }
@@ -78,86 +155,14 @@ fn print_text(answer: &explain::Answer, budget: &Budget) -> Result<()> {
         budget.limits.check_reply_bytes(text.len())?;
         budget.check_room_for(text.len())?;
     }
-    if text.is_empty() {
-        _ = writeln!(text, "{} has no variables", Plain(answer.host_name()));
+    match &flags.variable {
+        _ if !text.is_empty() => {}
+        Some(variable) => _ = writeln!(text, "{} is not set", Plain(variable)),
+        None => _ = writeln!(text, "{} has no variables", Plain(&flags.host)),
     }
-    output::print(|out| out.write_all(output::in_colour_if_wanted(text).as_bytes()))
+    Ok(text)
 }
 
-fn describe(variable: &Variable, text: &mut String) {
-    let value = show(variable.shown(), usize::MAX);
-    _ = writeln!(
-        text,
-        "{KEY}{}{KEY:#} = {}",
-        Plain(variable.name),
-        Plain(&value)
-    );
-
-    let rows: Vec<_> = variable.assignments.iter().map(Row::new).collect();
-    let place_width = column_width(rows.iter().map(|row| row.place.as_str()));
-    let owner_width = column_width(rows.iter().map(|row| row.owner.as_str()));
-    for (position, row) in rows.iter().enumerate() {
-        let (style, verdict) = match position {
-            0 => (WINNER, "wins "),
-            _ if variable.is_merged => (FAINT, "below"),
-            _ => (FAINT, "loses"),
-        };
-        let (place, owner, value) = (Plain(&row.place), Plain(&row.owner), Plain(&row.value));
-        _ = writeln!(
-            text,
-            "  {style}{verdict}  {place:place_width$}  {owner:owner_width$}  {value}{style:#}"
-        );
-    }
-    if let Some(reason) = variable.reason {
-        let merged = if variable.is_merged {
-            "mappings are merged, and where they differ "
-        } else {
-            ""
-        };
-        _ = writeln!(text, "  why    {merged}{}", Plain(&reason.to_string()));
-    }
-}
-
-/// Where a definition stands, whom it is for, and what it says.
-struct Row {
-    place: String,
-    owner: String,
-    value: String,
-}
-
-impl Row {
-    const MOST_VALUE_LETTERS: usize = 60;
-
-    fn new(assignment: &Assignment) -> Self {
-        let file = assignment.provenance.file().unwrap_or_default();
-        Self {
-            place: match (assignment.provenance.resource(), assignment.line) {
-                (Some(resource), _) => format!(
-                    "{file}: {}, priority {}",
-                    resource.address, resource.priority
-                ),
-                (None, Some(line)) => format!("{file}:{line}"),
-                (None, None) => file.to_owned(),
-            },
-            owner: match assignment.group {
-                Some(group) => format!("group {group}"),
-                None => "host".to_owned(),
-            },
-            value: show(assignment.value, Self::MOST_VALUE_LETTERS),
-        }
-    }
-}
-
-/// As JSON, so that `"80"` and `80` look different.
-fn show(shown: Shown, most_letters: usize) -> String {
-    let json = match shown {
-        Shown::Unknown => return "(not known until apply)".to_owned(),
-        Shown::Sensitive => return "(sensitive)".to_owned(),
-        Shown::Value(Value::Vault(_)) => return "(vault-encrypted)".to_owned(),
-        Shown::Value(value) => serde_json::to_string(value).unwrap_or_default(),
-    };
-    match json.char_indices().nth(most_letters) {
-        Some((end, _)) => format!("{}...", &json[..end]),
-        None => json,
-    }
+fn print(text: &str) -> Result<()> {
+    output::print(|out| out.write_all(output::in_colour_if_wanted(text.to_owned()).as_bytes()))
 }

@@ -5,6 +5,7 @@ mod explain;
 mod hosts;
 mod inventory;
 mod merge_vars;
+mod plays;
 mod rollout;
 
 use std::ffi::OsString;
@@ -46,6 +47,8 @@ enum Command {
     /// The fewest batches that never take down more hosts than the rules allow
     #[command(after_help = rollout::AFTER_HELP)]
     Rollout(JobCommand<rollout::Flags>),
+    /// The hosts of each play of a playbook, and the values that a host will see there
+    Plays(JobCommand<plays::Flags>),
     /// Which definition of a host's variables won, and why
     Explain(JobCommand<explain::Flags>),
     /// Run the HTTP service
@@ -73,6 +76,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::Inventory(job) => job.run(inventory::run),
         Command::Hosts(job) => job.run(hosts::run),
         Command::Rollout(job) => job.run(rollout::run),
+        Command::Plays(job) => job.run(plays::run),
         Command::Explain(job) => job.run(explain::run),
         #[cfg(feature = "server")]
         Command::Serve { settings, limits } => {

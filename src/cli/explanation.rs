@@ -1,0 +1,166 @@
+//! A variable's definitions for a terminal: the winner first, the rule that decided, and what a template comes to.
+
+use std::fmt::Write as _;
+
+use anstyle::{AnsiColor, Style};
+
+use super::output::{FAINT, Plain, column_width};
+use crate::inventory::{Resolved, Shown};
+use crate::playbook::{Definition, Explained, Input, Layer};
+use crate::value::Value;
+
+const KEY: Style = Style::new().bold();
+const WINNER: Style = AnsiColor::Green.on_default();
+const DOUBT: Style = AnsiColor::Yellow.on_default();
+const MOST_LETTERS_IN_A_ROW: usize = 60;
+
+/// Adds the lines about `variable` to `text`.
+pub fn describe(variable: &Explained, text: &mut String) {
+    let value = match (&variable.value, variable.definitions.first()) {
+        (None, Some(winner)) if winner.layer.is_of_inventory() => show(Shown::Unknown, 0),
+        (None, _) => "(not known until the play runs)".to_owned(),
+        _ => show(variable.shown(), usize::MAX),
+    };
+    _ = writeln!(
+        text,
+        "{KEY}{}{KEY:#} = {}",
+        Plain(&variable.name),
+        Plain(&value)
+    );
+    match &variable.resolved {
+        Some(Resolved::Unknown(_)) if variable.value.is_none() => {}
+        Some(Resolved::Unknown(reason)) => {
+            _ = writeln!(text, "  {DOUBT}unknown{DOUBT:#}: it {}", Plain(reason))
+        }
+        Some(resolved) => {
+            _ = writeln!(
+                text,
+                "  gives  {KEY}{}{KEY:#}",
+                Plain(&show(resolved.shown(), usize::MAX))
+            )
+        }
+        None => {}
+    }
+    describe_definitions(variable, text);
+    describe_inputs(&variable.inputs, text);
+    let last_word = variable
+        .resolved
+        .as_ref()
+        .map_or(variable.shown(), Resolved::shown);
+    if matches!(last_word, Shown::Value(value) if looks_false(value)) {
+        _ = writeln!(
+            text,
+            "  {DOUBT}note{DOUBT:#}   this is text, and so true in a condition; test it with `| bool`, or make it a boolean"
+        );
+    }
+}
+
+fn describe_definitions(variable: &Explained, text: &mut String) {
+    let all = || {
+        variable
+            .definitions
+            .iter()
+            .chain(&variable.may_be_replaced_by)
+    };
+    let cells: Vec<_> = all()
+        .map(|definition| (definition.place(), owner(definition)))
+        .collect();
+    let place_width = column_width(cells.iter().map(|(place, _)| place.as_str()));
+    let owner_width = column_width(cells.iter().map(|(_, owner)| owner.as_str()));
+    for (position, (definition, (place, owner))) in all().zip(&cells).enumerate() {
+        let (style, verdict) = match position {
+            _ if position >= variable.definitions.len() => (DOUBT, "later"),
+            0 => (WINNER, "wins "),
+            _ if variable.is_merged => (FAINT, "below"),
+            _ => (FAINT, "loses"),
+        };
+        let value = match definition.shown() {
+            Shown::Unknown if position >= variable.definitions.len() => {
+                "may set it as the play runs".to_owned()
+            }
+            Shown::Unknown if definition.layer == Layer::VarsPrompt => "(asked for)".to_owned(),
+            shown => show(shown, MOST_LETTERS_IN_A_ROW),
+        };
+        let (place, owner, value) = (Plain(place), Plain(owner), Plain(&value));
+        _ = writeln!(
+            text,
+            "  {style}{verdict}  {place:place_width$}  {owner:owner_width$}  {value}{style:#}"
+        );
+    }
+    if let Some(why) = &variable.why {
+        let merged = if variable.is_merged {
+            "mappings are merged, and where they differ "
+        } else {
+            ""
+        };
+        _ = writeln!(text, "  why    {merged}{}", Plain(why));
+    }
+}
+
+fn describe_inputs(inputs: &[Input], text: &mut String) {
+    for input in inputs {
+        _ = write!(
+            text,
+            "  from   {}{}",
+            "  ".repeat(input.depth),
+            Plain(&input.name)
+        );
+        match &input.resolved {
+            Some(Resolved::Unknown(_)) if input.winner.is_none() => {
+                text.push_str(", which no file sets")
+            }
+            Some(Resolved::Unknown(_)) => text.push_str(" = (unknown)"),
+            Some(resolved) => {
+                _ = write!(
+                    text,
+                    " = {}",
+                    Plain(&show(resolved.shown(), MOST_LETTERS_IN_A_ROW))
+                )
+            }
+            None => {}
+        }
+        if let Some(winner) = &input.winner {
+            _ = write!(
+                text,
+                "  {FAINT}{}, {}{FAINT:#}",
+                Plain(&winner.place()),
+                Plain(&owner(winner))
+            );
+        }
+        text.push('\n');
+    }
+}
+
+/// Whom a definition is for, or what it is part of.
+fn owner(definition: &Definition) -> String {
+    match (&definition.group, &definition.role, definition.layer) {
+        (Some(group), ..) => format!("group {group}"),
+        (None, _, layer) if layer.is_of_inventory() => "host".to_owned(),
+        (None, Some(role), Layer::RoleDefaults) => format!("defaults of {role}"),
+        (None, Some(role), Layer::RoleVars) => format!("vars of {role}"),
+        (None, Some(role), Layer::RoleParams) => format!("parameter of {role}"),
+        (None, _, layer) => layer.to_string(),
+    }
+}
+
+fn looks_false(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| {
+        ["false", "no", "off"]
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(text.trim()))
+    })
+}
+
+/// As JSON, so that `"80"` and `80` look different.
+pub fn show(shown: Shown, most_letters: usize) -> String {
+    let json = match shown {
+        Shown::Unknown => return "(not known until apply)".to_owned(),
+        Shown::Sensitive => return "(sensitive)".to_owned(),
+        Shown::Value(Value::Vault(_)) => return "(vault-encrypted)".to_owned(),
+        Shown::Value(value) => serde_json::to_string(value).unwrap_or_default(),
+    };
+    match json.char_indices().nth(most_letters) {
+        Some((end, _)) => format!("{}...", &json[..end]),
+        None => json,
+    }
+}
