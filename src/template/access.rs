@@ -33,7 +33,7 @@ impl Machine<'_> {
             return Ok(object.clone());
         }
         if let Object::Gap(gap) = key {
-            return Err(gap.doubted());
+            return Err(Stop::Gap(gap.clone()));
         }
         let found = match (object, key) {
             _ if object.is_mapping() => self.find(object, key)?,

@@ -43,6 +43,15 @@ impl Machine<'_> {
         }
     }
 
+    /// Adding lists may evaluate their items, and inside a filter a gap among those is an error.
+    pub fn added_in_filter(&mut self, left: &Object, right: &Object) -> Eval<Object> {
+        let sum = self.arithmetic(left, Operator::Add, right)?;
+        if sum.as_collection().is_some() {
+            self.items_in_any_order(&sum)?;
+        }
+        Ok(sum)
+    }
+
     fn chained(&mut self, first: &List, second: &List) -> Eval<List> {
         self.spend_on_items(first.len() + second.len())?;
         self.built(first.iter().chain(second.iter()).collect())

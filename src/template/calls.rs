@@ -105,19 +105,11 @@ impl Machine<'_> {
         Ok(entries)
     }
 
+    /// `count` is left out: Ansible's compares with the items before it has unwrapped them.
     fn list_method(&mut self, list: &List, name: &str, arguments: Arguments) -> Eval<Object> {
         let [wanted] = arguments.exactly()?;
-        match name {
-            "index" => Object::count(self.position(list, &wanted)?.or_unchecked()?),
-            "count" => {
-                let mut count = 0;
-                for item in self.items(&Object::List(list.clone()))? {
-                    count += i64::from(self.equal(&item, &wanted)?);
-                }
-                Ok(Object::Int(count))
-            }
-            _ => Err(Stop::Unchecked),
-        }
+        require(name == "index")?;
+        Object::count(self.position(list, &wanted)?.or_unchecked()?)
     }
 
     fn mapping_method(
@@ -138,6 +130,9 @@ impl Machine<'_> {
         arguments.none()?;
         let items = match name {
             "keys" => return self.keys(mapping),
+            "copy" if matches!(mapping, Object::Dict(_)) => {
+                return self.entries(mapping).and_then(|entries| self.dict(entries));
+            }
             "values" => self.evaluated_entries(mapping)?.into_values().collect(),
             "items" => self.pairs(mapping)?,
             _ => return Err(Stop::Unchecked),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::machine::{Machine, TextIndex};
+use super::machine::{Listing, Machine, TextIndex};
 use super::object::{Dict, Entries, Key, List, Object};
 use super::stop::{Eval, Stop, require};
 use crate::value::Entry;
@@ -65,8 +65,8 @@ impl Machine<'_> {
             Object::Dict(Dict::Built(built)) => {
                 self.gather(built.contents.keys(), |_, key| Ok(key.clone().into()))?
             }
-            Object::Groups => return self.plain(self.world.group_names()?).present(),
-            Object::Hostvars => return self.plain(self.world.host_names()?).present(),
+            Object::Groups => return self.listing(Listing::Groups)?.present(),
+            Object::Hostvars => return self.listing(Listing::Hosts)?.present(),
             Object::Host(..) => return Err(Stop::unknown("needs all the variables of a host")),
             other => return Err(other.refusal()),
         };

@@ -122,6 +122,7 @@ impl Machine<'_> {
         self.work(4)?;
         match written {
             Object::Pending(scope, source) => {
+                self.work(source.len() / 16)?;
                 if is_incomplete
                     && self.trace_of(*scope, source).is_none()
                     && let Err(Stop::Error(error)) = self.force(written.clone())
@@ -130,7 +131,7 @@ impl Machine<'_> {
                 }
                 let mut reads = mem::take(&mut self.run.trace.reads);
                 if let Some(trace) = self.trace_of(*scope, source) {
-                    self.work(10 * trace.reads.len())?;
+                    self.work(5 * trace.reads.len())?;
                     reads.extend(trace.reads.iter().cloned());
                 }
                 self.run.trace.reads = reads;

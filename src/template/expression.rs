@@ -174,6 +174,10 @@ fn used_gap<'o>(left: &'o Object, comparison: Comparison, right: &'o Object) -> 
     match (left, right) {
         _ if is_unknown(left) => Some(left),
         (Object::Gap(_), _) if !is_search => Some(left),
+        (Object::Gap(_), Object::List(list)) => {
+            // It is used only if something is compared with it.
+            matches!(list.get(0), Some(Object::Text(_) | Object::Int(_))).then_some(left)
+        }
         (Object::Gap(_), _) => None,
         (_, Object::Gap(_)) if is_search || left.is_number() || left.as_text().is_ok() => {
             Some(right)

@@ -15,6 +15,8 @@ use crate::cache::BoundedCache;
 use crate::limits::{Budget, Reservation};
 use crate::regex::MeteredRegex;
 
+pub const TASK: &str = "evaluating templates";
+
 pub struct Machine<'a> {
     pub world: Rc<NumberedWorld<'a>>,
     pub budget: &'a Budget,
@@ -22,7 +24,8 @@ pub struct Machine<'a> {
     pub templates: HashMap<SmolStr, Compiled>,
     /// By scope.
     pub memos: Vec<Option<Box<Memo<'a>>>>,
-    pub groups: HashMap<SmolStr, Object>,
+    /// Each with whether it is sensitive.
+    pub listings: HashMap<Listing, (Object, bool)>,
     /// By the address of a long written list or mapping.
     pub indexes: HashMap<usize, TextIndex>,
     /// By their source, with its flags.
@@ -31,6 +34,14 @@ pub struct Machine<'a> {
     /// The templates that are being evaluated, from the outside in.
     pub active: Vec<Active>,
     depth: usize,
+}
+
+/// A list of names that the world gives.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Listing {
+    Group(SmolStr),
+    Groups,
+    Hosts,
 }
 
 #[derive(Clone)]
@@ -121,8 +132,9 @@ impl<'a> Run<'a> {
 impl<'a> Machine<'a> {
     /// Fits a stack of 2 MiB in a debug build.
     const MOST_DEPTH: usize = 200;
-    const MOST_REGEXES: usize = 64;
-    const STEPS_PER_NODE: usize = 10;
+    /// In characters of regex, more or less: a few megabytes.
+    const ROOM_FOR_REGEXES: usize = 20_000;
+    const STEPS_PER_NODE: usize = 5;
 
     pub fn new(world: Rc<NumberedWorld<'a>>, budget: &'a Budget) -> Self {
         Self {
@@ -130,9 +142,9 @@ impl<'a> Machine<'a> {
             budget,
             templates: HashMap::default(),
             memos: Vec::new(),
-            groups: HashMap::default(),
+            listings: HashMap::default(),
             indexes: HashMap::default(),
-            regexes: BoundedCache::new(Self::MOST_REGEXES),
+            regexes: BoundedCache::new(Self::ROOM_FOR_REGEXES),
             run: Run::new(ScopeId(0), budget),
             active: Vec::new(),
             depth: 0,
@@ -140,7 +152,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn work(&self, steps: usize) -> Eval<()> {
-        Ok(self.budget.work(steps, "evaluating templates")?)
+        Ok(self.budget.work(steps, TASK)?)
     }
 
     /// Every recursion goes through here.

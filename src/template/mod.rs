@@ -23,6 +23,8 @@ mod scopes;
 mod stop;
 mod strings;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod variables;
 mod world;
 

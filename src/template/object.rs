@@ -10,6 +10,9 @@ use super::stop::{Eval, Gap, GapKind, OrUnchecked, Stop};
 use super::world::is_template;
 use crate::value::{Entry, Value};
 
+/// Looking through a text of up to this many bytes need not be paid for.
+const SHORT_TEXT: usize = 256;
+
 /// A scope of the world, numbered in the order of first use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ScopeId(pub usize);
@@ -41,7 +44,7 @@ pub enum Object {
     /// What `a if b` gives when `b` is false: empty in text, and no value on its own.
     Blank,
     Gap(Rc<Gap>),
-    /// A template that nothing has needed yet. Only lists and mappings hold one.
+    /// A template that nothing has needed yet, or a long text that may be one. No expression gives one.
     Pending(ScopeId, SmolStr),
 }
 
@@ -81,13 +84,16 @@ impl Object {
             Value::Bool(flag) => Self::Bool(*flag),
             Value::Int(int) => Self::Int(*int),
             Value::Float(number) => float(*number),
+            Value::Number(raw) if raw.get().len() > SHORT_TEXT => Self::Opaque(value.clone()),
             Value::Number(raw) if raw.get().contains(['.', 'e', 'E']) => {
                 float(raw.get().parse().unwrap_or(f64::NAN))
             }
             Value::Number(raw) if raw.get() == "-0" => Self::Int(0),
             Value::Number(_) | Value::Printed(_) => Self::Opaque(value.clone()),
             Value::Text(text) => match scope {
-                Some(scope) if is_template(text) => Self::Pending(scope, text.clone()),
+                Some(scope) if text.len() > SHORT_TEXT || is_template(text) => {
+                    Self::Pending(scope, text.clone())
+                }
                 _ => Self::Text(text.clone()),
             },
             Value::Unsafe(text) => Self::Text(text.clone().into()),

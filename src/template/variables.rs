@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use smol_str::SmolStr;
 
-use super::machine::{Active, Compiled, Finished, Machine, Run, Trace};
+use super::machine::{Active, Compiled, Finished, Listing, Machine, Run, Trace};
 use super::object::{List, Object, ScopeId};
 use super::stop::{Eval, Gap, GapKind, Stop};
 use super::syntax::{Template, parse_template};
-use super::world::{Binding, Read};
+use super::world::{Binding, Read, is_template};
 
 const FUNCTIONS: [&str; 11] = [
     "range",
@@ -25,8 +25,8 @@ const FUNCTIONS: [&str; 11] = [
     "joiner",
 ];
 
-/// Ansible runs out of Python's stack at about twice this.
-const MOST_CHAINED_TEMPLATES: usize = 30;
+/// Ansible runs out of Python's stack somewhere past 30, depending on the filters at each link.
+const MOST_CHAINED_TEMPLATES: usize = 24;
 
 /// An entry of a hash table, with its slack.
 const BYTES_PER_RECORD: usize = 256;
@@ -63,25 +63,32 @@ impl Machine<'_> {
 
     pub fn group(&mut self, name: &SmolStr) -> Eval<Object> {
         self.note(Read::Group(name.clone()))?;
-        if let Some(hosts) = self.groups.get(name) {
-            return Ok(hosts.clone());
-        }
-        self.budget.keep(BYTES_PER_RECORD + name.len())?;
-        let hosts = self.plain(self.world.group(name)?);
-        self.groups.insert(name.clone(), hosts.clone());
-        Ok(hosts)
+        self.listing(Listing::Group(name.clone()))
     }
 
-    /// A list of names from the world.
-    pub fn plain(&mut self, binding: Binding) -> Object {
-        let (object, is_sensitive) = object_of(binding, None, "a group");
+    /// Each is asked for once, so that a long one keeps its index.
+    pub fn listing(&mut self, listing: Listing) -> Eval<Object> {
+        let (names, is_sensitive) = match self.listings.get(&listing) {
+            Some(known) => known.clone(),
+            None => {
+                let (binding, bytes) = match &listing {
+                    Listing::Group(name) => (self.world.group(name)?, name.len()),
+                    Listing::Groups => (self.world.group_names()?, 0),
+                    Listing::Hosts => (self.world.host_names()?, 0),
+                };
+                self.budget.keep(BYTES_PER_RECORD + bytes)?;
+                let found = object_of(binding, None, "a group");
+                self.listings.insert(listing, found.clone());
+                found
+            }
+        };
         self.run.trace.is_sensitive |= is_sensitive;
-        object
+        Ok(names)
     }
 
     fn note(&mut self, read: Read) -> Eval<()> {
         if self.run.trace.reads.insert(read) {
-            self.spend(BYTES_PER_RECORD)?;
+            self.run.memory.add(BYTES_PER_RECORD)?;
         }
         Ok(())
     }
@@ -92,7 +99,7 @@ impl Machine<'_> {
         let (object, is_sensitive) = match self.memo(scope)?.variables.get(name) {
             Some(known) => known.clone(),
             None => {
-                self.work(40)?;
+                self.work(20)?;
                 let found = object_of(self.world.variable(scope, name)?, Some(scope), name);
                 let memo = self.memo(scope)?;
                 memo.memory.add(BYTES_PER_RECORD + 2 * name.len())?;
@@ -113,6 +120,10 @@ impl Machine<'_> {
         let Object::Pending(scope, source) = object else {
             return Ok(object);
         };
+        self.work(10 + source.len() / 16)?;
+        if !is_template(&source) {
+            return Ok(Object::Text(source));
+        }
         let compiled = self.compiled(&source)?;
         let template = match compiled.template {
             Ok(template) => template,
@@ -174,7 +185,7 @@ impl Machine<'_> {
 
     fn run_template(&mut self, template: &Template, active: Active) -> Eval<Object> {
         self.reach(0)?;
-        self.work(60)?;
+        self.work(30)?;
         let (scope, id) = (active.scope, active.template);
         let outer = mem::replace(&mut self.run, Run::new(scope, self.budget));
         self.active.push(active);
@@ -212,7 +223,6 @@ impl Machine<'_> {
     }
 
     fn compiled(&mut self, source: &SmolStr) -> Eval<Compiled> {
-        self.work(10 + source.len() / 16)?;
         if let Some(compiled) = self.templates.get(source) {
             return Ok(compiled.clone());
         }

@@ -17,6 +17,8 @@ pub trait World {
     fn variable(&self, scope: Self::Scope, name: &str) -> Result<Binding>;
 
     /// The scope of `hostvars[name]`, if there is such a host.
+    ///
+    /// To Ansible, `localhost` always is one. In a scope that is reached this way, `hostvars` itself is undefined.
     fn host(&self, name: &str) -> Result<Option<Self::Scope>>;
 
     /// `groups[name]`: a list of names, which may be unordered, unknown or undefined.
@@ -91,18 +93,14 @@ pub enum Outcome {
 
 /// Whether Ansible hands this text to Jinja.
 pub fn is_template(text: &str) -> bool {
-    text.starts_with(SETTINGS_HEADER) || find_opener(text).is_some()
+    text.starts_with(SETTINGS_HEADER)
+        || (text.contains('{') && OPENERS.iter().any(|opener| text.contains(opener)))
 }
 
 /// Starts a first line that changes Jinja's settings.
 pub(super) const SETTINGS_HEADER: &str = "#jinja2:";
 
-/// Where the first tag or comment starts.
-pub(super) fn find_opener(text: &str) -> Option<usize> {
-    let bytes = text.as_bytes();
-    memchr::memchr_iter(b'{', bytes)
-        .find(|at| matches!(bytes.get(at + 1), Some(b'{' | b'%' | b'#')))
-}
+pub(super) const OPENERS: [&str; 3] = ["{{", "{%", "{#"];
 
 /// Whether any [`Value::Text`] in it is a template.
 pub fn holds_template(value: &Value) -> bool {

@@ -65,19 +65,3 @@ pub fn quote(machine: &mut Machine, input: Object, arguments: Arguments) -> Eval
     let escaped = machine.replaced(&text, "'", r#"'"'"'"#, -1)?;
     Ok(Object::Text(format_smolstr!("'{}'", escaped.as_text()?)))
 }
-
-pub fn urlencode(machine: &mut Machine, input: Object, arguments: Arguments) -> Eval<Object> {
-    arguments.none()?;
-    let text = machine.scalar_string(&input)?;
-    machine.spend(text.len().saturating_mul(6))?;
-    machine.work(text.len().saturating_mul(4))?;
-    let mut encoded = String::new();
-    for byte in text.bytes() {
-        if byte.is_ascii_alphanumeric() || b"_.-~/".contains(&byte) {
-            encoded.push(byte.into());
-        } else {
-            encoded.push_str(&format_smolstr!("%{byte:02X}"));
-        }
-    }
-    Ok(Object::Text(encoded.into()))
-}

@@ -4,7 +4,6 @@ use crate::template::arguments::{Argument, Arguments};
 use crate::template::machine::Machine;
 use crate::template::object::{List, Object};
 use crate::template::stop::{Eval, OrUnchecked, Stop, require};
-use crate::template::syntax::Operator;
 
 pub fn length(machine: &mut Machine, input: Object, arguments: Arguments) -> Eval<Object> {
     arguments.none()?;
@@ -77,7 +76,7 @@ pub fn sum(machine: &mut Machine, input: Object, arguments: Arguments) -> Eval<O
     for item in machine.attributes_of(items, attribute)? {
         // How floats are summed depends on the version of Python.
         require(!matches!(item, Object::Float(_)))?;
-        total = machine.arithmetic(&total, Operator::Add, &item)?;
+        total = machine.added_in_filter(&total, &item)?;
     }
     Ok(total)
 }

@@ -5,7 +5,6 @@ use crate::template::arguments::Arguments;
 use crate::template::machine::Machine;
 use crate::template::object::{Entries, Key, Object};
 use crate::template::stop::{Eval, OrUnchecked, Stop, require};
-use crate::template::syntax::Operator;
 
 pub fn items(machine: &mut Machine, input: Object, arguments: Arguments) -> Eval<Object> {
     arguments.none()?;
@@ -129,8 +128,8 @@ impl Merge<'_> {
         }
         match self.lists {
             "keep" => Ok(old),
-            "append" | "append_rp" => machine.arithmetic(&old, Operator::Add, &new),
-            _ => machine.arithmetic(&new, Operator::Add, &old),
+            "append" | "append_rp" => machine.added_in_filter(&old, &new),
+            _ => machine.added_in_filter(&new, &old),
         }
     }
 }

@@ -14,4 +14,5 @@ mod sets;
 mod sorting;
 mod table;
 mod text;
+mod urls;
 mod versions;

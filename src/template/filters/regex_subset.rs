@@ -14,6 +14,10 @@ pub struct Traits {
     pub has_end_anchor: bool,
     /// Alternatives or lazy repeats: where it matches nothing, it might also match something.
     pub has_choices: bool,
+    /// Lookarounds and `\b` make the engine backtrack, and run a pass over the text at each try.
+    pub lookarounds: usize,
+    /// How many characters it names, with counted repeats written out.
+    pub size: usize,
 }
 
 struct Scanner<'p> {
@@ -51,12 +55,17 @@ pub fn traits_of(regex: &str) -> Eval<Traits> {
     };
     scanner.alternatives()?;
     require(scanner.letters.next().is_none())?;
+    require(
+        scanner.traits.size <= Scanner::MOST_SIZE
+            && scanner.traits.lookarounds <= Scanner::MOST_LOOKAROUNDS,
+    )?;
     Ok(scanner.traits)
 }
 
 impl Scanner<'_> {
     const MOST_DEPTH: usize = 8;
-    const MOST_REPEATS: usize = 1000;
+    const MOST_SIZE: usize = 500;
+    const MOST_LOOKAROUNDS: usize = 8;
 
     fn skip(&mut self, letter: char) -> bool {
         self.letters.next_if_eq(&letter).is_some()
@@ -86,6 +95,8 @@ impl Scanner<'_> {
     }
 
     fn repeated(&mut self, first: char) -> Eval<Shape> {
+        let size_before = self.traits.size;
+        self.traits.size += 1;
         let (atom, has_inner_group) = match first {
             '(' => self.group()?,
             _ => (self.atom(first)?, false),
@@ -95,7 +106,12 @@ impl Scanner<'_> {
             Some('?') => (0, false),
             Some('*') => (0, true),
             Some('+') => (1, true),
-            Some(_) => (self.counts()?, true),
+            Some(_) => {
+                let (least, copies) = self.counts()?;
+                self.traits.size += (self.traits.size - size_before) * (copies - 1);
+                require(self.traits.size <= Self::MOST_SIZE)?;
+                (least, true)
+            }
         };
         self.traits.has_choices |= self.skip('?');
         // The engines differ on what the groups hold after an empty round, or a round that skips them.
@@ -107,25 +123,24 @@ impl Scanner<'_> {
         })
     }
 
-    /// Reads `2}`, `2,}` or `2,5}`, and gives the least.
-    fn counts(&mut self) -> Eval<usize> {
+    /// Reads `2}`, `2,}` or `2,5}`. Gives the least, and how many copies the engine makes.
+    fn counts(&mut self) -> Eval<(usize, usize)> {
         let least = self.number()?;
-        let most = match self.skip(',') {
-            true if self.letters.peek() == Some(&'}') => usize::MAX,
+        let copies = match self.skip(',') {
+            true if self.letters.peek() == Some(&'}') => least + 1,
             true => self.number()?,
             false => least,
         };
-        require(self.skip('}') && least <= most && most > 0)?;
-        Ok(least)
+        require(self.skip('}') && least <= copies && copies > 0)?;
+        Ok((least, copies))
     }
 
     fn number(&mut self) -> Eval<usize> {
-        let digits: String =
-            std::iter::from_fn(|| self.letters.next_if(char::is_ascii_digit)).collect();
+        let digits = std::iter::from_fn(|| self.letters.next_if(char::is_ascii_digit));
         digits
-            .parse()
-            .ok()
-            .filter(|number| *number <= Self::MOST_REPEATS)
+            .collect::<String>()
+            .parse::<u8>()
+            .map(usize::from)
             .or_unchecked()
     }
 
@@ -141,6 +156,7 @@ impl Scanner<'_> {
             '\\' if self.skip('A') => Ok(Shape::NOTHING),
             '\\' if self.skip('b') => {
                 self.traits.needs_ascii = true;
+                self.traits.lookarounds += 1;
                 Ok(Shape::NOTHING)
             }
             '\\' => self.escape().map(|_| Shape::LETTER),
@@ -215,6 +231,7 @@ impl Scanner<'_> {
         self.depth -= 1;
         require(self.skip(')'))?;
         if is_lookaround {
+            self.traits.lookarounds += 1;
             require(!inside.has_group && (inside.has_fixed_width || !is_behind))?;
             return Ok((Shape::NOTHING, false));
         }

@@ -5,15 +5,14 @@ use std::rc::Rc;
 
 use smol_str::SmolStr;
 
-use super::regex_subset::traits_of;
+use super::regex_subset::{Traits, traits_of};
 use crate::diagnostics::Code;
 use crate::regex::MeteredRegex;
 use crate::template::arguments::{Argument, Arguments};
-use crate::template::machine::Machine;
+use crate::template::machine::{Machine, TASK};
 use crate::template::object::Object;
 use crate::template::stop::{Eval, OrUnchecked, Stop, require};
 
-const TASK: &str = "evaluating templates";
 const MOST_REGEX_BYTES: usize = 2000;
 
 /// Where each group of one match is.
@@ -23,7 +22,7 @@ type Groups = Vec<Option<Range<usize>>>;
 struct Search {
     regex: Rc<MeteredRegex>,
     text: SmolStr,
-    has_choices: bool,
+    traits: Traits,
 }
 
 impl Search {
@@ -60,16 +59,34 @@ impl Search {
         )?;
         require(!traits.has_end_anchor || flags.contains('m') || !text.ends_with('\n'))?;
         Ok(Self {
-            regex: compiled(machine, format!("(?{flags}:{regex})"))?,
+            regex: compiled(machine, format!("(?{flags}:{regex})"), &traits)?,
             text,
-            has_choices: traits.has_choices,
+            traits,
         })
     }
 
-    fn from(&self, machine: &mut Machine, start: usize) -> Eval<Option<Groups>> {
-        Ok(self
+    fn first_from(&self, machine: &mut Machine, start: usize) -> Eval<Option<Groups>> {
+        let length = self.text.len() - start;
+        let passes = if self.traits.lookarounds > 0 {
+            1 + length / 8
+        } else {
+            1
+        };
+        machine.work(
+            length
+                .saturating_mul(passes)
+                .saturating_mul(self.traits.size),
+        )?;
+        match self
             .regex
-            .groups(&self.text, start, |steps| machine.budget.work(steps, TASK))?)
+            .groups(&self.text, start, |steps| machine.budget.work(steps, TASK))
+        {
+            // If the job still has steps left, it was the regex that backtracked too much.
+            Err(error) if error.code() == Code::LimitExceeded => {
+                machine.work(0).and(Err(Stop::Unchecked))
+            }
+            other => Ok(other?),
+        }
     }
 
     /// The first `most` matches. Like Python, it allows an empty one right after one that is not.
@@ -77,7 +94,7 @@ impl Search {
         let mut matches = Vec::new();
         let mut start = 0;
         while matches.len() < most
-            && let Some(groups) = self.from(machine, start)?
+            && let Some(groups) = self.first_from(machine, start)?
         {
             let whole = whole(&groups)?;
             machine.spend_on_items(1 + groups.len())?;
@@ -88,7 +105,7 @@ impl Search {
                     break;
                 };
                 // Python would now look for a longer match in the same place.
-                require(!self.has_choices)?;
+                require(!self.traits.has_choices)?;
                 start += next.len_utf8();
             }
         }
@@ -160,10 +177,13 @@ fn leading_flags(regex: &str) -> (String, &str) {
     }
 }
 
-fn compiled(machine: &mut Machine, source: String) -> Eval<Rc<MeteredRegex>> {
+fn compiled(machine: &mut Machine, source: String, traits: &Traits) -> Eval<Rc<MeteredRegex>> {
     if let Some(regex) = machine.regexes.get(&source) {
         return Ok(regex.clone());
     }
+    // A class such as `\w` has hundreds of states, for the sake of Unicode.
+    let size = traits.size * if traits.needs_ascii { 10 } else { 1 };
+    machine.work(2000 * size)?;
     let regex = match MeteredRegex::anywhere(&source, |steps| machine.budget.work(steps, TASK)) {
         Err(error) if error.code() == Code::InvalidPattern => return Err(Stop::Unchecked),
         other => Rc::new(other?),
@@ -171,7 +191,9 @@ fn compiled(machine: &mut Machine, source: String) -> Eval<Rc<MeteredRegex>> {
     // Python refuses a name that is used twice.
     let names: foldhash::HashSet<&str> = regex.group_names().flatten().collect();
     require(names.len() == source.matches("(?P<").count())?;
-    machine.regexes.insert(source, regex.clone(), 1);
+    machine
+        .regexes
+        .insert(source, regex.clone(), 100 + size + 500 * traits.lookarounds);
     Ok(regex)
 }
 
@@ -184,7 +206,7 @@ pub fn matches(
     let [regex, ignores_case, is_multiline] =
         arguments.bind(["pattern", "ignorecase", "multiline"])?;
     let search = Search::new(machine, &input, &regex.text()?, ignores_case, is_multiline)?;
-    match search.from(machine, 0)? {
+    match search.first_from(machine, 0)? {
         Some(groups) => Ok(name != "match" || whole(&groups)?.start == 0),
         None => Ok(false),
     }
@@ -235,7 +257,7 @@ pub fn search(machine: &mut Machine, input: Object, mut arguments: Arguments) ->
         require(rest.is_empty() && !is_number_in_brackets)?;
         numbers.push(number);
     }
-    let Some(groups) = search.from(machine, 0)? else {
+    let Some(groups) = search.first_from(machine, 0)? else {
         return Ok(Object::None);
     };
     let group = |machine: &mut Machine, number| {

@@ -3,7 +3,7 @@
 use crate::template::arguments::{Argument, Arguments};
 use crate::template::machine::Machine;
 use crate::template::object::Object;
-use crate::template::stop::{Eval, OrUnchecked, require};
+use crate::template::stop::{Eval, OrUnchecked, Stop, require};
 use crate::template::syntax::Plugin;
 
 /// The keys that an argument such as `attribute='a.b.0'` stands for.
@@ -31,8 +31,11 @@ fn follow(
     for key in path {
         machine.work(4)?;
         item = machine.item(&item, key, false)?;
-        if let Some(default) = default.filter(|_| item.is_undefined()) {
-            item = default.clone();
+        match default {
+            Some(default) if item.is_undefined() => item = default.clone(),
+            // A quirk: this default also replaces errors.
+            Some(_) => item = machine.caught(item.doubting(), "an attribute")?,
+            None => {}
         }
     }
     Ok(item)
@@ -114,4 +117,30 @@ pub fn extract(machine: &mut Machine, input: Object, arguments: Arguments) -> Ev
         key => path.extend(key),
     }
     follow(machine, container.required()?, &path, None)
+}
+
+/// Pairs each item with each member of a list that it holds.
+pub fn subelements(machine: &mut Machine, input: Object, arguments: Arguments) -> Eval<Object> {
+    let [dotted, skips_missing] = arguments.bind(["subelements", "skip_missing"])?;
+    let (dotted, skips_missing) = (dotted.text()?, skips_missing.flag_or(false)?);
+    require(matches!(input, Object::List(_)))?;
+    let path = machine.texts(dotted.split('.'))?;
+    let mut pairs = Vec::new();
+    'items: for item in machine.items(&input)? {
+        let mut inner = item.clone();
+        for key in &path {
+            require(matches!(inner, Object::Dict(_)))?;
+            match machine.find(&inner, key)? {
+                Some(found) => inner = machine.force(found)?.doubting()?,
+                None if skips_missing => continue 'items,
+                None => return Err(Stop::Unchecked),
+            }
+        }
+        require(matches!(inner, Object::List(_)))?;
+        for member in machine.items(&inner)? {
+            let pair = machine.tuple(vec![item.clone(), member])?;
+            machine.push(&mut pairs, pair)?;
+        }
+    }
+    machine.list(pairs)
 }

@@ -6,7 +6,7 @@ use super::sorting::{are_identical, keys_of};
 use crate::template::arguments::Arguments;
 use crate::template::machine::Machine;
 use crate::template::object::{Entries, Key, Object};
-use crate::template::stop::{Eval, Stop};
+use crate::template::stop::{Eval, Stop, require};
 
 type Set = IndexSet<Key, foldhash::fast::RandomState>;
 
@@ -73,7 +73,8 @@ pub fn operation(
         machine.items_in_any_order(&other)?,
     );
     if left.iter().chain(&right).any(is_unhashable) {
-        return Err(Stop::Unchecked);
+        require(matches!((input, other), (Object::List(_), Object::List(_))))?;
+        return by_comparison(machine, name, left, right);
     }
     let (left, right) = (set_of(machine, &left)?, set_of(machine, &right)?);
     let keys: Vec<&Key> = match name {
@@ -84,6 +85,25 @@ pub fn operation(
     };
     let items = machine.gather(keys, |_, key| Ok(key.clone().into()))?;
     machine.built(items).map(Object::unordered)
+}
+
+fn by_comparison(
+    machine: &mut Machine,
+    name: &str,
+    left: Vec<Object>,
+    right: Vec<Object>,
+) -> Eval<Object> {
+    if name == "union" {
+        return distinct(machine, [left, right].concat());
+    }
+    require(name != "symmetric_difference")?;
+    let mut kept = Vec::new();
+    for item in left {
+        if machine.position_among(&item, &right)?.is_some() == (name == "intersect") {
+            kept.push(item);
+        }
+    }
+    distinct(machine, kept)
 }
 
 pub fn inclusion(

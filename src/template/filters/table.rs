@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use super::{
     encodings, fallbacks, json, lists, mappings, numbers, predicates, regexes, selection, sets,
-    sorting, text, versions,
+    sorting, text, urls, versions,
 };
 use crate::template::arguments::Arguments;
 use crate::template::machine::Machine;
@@ -70,13 +70,15 @@ fn filter(name: &str) -> Option<Function> {
         "round" => Filter(numbers::round),
         "sort" => Filter(sorting::sort),
         "string" => Filter(text::string),
+        "subelements" => Filter(selection::subelements),
         "sum" => Filter(lists::sum),
         "ternary" => TakesGaps(fallbacks::ternary),
         "title" => Filter(text::title),
         "to_json" | "to_nice_json" => Family(json::to_json),
         "type_debug" => TakesGaps(fallbacks::type_debug),
         "unique" => Filter(sets::unique),
-        "urlencode" => Filter(encodings::urlencode),
+        "urlencode" => Filter(urls::encode),
+        "urlsplit" => Filter(urls::split),
         "zip" => Filter(lists::zip),
         _ => return None,
     })

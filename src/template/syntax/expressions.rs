@@ -9,6 +9,7 @@ use crate::template::object::Object;
 use crate::template::stop::{Eval, OrUnchecked, Stop, require};
 
 const LEVELS_PER_BRACKET: usize = 3;
+const MOST_CONDITIONS_IN_A_ROW: usize = 4;
 
 type Rule<'s> = fn(&mut Parser<'s>) -> Eval<Expr>;
 
@@ -29,18 +30,22 @@ impl<'s> Parser<'s> {
     pub fn expression(&mut self) -> Eval<Expr> {
         self.nested(LEVELS_PER_BRACKET, |parser| {
             let plugins_before = parser.optional.len();
-            let result = parser.or()?;
-            if !parser.skip("if") {
-                return Ok(result);
+            let mut result = parser.or()?;
+            let mut levels = 0;
+            while parser.skip("if") {
+                // Each one wraps all that came before it, whose depth has already been counted.
+                levels += 1;
+                require(levels <= MOST_CONDITIONS_IN_A_ROW)?;
+                let condition = parser.or()?;
+                let otherwise = if parser.skip("else") {
+                    parser.expression()?
+                } else {
+                    Expr::Literal(Object::Blank)
+                };
+                parser.optional.truncate(plugins_before);
+                result = Expr::Conditional(Box::new([condition, result, otherwise]));
             }
-            let condition = parser.or()?;
-            let otherwise = if parser.skip("else") {
-                parser.expression()?
-            } else {
-                Expr::Literal(Object::Blank)
-            };
-            parser.optional.truncate(plugins_before);
-            Ok(Expr::Conditional(Box::new([condition, result, otherwise])))
+            Ok(result)
         })
     }
 

@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use crate::limits::Budget;
 use crate::template::stop::{Eval, OrUnchecked, Stop, require};
-use crate::template::world::find_opener;
+use crate::template::world::OPENERS;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token<'s> {
@@ -42,6 +42,8 @@ pub struct Lexer<'s, 'b> {
 impl<'s, 'b> Lexer<'s, 'b> {
     /// A token, and its share of the tree that is kept.
     const BYTES_PER_TOKEN: usize = 160;
+    /// Names are compared and copied without being paid for.
+    const MOST_NAME_BYTES: usize = 200;
 
     pub fn new(source: &'s str, budget: &'b Budget) -> Self {
         Self {
@@ -193,7 +195,10 @@ impl<'s, 'b> Lexer<'s, 'b> {
     fn token(&mut self, tag: Tag) -> Eval<Token<'s>> {
         match self.rest.as_bytes() {
             [b'0'..=b'9', ..] => self.number(),
-            [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => Ok(Token::Word(self.take_while(is_in_name))),
+            [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
+                let name = self.take_while(is_in_name);
+                require(name.len() <= Self::MOST_NAME_BYTES).map(|()| Token::Word(name))
+            }
             [quote @ (b'\'' | b'"'), ..] => {
                 let written = self.quoted(*quote)?;
                 // A quirk: Ansible keeps every backslash inside `{{ }}`, even one before a quote.
@@ -251,6 +256,11 @@ impl<'s, 'b> Lexer<'s, 'b> {
 
 fn is_in_name(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_'
+}
+
+fn find_opener(text: &str) -> Option<usize> {
+    let mut braces = memchr::memchr_iter(b'{', text.as_bytes());
+    braces.find(|at| OPENERS.iter().any(|opener| text[*at..].starts_with(opener)))
 }
 
 fn after_keyword<'s>(text: &'s str, keyword: &str) -> Option<&'s str> {
