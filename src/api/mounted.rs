@@ -148,11 +148,7 @@ fn hide_variables(mut inventory: Inventory, kept: &[String], budget: &Budget) ->
         return Err(Error::new(Code::InvalidSource, &slip.msg).at(slip.place()));
     }
     inventory.warnings.hide_variables();
-    inventory.variables = if kept.is_empty() {
-        Default::default()
-    } else {
-        inventory.variables.keeping_only(kept, budget)?
-    };
+    inventory.keep_only_for_labels(kept, budget)?;
     Ok(inventory)
 }
 

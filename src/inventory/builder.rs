@@ -351,6 +351,7 @@ impl<'b> InventoryBuilder<'b> {
             warnings: self.warnings,
             locked: Vec::new(),
             vars_read_for: None,
+            kept_templates: HashMap::default(),
         })
     }
 

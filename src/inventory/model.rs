@@ -1,12 +1,14 @@
 //! An inventory, and the questions that it answers.
 
+use foldhash::HashMap;
+
 use super::explanation::Variable;
 use super::graph::{Graph, LOCALHOST_NAMES, Span};
 use super::locked::Locked;
 use super::pattern::Pattern;
 use super::play::{Play, PlaySpec, Purpose};
 use super::precedence::VarsView;
-use super::resolution::{Resolved, resolve_hosts};
+use super::resolved::Resolved;
 use super::resolver::Resolver;
 use super::scope::Scope;
 use super::selector::{Selection, Selector};
@@ -28,6 +30,8 @@ pub struct Inventory {
     pub(crate) locked: Vec<Locked>,
     /// The hosts whose vars files were read. `None` if none were.
     pub(crate) vars_read_for: Option<Scope>,
+    /// Where only the variables of labels were kept: what the templates among them had come to, by name.
+    pub(super) kept_templates: HashMap<String, HashMap<HostId, Resolved>>,
 }
 
 impl Inventory {
@@ -145,16 +149,6 @@ impl Inventory {
             return Err((*error).clone());
         }
         Resolver::new(self.view()).explain(host, budget)
-    }
-
-    /// Those of a host's variables that hold a template, each with what it comes to outside any play.
-    pub fn resolve(&self, host: HostId, budget: &Budget) -> Result<Vec<(String, Resolved)>> {
-        let templates = resolve_hosts(self, self.view(), &[host], false, budget)?;
-        Ok(templates
-            .into_iter()
-            .flatten()
-            .map(|(name, resolved)| (name.into(), resolved))
-            .collect())
     }
 
     /// Its variables under its own settings.

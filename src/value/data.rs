@@ -155,6 +155,21 @@ impl Value {
         }
     }
 
+    /// A scalar as a template would print it.
+    pub(crate) fn printed(&self) -> Option<SmolStr> {
+        Some(match self {
+            Self::Null => "None".into(),
+            Self::Bool(true) => "True".into(),
+            Self::Bool(false) => "False".into(),
+            Self::Int(int) => int.to_smolstr(),
+            Self::Float(float) => format_smolstr!("{float:?}"),
+            Self::Number(raw) => raw.get().into(),
+            Self::Text(text) => text.clone(),
+            Self::Printed(text) | Self::Unsafe(text) => text.clone().into(),
+            Self::Vault(_) | Self::List(_) | Self::Map(_) => return None,
+        })
+    }
+
     /// What Python's `int()` makes of it.
     pub(crate) fn python_int(&self) -> Option<i64> {
         match self {

@@ -1,0 +1,188 @@
+//! The values of a label, and reading them from a variable.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use super::model::Inventory;
+use super::precedence::VarsView;
+use super::resolved::Resolved;
+use super::resolver::Resolver;
+use super::scopes::Scopes;
+use crate::diagnostics::{Code, Error, Result};
+use crate::ids::{HostId, IdVec, LabelValueId};
+use crate::limits::Budget;
+use crate::names::Names;
+use crate::template::{Evaluator, holds_template};
+use crate::value::Value;
+use crate::vars::Target;
+
+/// One value of a label.
+#[derive(Debug)]
+pub struct LabelValue {
+    /// The text of the variable, or the name of the group.
+    pub text: String,
+    /// Whether people may not see that.
+    pub is_sensitive: bool,
+    /// Those of the hosts in question that have it. There is at least one.
+    pub hosts: Vec<HostId>,
+}
+
+impl LabelValue {
+    /// Its text, for a message.
+    pub fn shown(&self) -> &str {
+        if self.is_sensitive {
+            "(sensitive)"
+        } else {
+            &self.text
+        }
+    }
+}
+
+/// Reads a `var:` label.
+pub struct VariableReader<'a> {
+    pub name: &'a str,
+    pub inventory: &'a Inventory,
+    /// It has no other variable than this one.
+    pub view: VarsView<'a>,
+    pub budget: &'a Budget,
+}
+
+const NOT_KNOWN: &str = "is not known until apply";
+
+impl VariableReader<'_> {
+    pub fn read(&self, hosts: &[HostId]) -> Result<Vec<LabelValue>> {
+        let Self {
+            name, view, budget, ..
+        } = *self;
+        let templates = match self.inventory.kept_templates.get(name) {
+            Some(templates) => Cow::Borrowed(templates),
+            None => Cow::Owned(self.resolve_templates(hosts)?),
+        };
+        Resolver::pay_for(view, hosts, budget)?;
+        let mut resolver = Resolver::new(view);
+        let mut texts = Names::<LabelValueId>::default();
+        let mut values = IdVec::default();
+        for &host in hosts {
+            let fault = |complaint: &str| {
+                let host = view.graph.describe(Target::Host(host));
+                Error::new(
+                    Code::InvalidLabel,
+                    format!("var:{name} of {host} {complaint}"),
+                )
+            };
+            let contests = resolver.contests(host);
+            let Some(contest) = contests.iter().next() else {
+                match contests.unknown_map() {
+                    Some(_) => return Err(fault(NOT_KNOWN)),
+                    None => continue,
+                }
+            };
+            let fault = |complaint: &str| {
+                fault(complaint).at(view.variables.place(contest.winner.definition.origin))
+            };
+            let written = contest
+                .value(view.behaviour)
+                .ok_or_else(|| fault(NOT_KNOWN))?;
+            let (value, is_sensitive) = match templates.get(&host) {
+                None => (&*written, contest.is_sensitive(view.behaviour)),
+                Some(Resolved::Value(value)) => (value, false),
+                Some(Resolved::Sensitive(value)) => (value, true),
+                Some(Resolved::Unknown(reason)) => return Err(fault(reason)),
+            };
+            let text = match (value, value.printed()) {
+                (Value::Null, _) => continue,
+                (_, Some(text)) if text.is_empty() => continue,
+                (_, Some(text)) => text,
+                (Value::Vault(_), _) => {
+                    return Err(fault("is encrypted, and there is no password for it"));
+                }
+                _ => return Err(fault("must be a single value, and not a list or a mapping")),
+            };
+            budget.work(text.len() / 16, "labelling the hosts")?;
+            let (id, is_new) = texts.insert(&text, budget)?;
+            if is_new {
+                budget.keep(text.len())?;
+                values.push(
+                    LabelValue {
+                        text: text.into(),
+                        is_sensitive: false,
+                        hosts: Vec::new(),
+                    },
+                    budget,
+                )?;
+            }
+            values[id].is_sensitive |= is_sensitive;
+            budget.push(&mut values[id].hosts, host)?;
+        }
+        Ok(values.into_vec())
+    }
+
+    /// For those of `hosts` whose value holds a template, what that comes to.
+    pub fn resolve_templates(&self, hosts: &[HostId]) -> Result<HashMap<HostId, Resolved>> {
+        let Self {
+            name,
+            inventory,
+            view,
+            budget,
+        } = *self;
+        let mut templates = HashMap::default();
+        let mut definitions = view
+            .graph
+            .group_targets()
+            .chain(view.graph.host_targets())
+            .flat_map(|target| view.variables.of(target));
+        if !definitions.any(|definition| holds_template(&definition.value)) {
+            return Ok(templates);
+        }
+        // Whoever asks about a host with a locked file has chosen to go without that.
+        let skips_locked = !inventory.locked_for(hosts).is_empty();
+        let scopes = Scopes::new(inventory, inventory.view(), skips_locked, budget)?;
+        let mut evaluator = Evaluator::new(&scopes, budget);
+        Resolver::pay_for(view, hosts, budget)?;
+        let mut resolver = Resolver::new(view);
+        for &host in hosts {
+            let value = resolver
+                .contests(host)
+                .iter()
+                .next()
+                .and_then(|contest| contest.value(view.behaviour));
+            if value.is_some_and(|value| holds_template(&value)) {
+                budget.keep(2 * size_of::<(HostId, Resolved)>())?;
+                templates.insert(
+                    host,
+                    Resolved::new(evaluator.variable(Some(host), name)?, budget)?,
+                );
+                evaluator.forget(Some(host));
+            }
+        }
+        Ok(templates)
+    }
+}
+
+impl Inventory {
+    /// Drops every variable but `names`. Their templates are first filled in, since they may need the others.
+    pub(crate) fn keep_only_for_labels(&mut self, names: &[String], budget: &Budget) -> Result<()> {
+        let hosts: Vec<_> = self.graph.listed_hosts().collect();
+        for name in names {
+            let variables = self.variables.keeping_only(&[name], budget)?;
+            let view = VarsView {
+                variables: &variables,
+                ..self.view()
+            };
+            let templates = VariableReader {
+                name,
+                inventory: self,
+                view,
+                budget,
+            }
+            .resolve_templates(&hosts)?;
+            self.kept_templates.insert(name.clone(), templates);
+        }
+        self.variables = match names {
+            [] => Default::default(),
+            _ => self.variables.keeping_only(names, budget)?,
+        };
+        Ok(())
+    }
+}
