@@ -1,6 +1,7 @@
 //! Readers for what users write and what their tools print. Those of inventories report to an `InventoryBuilder`.
 
 pub mod config;
+pub mod constructed;
 pub mod document;
 mod faults;
 mod host_entry;

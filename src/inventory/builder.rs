@@ -334,25 +334,59 @@ impl<'b> InventoryBuilder<'b> {
     /// Checks the groups for cycles and drops repeats, and adds nothing that was not written.
     pub fn link(&mut self) -> Result<()> {
         self.warn_of_undeclared_targets();
-        linking::link(&mut self.graph, &self.variables)
+        linking::link(&mut self.graph, &self.variables, 1)
     }
 
     pub fn finish(mut self) -> Result<Inventory> {
         self.budget.keep(self.graph.scratch_bytes())?;
         self.link()?;
         linking::add_implied(&mut self.graph);
+        self.index();
+        self.warn_of_children_out_of_turn()?;
+        Ok(self.into_inventory())
+    }
+
+    /// A copy of what has been read, without what Ansible adds after the last source.
+    pub fn so_far(&self) -> Result<Inventory> {
+        let size = self.graph.host_names.bytes()
+            + self.graph.group_names.bytes()
+            + 2 * self.graph.scratch_bytes();
+        let members: usize = self
+            .graph
+            .groups
+            .iter()
+            .map(|group| group.hosts.len() + group.children.len())
+            .sum();
+        self.budget.keep(size + 16 * members)?;
+        let mut copy = Self {
+            graph: self.graph.clone(),
+            variables: self.variables.changed(|_| Ok(None), self.budget)?,
+            ..Self::new(self.budget)?
+        };
+        copy.graph.groups[GroupId::ALL].children.push(Link {
+            child: GroupId::UNGROUPED,
+            origin: None,
+        });
+        linking::link(&mut copy.graph, &copy.variables, 0)?;
+        copy.index();
+        Ok(copy.into_inventory())
+    }
+
+    fn index(&mut self) {
         linking::index_memberships(&mut self.graph);
         self.read_group_priorities();
         linking::rank_groups(&mut self.graph);
-        self.warn_of_children_out_of_turn()?;
-        Ok(Inventory {
+    }
+
+    fn into_inventory(self) -> Inventory {
+        Inventory {
             graph: self.graph,
             variables: self.variables,
             warnings: self.warnings,
             locked: Vec::new(),
             vars_read_for: None,
             kept_templates: HashMap::default(),
-        })
+        }
     }
 
     fn warn_of_undeclared_targets(&mut self) {

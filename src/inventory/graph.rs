@@ -13,7 +13,7 @@ use crate::vars::{Origin, Target};
 pub const LOCALHOST_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
 
 /// The shape of an inventory. Hosts are in first-mention order and groups in creation order.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Graph {
     pub rules: Rules,
     pub host_names: Names<HostId>,
@@ -36,7 +36,7 @@ pub(super) struct Span {
     pub end: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Group {
     /// Its own hosts, without those of its children.
     pub hosts: Vec<HostId>,

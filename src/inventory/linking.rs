@@ -9,8 +9,12 @@ use crate::limits::check_depth;
 use crate::vars::{Target, Variables};
 
 /// Drops repeated hosts and children, and finds each group's parents and depth. It adds nothing that was not written.
-pub fn link(graph: &mut Graph, variables: &Variables) -> Result<()> {
+/// `loose_depth` is that of a group without a parent: 1 if it is to be put under `all`, and otherwise 0.
+pub fn link(graph: &mut Graph, variables: &Variables, loose_depth: usize) -> Result<()> {
     drop_repeats(graph);
+    for id in graph.groups.ids() {
+        graph.groups[id].depth = if id == GroupId::ALL { 0 } else { loose_depth };
+    }
     for parent in graph.groups.ids() {
         for child in children_of(graph, parent) {
             graph.groups[child.child].parents.push(parent);
@@ -65,7 +69,6 @@ fn drop_repeats(graph: &mut Graph) {
         group
             .children
             .retain(|link| child_seen_in[link.child].replace(id) != Some(id));
-        group.depth = if id == GroupId::ALL { 0 } else { 1 };
     }
 }
 

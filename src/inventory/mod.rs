@@ -5,6 +5,7 @@
 mod audit;
 mod builder;
 mod chance;
+mod construction;
 mod cost;
 mod explanation;
 mod fleet_values;
@@ -31,6 +32,7 @@ mod rules;
 mod scope;
 mod scopes;
 mod selector;
+mod so_far;
 mod subscript;
 mod tier;
 mod trust;
@@ -49,6 +51,7 @@ pub use crate::ids::{GroupId, HostId};
 
 pub(crate) use audit::audit_resources;
 pub(crate) use builder::InventoryBuilder;
+pub(crate) use construction::{Construction, KeyedGroups};
 pub(crate) use cost::pay_for_own_variables;
 pub(crate) use fleet_values::FleetValues;
 pub(crate) use graph::{Graph, LOCALHOST_NAMES};

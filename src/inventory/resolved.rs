@@ -57,3 +57,14 @@ fn pay_for(value: &Value, budget: &Budget) -> Result<()> {
         _ => Ok(()),
     }
 }
+
+impl Resolution {
+    /// That of a value which holds no template.
+    pub fn of(value: Value) -> Self {
+        Self {
+            outcome: Outcome::Known(value),
+            is_sensitive: false,
+            reads: Vec::new(),
+        }
+    }
+}

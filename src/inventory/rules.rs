@@ -13,22 +13,29 @@ pub struct Rules {
     pub renames_groups: bool,
     /// `host_pattern_mismatch = error`.
     pub refuses_unmatched_terms: bool,
+    /// Whether a `constructed` source would read `-e`.
+    pub depends_on_extra_vars: bool,
 }
 
 impl Rules {
     /// The name under which Ansible keeps a group that is written so.
     #[inline]
     pub fn group_name<'n>(&self, written: &'n str) -> Cow<'n, str> {
-        if !self.renames_groups {
-            return written.into();
+        if self.renames_groups {
+            valid_group_name(written).into()
+        } else {
+            written.into()
         }
-        let is_valid =
-            |at, letter: char| letter.is_alphanumeric() && (at > 0 || !letter.is_numeric());
-        written
-            .char_indices()
-            .map(|(at, letter)| if is_valid(at, letter) { letter } else { '_' })
-            .collect()
     }
+}
+
+/// With `_` for each letter that the name of a variable could not have.
+pub fn valid_group_name(written: &str) -> String {
+    let is_valid = |at, letter: char| letter.is_alphanumeric() && (at > 0 || !letter.is_numeric());
+    written
+        .char_indices()
+        .map(|(at, letter)| if is_valid(at, letter) { letter } else { '_' })
+        .collect()
 }
 
 /// The `precedence` setting, which can reorder the tiers of groups and leave some out.

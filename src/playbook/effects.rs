@@ -1,7 +1,7 @@
 //! Records what a task may do to variables and groups when it runs.
 
 use super::definition::Layer;
-use super::files::{entry, text_of};
+use super::files::text_of;
 use super::includes::{group_vars_files, names_in};
 use super::name_pattern::NamePattern;
 use super::read_play::ReadPlay;
@@ -13,7 +13,7 @@ use super::task::Task;
 use super::task_context::TaskContext;
 use crate::diagnostics::Result;
 use crate::formats::key_values::BARE_WORDS;
-use crate::value::{Entry, Value};
+use crate::value::{Entry, Value, entry};
 
 pub struct Effects<'e, 'p> {
     pub session: &'e Session<'p>,

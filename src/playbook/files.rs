@@ -227,14 +227,6 @@ pub fn items(value: &Value) -> &[Value] {
     }
 }
 
-/// The entry of a mapping under `key`, unless that holds null.
-pub fn entry<'v>(mapping: &'v [Entry], key: &str) -> Option<&'v Entry> {
-    mapping
-        .iter()
-        .rfind(|entry| entry.key == key)
-        .filter(|entry| entry.value != Value::Null)
-}
-
 /// A name may be written as a number.
 pub fn text_of(value: &Value) -> Option<String> {
     match value {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::definition::{Definition, Layer};
 use super::earlier::Earlier;
-use super::files::{entry, items, parent_of, text_of};
+use super::files::{items, parent_of, text_of};
 use super::read_play::ReadPlay;
 use super::role::Surroundings;
 use super::role_search::RoleSearch;
@@ -17,7 +17,7 @@ use super::task_reader::TaskReader;
 use super::var_set::VarSet;
 use crate::diagnostics::{Code, Error, Result, WarningCode};
 use crate::limits::check_depth;
-use crate::value::{Entry, Value};
+use crate::value::{Entry, Value, entry};
 
 pub fn read_plays(session: &Session) -> Result<Vec<ReadPlay>> {
     let mut reader = PlayReader {

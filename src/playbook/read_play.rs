@@ -7,13 +7,12 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::definition::{Definition, Layer};
-use super::files::entry;
 use super::regrouping::Regrouping;
 use super::role::{Role, Surroundings};
 use super::setters::Setters;
 use super::var_set::VarSet;
 use crate::diagnostics::Place;
-use crate::value::Entry;
+use crate::value::{Entry, entry};
 
 #[derive(Default)]
 pub struct ReadPlay {

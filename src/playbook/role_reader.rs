@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::definition::{Definition, Layer};
-use super::files::{ENDINGS, Files, entry, items, parent_of, text_of};
+use super::files::{ENDINGS, Files, items, parent_of, text_of};
 use super::role::{Role, RoleVariables};
 use super::role_search::{FoundRole, RoleSearch};
 use super::stacking::Viewpoint;
@@ -12,7 +12,7 @@ use super::var_set::VarSet;
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode};
 use crate::limits::check_depth;
 use crate::project::FileKind;
-use crate::value::{Entry, Value};
+use crate::value::{Entry, Value, entry};
 
 /// Where a role is used, any other key is a parameter.
 const KEYWORDS: &str = "any_errors_fatal become become_exe become_flags become_method become_user check_mode collections \

@@ -9,7 +9,7 @@ use super::inventories::Inventories;
 use super::role::RoleCache;
 use super::spec::PlaybookSpec;
 use super::var_set::{Combiner, VarSet};
-use crate::diagnostics::Result;
+use crate::diagnostics::{Code, Error, Result};
 use crate::limits::Budget;
 use crate::project::{Project, VarsOf};
 
@@ -35,6 +35,11 @@ impl<'p> Session<'p> {
             files.tree.settings.check_roles_use_playbook_vars()?;
         }
         let inventories = Inventories::new(project, spec.host.as_deref(), vars_of, budget)?;
+        if inventories.bare.graph.rules.depends_on_extra_vars && !spec.extra_vars.is_empty() {
+            let cause = "a constructed source has use_extra_vars, and hostorder gives it none";
+            return Err(Error::new(Code::InvalidSource, cause)
+                .with_hint("send the output of `ansible-inventory --list -e ...` instead"));
+        }
         files.absorb(inventories.bare.warnings())?;
         let combiner = Combiner {
             behaviour: inventories.bare.graph.rules.hash_behaviour,

@@ -30,7 +30,7 @@ impl Viewpoint<'_, '_> {
     /// Fills in the templates of `value` as Ansible does before the play has hosts.
     pub fn evaluate(self, value: &Value) -> Result<Resolution> {
         if !holds_template(value) {
-            return Ok(as_written(value));
+            return Ok(Resolution::of(value.clone()));
         }
         let Session {
             inventories,
@@ -74,7 +74,7 @@ impl Viewpoint<'_, '_> {
         value: &Value,
     ) -> Result<Resolution> {
         if !holds_template(value) {
-            return Ok(as_written(value));
+            return Ok(Resolution::of(value.clone()));
         }
         Evaluator::new(&self.world(stack, scopes, host), self.session.budget)
             .value(Scope::Play, value)
@@ -248,14 +248,6 @@ impl Viewpoint<'_, '_> {
             );
         }
         Ok(magic)
-    }
-}
-
-fn as_written(value: &Value) -> Resolution {
-    Resolution {
-        outcome: Outcome::Known(value.clone()),
-        is_sensitive: false,
-        reads: Vec::new(),
     }
 }
 

@@ -1,9 +1,9 @@
 //! The action of a task and its arguments, in any of the ways that they are written.
 
-use super::files::{entry, items, text_of};
+use super::files::{items, text_of};
 use super::name_pattern::NamePattern;
 use crate::formats::key_values::{self, BARE_WORDS};
-use crate::value::{Entry, Value};
+use crate::value::{Entry, Value, entry};
 
 /// The actions that bring in other tasks or set variables.
 #[derive(Clone, Copy, PartialEq)]

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::definition::Layer;
 use super::earlier::Earlier;
 use super::effects::Effects;
-use super::files::{entry, items, text_of};
+use super::files::{items, text_of};
 use super::read_play::{ReadPlay, Section};
 use super::role::{Role, Surroundings};
 use super::role_reader::{Mention, RoleReader, collections_in, entry_point};
@@ -19,9 +19,8 @@ use super::task::{Action, Task};
 use super::task_context::TaskContext;
 use super::var_set::VarSet;
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode};
-use crate::project::is_true_word;
 use crate::template::is_template;
-use crate::value::{Entry, Value};
+use crate::value::{Entry, Value, entry};
 
 /// Far above real use, and low enough for the stack.
 const MOST_NESTED: usize = 64;
@@ -280,7 +279,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
         }
         let is_public = task.argument(&["public"]).map_or(
             !self.session.files.tree.settings.has_private_role_vars(),
-            is_true,
+            Value::is_true_to_ansible,
         );
         role.map_or(Ok(()), |role| {
             self.session
@@ -360,9 +359,4 @@ impl<'r, 'p> TaskReader<'r, 'p> {
             context,
         }
     }
-}
-
-/// As Ansible reads a keyword that is a boolean.
-fn is_true(value: &Value) -> bool {
-    *value == Value::Bool(true) || text_of(value).is_some_and(|word| is_true_word(&word))
 }

@@ -11,6 +11,7 @@ use crate::formats::config::{self, Options};
 use crate::formats::key_values::unquoted;
 use crate::formats::text::Text;
 use crate::limits::Budget;
+use crate::value::is_true_word;
 
 const FILE_NAME: &str = "ansible.cfg";
 const FILE_VARIABLE: &str = "ANSIBLE_CONFIG";
@@ -234,11 +235,4 @@ impl Setting {
             None
         }
     }
-}
-
-/// As Ansible reads a boolean.
-pub fn is_true_word(word: &str) -> bool {
-    ["1", "on", "t", "true", "y", "yes"]
-        .iter()
-        .any(|known| known.eq_ignore_ascii_case(word.trim()))
 }

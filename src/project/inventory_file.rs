@@ -1,5 +1,6 @@
 //! Picks the reader for one inventory file.
 
+use super::constructed;
 use super::file_names::{VARS_DIRECTORIES, extension, is_stray};
 use super::keyring::{Keyring, Opened};
 use super::location::Location;
@@ -8,7 +9,7 @@ use crate::diagnostics::{Code, Error, Place, Result, WarningCode};
 use crate::formats::document::{Attempt, Document};
 use crate::formats::text::Text;
 use crate::formats::{
-    Level, host_list, ini, script_output, terraform, toml, vault, yaml_inventory,
+    self, Level, host_list, ini, script_output, terraform, toml, vault, yaml_inventory,
 };
 use crate::inventory::InventoryBuilder;
 
@@ -21,19 +22,21 @@ pub enum Found {
 }
 
 /// Reads one source after another into an inventory.
-pub struct Reader<'r, 'b> {
+pub struct Reader<'r, 't, 'b> {
     pub settings: &'r Settings<'r>,
     pub keyring: &'r Keyring<'r>,
     pub inventory: InventoryBuilder<'b>,
+    /// Those of the files that have been read.
+    pub directories: Vec<Location<'t>>,
 }
 
-impl Reader<'_, '_> {
+impl<'t> Reader<'_, 't, '_> {
     pub fn read_host_list(&mut self, list: &str) -> Result<()> {
         self.settings.inventory_plugins.check_host_list(list)?;
         host_list::read(list, &mut self.inventory)
     }
 
-    pub fn read_file(&mut self, file: &Location, found: Found) -> Result<()> {
+    pub fn read_file(&mut self, file: &Location<'t>, found: Found) -> Result<()> {
         let budget = self.inventory.budget;
         let (contents, _memory) = file.read(budget)?;
         if contents.is_executable
@@ -50,7 +53,13 @@ impl Reader<'_, '_> {
         } else {
             self.read_text(&text, &file.name, found)
         };
-        read.map_err(|error| file.blame(text.blame_merge_conflict(error)))
+        read.map_err(|error| file.blame(text.blame_merge_conflict(error)))?;
+        match (file.parent(), self.directories.last()) {
+            (Some(directory), last) if last.is_none_or(|last| last.name != directory.name) => {
+                budget.push(&mut self.directories, directory)
+            }
+            _ => Ok(()),
+        }
     }
 
     fn read_encrypted(&mut self, text: &Text, name: &str, found: Found) -> Result<()> {
@@ -120,6 +129,17 @@ impl Reader<'_, '_> {
         if is_json && script_output::matches(groups) {
             self.inventory.warnings.absorb(document.warnings);
             return script_output::read(groups, name, &mut self.inventory);
+        }
+        if may_be_yaml && formats::constructed::matches(groups) {
+            self.inventory.warnings.absorb(document.warnings);
+            return constructed::read(
+                groups,
+                name,
+                &self.directories,
+                self.settings,
+                self.keyring,
+                &mut self.inventory,
+            );
         }
         if may_be_yaml && !groups.is_empty() {
             let first_word = first_word(text);

@@ -9,7 +9,7 @@ use super::inventory_file::Reader;
 use super::keyring::Keyring;
 use super::location::Location;
 use super::open::Project;
-use super::plugins::{VarsPlugins, has_plugin};
+use super::plugins::has_plugin;
 use super::source::{Role, Source};
 use super::vars_files::{Beside, VarsLoader};
 use super::vault_values;
@@ -116,19 +116,15 @@ impl Project<'_> {
         let (mut inventory, walked) = self.read_sources(&keyring, budget)?;
         let hosts = choose(&mut inventory)?;
         let scope = Scope::new(&inventory.graph, hosts);
-        match &self.settings.vars_plugins {
-            VarsPlugins::Refused(error) => return Err(error.clone()),
-            VarsPlugins::None => {}
-            VarsPlugins::Usual => {
-                let mut loader = VarsLoader::new(
-                    &mut inventory,
-                    &scope,
-                    &self.settings.names,
-                    &keyring,
-                    budget,
-                );
-                self.read_vars_files(&mut loader, &walked, playbook_dir, budget)?;
-            }
+        if self.settings.vars_plugins.reads_files()? {
+            let mut loader = VarsLoader::new(
+                &mut inventory,
+                &scope,
+                &self.settings.names,
+                &keyring,
+                budget,
+            );
+            self.read_vars_files(&mut loader, &walked, playbook_dir, budget)?;
         }
         vault_values::decrypt(&mut inventory, &scope, &keyring, budget)?;
         inventory.vars_read_for = Some(scope);
@@ -151,6 +147,7 @@ impl Project<'_> {
             settings: &self.settings,
             keyring,
             inventory,
+            directories: Vec::new(),
         };
         let walked = walk_sources(&self.sources, &mut reader)?;
         Ok((reader.inventory.finish()?, walked))

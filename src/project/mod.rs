@@ -1,6 +1,7 @@
 //! Loading: a tree of files, Ansible's settings and vault passwords in, and an inventory out.
 
 mod config;
+mod constructed;
 mod file_names;
 mod inventory_file;
 mod keyring;
@@ -27,7 +28,6 @@ pub use root::{Environment, Root};
 pub use source::Source;
 pub use tree::{DirectoryEntry, FileContents, FileId, FileKind, FileTree, NameFilter};
 
-pub(crate) use config::is_true_word;
 pub(crate) use file_names::VARS_DIRECTORIES;
 pub(crate) use load::VarsOf;
 pub(crate) use memory::check_path_length;

@@ -1,4 +1,4 @@
-//! The settings of Ansible that matter only inside a play. They are judged only if a playbook is read.
+//! The settings of Ansible that matter only to plays and expressions. They are judged only when those are read.
 
 use std::path::{Path, PathBuf};
 
@@ -13,16 +13,32 @@ pub struct PlaySettings {
     collections_path: Option<Setting>,
     private_role_vars: Option<Setting>,
     playbook_vars_root: Option<Setting>,
+    pub allows_broken_conditionals: bool,
+    pub caches_facts: bool,
+    /// The default for a `constructed` source.
+    pub constructs_with_extra_vars: bool,
 }
 
 impl PlaySettings {
     pub fn read(config: &Config) -> Self {
+        let is_true = |setting: Option<Setting>| setting.is_some_and(|setting| setting.is_true());
         Self {
             home: config.get("ANSIBLE_HOME", "home"),
             roles_path: config.get("ANSIBLE_ROLES_PATH", "roles_path"),
             collections_path: config.get("ANSIBLE_COLLECTIONS_PATH", "collections_path"),
             private_role_vars: config.get("ANSIBLE_PRIVATE_ROLE_VARS", "private_role_vars"),
             playbook_vars_root: config.get("ANSIBLE_PLAYBOOK_VARS_ROOT", "playbook_vars_root"),
+            allows_broken_conditionals: is_true(config.get(
+                "ANSIBLE_ALLOW_BROKEN_CONDITIONALS",
+                "allow_broken_conditionals",
+            )),
+            caches_facts: config
+                .get("ANSIBLE_CACHE_PLUGIN", "fact_caching")
+                .is_some_and(|cache| !cache.word().ends_with("memory")),
+            constructs_with_extra_vars: is_true(config.get_any(
+                &["ANSIBLE_INVENTORY_USE_EXTRA_VARS"],
+                &[("inventory_plugins", "use_extra_vars")],
+            )),
         }
     }
 

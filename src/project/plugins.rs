@@ -60,6 +60,11 @@ impl InventoryPlugins {
             .is_none_or(|enabled| enabled.known.contains(&plugin))
     }
 
+    /// Whether the setting lists `plugin`, which is not on by default.
+    pub fn names(&self, plugin: &str) -> bool {
+        self.0.is_some() && self.has(plugin)
+    }
+
     /// Checks that Ansible has the plugin that `source` needs.
     pub fn require(&self, plugin: &str, source: &str) -> Result<()> {
         match &self.0 {
@@ -129,6 +134,15 @@ pub enum VarsPlugins {
 impl VarsPlugins {
     pub fn read(config: &Config, budget: &Budget) -> Self {
         Self::read_or_refuse(config, budget).unwrap_or_else(Self::Refused)
+    }
+
+    /// Whether `group_vars` and `host_vars` count. It is an error if variables cannot be known at all.
+    pub fn reads_files(&self) -> Result<bool> {
+        match self {
+            Self::Refused(error) => Err(error.clone()),
+            Self::None => Ok(false),
+            Self::Usual => Ok(true),
+        }
     }
 
     fn read_or_refuse(config: &Config, budget: &Budget) -> Result<Self> {

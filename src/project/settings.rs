@@ -76,6 +76,7 @@ fn read_rules(config: &Config, warnings: &mut Warnings) -> Result<Rules> {
         },
         renames_groups: is_one_of(group_names, &["always", "silently"], &["never", "ignore"])?,
         refuses_unmatched_terms: is_one_of(mismatch, &["error"], &["warning", "ignore"])?,
+        depends_on_extra_vars: false,
     })
 }
 

@@ -16,7 +16,10 @@ pub struct Walked<'t> {
     pub nested_vars: Vec<(String, String)>,
 }
 
-pub fn walk_sources<'t>(sources: &'t [Source], reader: &mut Reader) -> Result<Vec<Walked<'t>>> {
+pub fn walk_sources<'t>(
+    sources: &'t [Source],
+    reader: &mut Reader<'_, 't, '_>,
+) -> Result<Vec<Walked<'t>>> {
     let mut walked = Vec::new();
     for source in sources {
         walked.push(walk(source, reader)?);
@@ -36,7 +39,7 @@ pub fn walk_sources<'t>(sources: &'t [Source], reader: &mut Reader) -> Result<Ve
     Ok(walked)
 }
 
-fn walk<'t>(source: &'t Source, reader: &mut Reader) -> Result<Walked<'t>> {
+fn walk<'t>(source: &'t Source, reader: &mut Reader<'_, 't, '_>) -> Result<Walked<'t>> {
     let top = source.location();
     let mut walked = Walked {
         inventory_files: 0,
@@ -67,12 +70,12 @@ fn walk<'t>(source: &'t Source, reader: &mut Reader) -> Result<Walked<'t>> {
     Ok(walked)
 }
 
-fn walk_directory(
-    directory: &Location,
+fn walk_directory<'t>(
+    directory: &Location<'t>,
     depth: usize,
     ancestors: &Ancestors,
     walked: &mut Walked,
-    reader: &mut Reader,
+    reader: &mut Reader<'_, 't, '_>,
 ) -> Result<()> {
     let (names, budget) = (&reader.settings.names, reader.inventory.budget);
     let (entries, ancestors) = ancestors.enter(directory, &names.in_sources, budget)?;

@@ -155,6 +155,11 @@ impl Value {
         }
     }
 
+    /// As Ansible reads an option that is a boolean.
+    pub(crate) fn is_true_to_ansible(&self) -> bool {
+        self.printed().is_some_and(|word| is_true_word(&word))
+    }
+
     /// A scalar as a template would print it.
     pub(crate) fn printed(&self) -> Option<SmolStr> {
         Some(match self {
@@ -311,4 +316,19 @@ impl Serialize for Value {
             ),
         }
     }
+}
+
+/// The entry of a mapping under `key`, unless that holds null.
+pub fn entry<'v>(mapping: &'v [Entry], key: &str) -> Option<&'v Entry> {
+    mapping
+        .iter()
+        .rfind(|entry| entry.key == key)
+        .filter(|entry| entry.value != Value::Null)
+}
+
+/// As Ansible reads a boolean that is written as text.
+pub fn is_true_word(word: &str) -> bool {
+    ["1", "on", "t", "true", "y", "yes"]
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(word.trim()))
 }

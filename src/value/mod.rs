@@ -9,4 +9,5 @@ pub use data::{Entry, Value};
 pub use integer::Integer;
 
 pub(crate) use builder::{Lifetime, RepeatedKey, ValueBuilder};
+pub(crate) use data::{entry, is_true_word};
 pub(crate) use quoting::python_quoted;
