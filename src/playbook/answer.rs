@@ -170,8 +170,7 @@ fn explain(
         ..
     } = session;
     if let Some(role) = &spec.role {
-        let Some((_, first_use)) = play.uses_of_role.iter().min_by_key(|(section, _)| section)
-        else {
+        let Some(first_use) = play.uses_of_role.iter().min_by_key(|usage| usage.moment) else {
             return Ok(None);
         };
         if play.uses_of_role.len() > 1 {
@@ -200,7 +199,7 @@ fn explain(
     let scopes = Scopes::new(&inventory, inventory.view(), false, budget)?;
     let stack = viewpoint.stack(&scopes, Some(host))?;
     let world = viewpoint.world(&stack, &scopes, Some(host));
-    let mut explainer = Explainer::new(&world, host, &play.setters, spec.is_thorough);
+    let mut explainer = Explainer::new(&world, host, spec.is_thorough);
     let variables = match explainer.explain(spec.variable.as_deref()) {
         Ok(variables) => variables,
         Err(error) if error.code() == Code::ValueNotFound => {

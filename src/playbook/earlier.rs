@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use super::regrouping::Regrouping;
-use super::setters::{Affected, Setter, Setters};
+use super::setters::{Affected, Lasts, Setter, Setters};
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 
@@ -83,7 +83,7 @@ impl Earlier {
                     Affected::Any => true,
                     Affected::Named(named) => named == host,
                 };
-                reaches_host && setter.outlasts_its_play()
+                reaches_host && setter.lasts == Lasts::Run
             };
             found.extend(play.setters.of(name, budget)?.filter(applies));
         }

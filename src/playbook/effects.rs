@@ -3,13 +3,14 @@
 use super::definition::Layer;
 use super::files::text_of;
 use super::includes::{group_vars_files, names_in};
+use super::moment::Moment;
 use super::name_pattern::NamePattern;
 use super::read_play::ReadPlay;
 use super::regrouping::Regrouping;
 use super::role::Role;
 use super::session::Session;
-use super::setters::{Affected, Setter};
-use super::task::Task;
+use super::setters::{Affected, Lasts, Setter};
+use super::task::{Action, Task};
 use super::task_context::TaskContext;
 use crate::diagnostics::Result;
 use crate::formats::key_values::BARE_WORDS;
@@ -19,6 +20,7 @@ pub struct Effects<'e, 'p> {
     pub session: &'e Session<'p>,
     pub play: &'e mut ReadPlay,
     pub context: &'e TaskContext,
+    pub moment: Moment,
 }
 
 impl Effects<'_, '_> {
@@ -33,7 +35,7 @@ impl Effects<'_, '_> {
                 .collect(),
             name => Vec::from_iter(text_of(name).map(|name| NamePattern::of_template(&name))),
         };
-        let setter = Setter::new(self.context.definition(Layer::Register, register.line));
+        let setter = self.setter(Layer::Register, register.line);
         self.play.setters.add(setter, names, self.session.budget)
     }
 
@@ -84,7 +86,7 @@ impl Effects<'_, '_> {
     }
 
     fn add_fact(&mut self, layer: Layer, line: u32, names: Vec<NamePattern>) -> Result<()> {
-        let mut setter = Setter::new(self.context.definition(layer, line));
+        let mut setter = self.setter(layer, line);
         if self.context.delegates_facts {
             setter.hosts = Affected::Any;
         }
@@ -92,24 +94,37 @@ impl Effects<'_, '_> {
     }
 
     /// `role` is `None` if it could not be read.
-    pub fn include_role(&mut self, task: &Task, role: Option<&Role>) -> Result<()> {
+    pub fn include_role(
+        &mut self,
+        task: &Task,
+        role: Option<&Role>,
+        is_public: bool,
+    ) -> Result<()> {
         let Session {
             combiner, budget, ..
         } = self.session;
-        let setter = || Setter::new(self.context.definition(Layer::IncludeRole, task.line));
+        let mut setter = Setter {
+            lasts: Lasts::Role,
+            ..self.setter(Layer::IncludeRole, task.line)
+        };
+        if is_public {
+            setter.lasts = Lasts::Play;
+        }
+        // An import takes effect as soon as the include around it is read.
+        if let (Action::ImportRole, Some(included_at)) = (task.action, self.context.included_at) {
+            setter.moment = included_at;
+        }
         let Some(role) = role else {
-            return self.play.setters.add(setter(), [NamePattern::ANY], budget);
+            return self.play.setters.add(setter, [NamePattern::ANY], budget);
         };
         let exact = |name: &str| NamePattern::Exact(name.into());
-        self.play.setters.add(
-            setter(),
-            role.exports(*combiner)?.names().map(exact),
-            budget,
-        )?;
         let of_defaults = Setter {
             outranks: Layer::RoleDefaults,
-            ..setter()
+            ..setter.clone()
         };
+        self.play
+            .setters
+            .add(setter, role.exports(*combiner)?.names().map(exact), budget)?;
         self.play.setters.add(
             of_defaults,
             role.all_defaults(*combiner)?.names().map(exact),
@@ -126,11 +141,9 @@ impl Effects<'_, '_> {
         let mut directories = files.tree.group_vars_of_sources()?;
         directories.push(self.play.directory.join("group_vars"));
         let names = names_in(&group_vars_files(&directories, &groups, files)?, files)?;
-        self.play.setters.add(
-            Setter::new(self.context.definition(Layer::GroupBy, task.line)),
-            names,
-            budget,
-        )?;
+        self.play
+            .setters
+            .add(self.setter(Layer::GroupBy, task.line), names, budget)?;
         self.regroup(Layer::GroupBy, task, groups, None)
     }
 
@@ -156,12 +169,16 @@ impl Effects<'_, '_> {
                 .map(NamePattern::of_template);
             let setter = Setter {
                 hosts,
-                ..Setter::new(self.context.definition(Layer::AddHost, task.line))
+                ..self.setter(Layer::AddHost, task.line)
             };
             self.play.setters.add(setter, names, self.session.budget)?;
         }
         let host = host.map_or(NamePattern::ANY, |name| NamePattern::Exact(name.into()));
         self.regroup(Layer::AddHost, task, task.groups(&GROUPS), Some(host))
+    }
+
+    fn setter(&self, layer: Layer, line: u32) -> Setter {
+        Setter::new(self.context.definition(layer, line), self.moment)
     }
 
     fn regroup(

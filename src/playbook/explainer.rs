@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::definition::Definition;
 use super::earlier::Earlier;
 use super::path::VariablePath;
-use super::setters::Setters;
+use super::setters::{Lasts, Setter, Setters};
 use super::stack::Stack;
 use super::var_set::Combiner;
 use super::variable::{Explained, Input};
@@ -30,13 +30,14 @@ pub fn explain_outside_plays(
         stack: &Stack::default(),
         host: Some(host),
         earlier: &Earlier::default(),
+        setters: &Setters::default(),
+        moment: None,
         combiner: Combiner {
             behaviour: scopes.view().behaviour,
             budget,
         },
     };
-    let no_setters = Setters::default();
-    let mut explainer = Explainer::new(&world, host, &no_setters, true);
+    let mut explainer = Explainer::new(&world, host, true);
     explainer
         .explain(only)?
         .ok_or_else(|| explainer.not_found(only.unwrap_or_default()))
@@ -45,8 +46,6 @@ pub fn explain_outside_plays(
 pub struct Explainer<'e, 'w, 'a> {
     world: &'e PlayWorld<'w, 'a>,
     host: HostId,
-    /// Those of the play itself.
-    setters: &'e Setters,
     lists_inputs: bool,
     evaluator: Evaluator<'e, PlayWorld<'w, 'a>>,
     budget: &'e Budget,
@@ -56,17 +55,11 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
     /// More would bury the answer.
     const MOST_INPUTS: usize = 30;
 
-    pub fn new(
-        world: &'e PlayWorld<'w, 'a>,
-        host: HostId,
-        setters: &'e Setters,
-        lists_inputs: bool,
-    ) -> Self {
+    pub fn new(world: &'e PlayWorld<'w, 'a>, host: HostId, lists_inputs: bool) -> Self {
         let budget = world.combiner.budget;
         Self {
             world,
             host,
-            setters,
             lists_inputs,
             evaluator: Evaluator::new(world, budget),
             budget,
@@ -118,9 +111,15 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
         let below = stack.below.iter().flat_map(|set| set.names());
         let above = stack.above_and_extra().flat_map(|set| set.names());
         let mut names = Names::default();
+        // An include may have made the variables of another role public by now, and those no file shows.
+        let has_run = |setter: &Setter| {
+            setter.lasts == Lasts::Play && Some(setter.moment) <= self.world.moment
+        };
+        let brought = self.world.setters.names(has_run);
         for name in below
             .chain(self.world.scopes.names_of(self.host)?)
             .chain(above)
+            .chain(brought)
         {
             self.budget.work(8, "merging the variables of the play")?;
             if !(is_magic(name) || is_in_play && SET_BY_A_PLAY.contains(&name)) {
@@ -209,7 +208,7 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
         )?;
         let all = earlier
             .into_iter()
-            .chain(self.setters.of(name, self.budget)?);
+            .chain(self.world.setters.of(name, self.budget)?);
         let mut places = HashSet::default();
         let mut setters = Vec::new();
         for (setter, is_specific) in all {

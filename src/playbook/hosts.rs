@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use super::files::{items, text_of, unless_past_a_limit};
 use super::stacking::Viewpoint;
-use crate::diagnostics::{Error, Result};
+use crate::diagnostics::{Error, Place, Result};
 use crate::inventory::{Inventory, Order, Pattern, PlaySpec, Purpose, Serial};
 use crate::template::Outcome;
 use crate::value::{Entry, Value};
@@ -45,7 +45,16 @@ type Known<T> = std::result::Result<T, String>;
 
 pub fn find(viewpoint: Viewpoint) -> Result<PlayHosts> {
     let Some(keyword) = viewpoint.play.keyword("hosts") else {
-        return Ok(PlayHosts::default());
+        let place = Place {
+            file: Some(&viewpoint.play.file),
+            line: viewpoint.play.line(),
+        };
+        let why = format!("{place}this play has no hosts, so Ansible stops when it gets here");
+        return Ok(PlayHosts {
+            why: Some(why),
+            candidates: Some(Vec::new()),
+            ..PlayHosts::default()
+        });
     };
     let finder = Finder {
         viewpoint,

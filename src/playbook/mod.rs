@@ -38,6 +38,7 @@ mod files;
 mod hosts;
 mod includes;
 mod inventories;
+mod moment;
 mod name_pattern;
 mod path;
 mod play_reader;

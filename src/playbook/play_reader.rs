@@ -163,9 +163,12 @@ impl PlayReader<'_, '_> {
         let Session {
             combiner, budget, ..
         } = self.session;
+        let has_work = ["roles", "tasks", "pre_tasks", "post_tasks"]
+            .iter()
+            .any(|part| play.keyword(part).is_some());
         if play
             .keyword("hosts")
-            .is_none_or(|hosts| hosts.value.is_falsy())
+            .map_or(!has_work, |hosts| hosts.value.is_falsy())
         {
             let error =
                 Error::new(Code::InvalidSource, "this play has no hosts").in_file(&play.file);

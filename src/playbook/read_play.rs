@@ -25,21 +25,11 @@ pub struct ReadPlay {
     /// Those under `roles` and then the imported ones, each with whether the whole play sees its variables.
     pub roles: Vec<(Rc<Role>, bool)>,
     /// Where the role that was asked about runs.
-    pub uses_of_role: Vec<(Section, Surroundings)>,
+    pub uses_of_role: Vec<Surroundings>,
     pub setters: Setters,
     pub regroupings: Vec<Regrouping>,
     /// What could not be read and may set variables, such as `the role nginx`.
     pub unread: Vec<String>,
-}
-
-/// The parts of a play, in the order in which they run.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Section {
-    PreTasks,
-    Roles,
-    Tasks,
-    PostTasks,
-    Handlers,
 }
 
 impl ReadPlay {

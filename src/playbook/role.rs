@@ -7,6 +7,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use smol_str::SmolStr;
 
+use super::moment::Moment;
 use super::var_set::{Combiner, VarSet};
 use crate::diagnostics::Result;
 use crate::limits::Budget;
@@ -138,4 +139,6 @@ pub struct Surroundings {
     /// Of blocks and imports, from the outermost in.
     pub task_vars: Vec<Rc<VarSet>>,
     pub include_params: Vec<Rc<VarSet>>,
+    /// When the first task of a role runs. `None` is the start of the play.
+    pub moment: Option<Moment>,
 }

@@ -6,16 +6,29 @@ use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use super::definition::{Definition, Layer};
+use super::moment::Moment;
 use super::name_pattern::NamePattern;
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 
+#[derive(Clone)]
 pub struct Setter {
     /// With no value.
     pub definition: Definition,
     /// It replaces the values of this layer and of all below.
     pub outranks: Layer,
     pub hosts: Affected,
+    pub moment: Moment,
+    pub lasts: Lasts,
+}
+
+/// Which tasks see what has been set.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lasts {
+    /// Only those of the role that is included.
+    Role,
+    Play,
+    Run,
 }
 
 /// The hosts whose variables a task sets.
@@ -28,7 +41,7 @@ pub enum Affected {
 }
 
 impl Setter {
-    pub fn new(definition: Definition) -> Self {
+    pub fn new(definition: Definition, moment: Moment) -> Self {
         let outranks = match definition.layer {
             Layer::IncludeVars | Layer::SetFact | Layer::Register => Layer::Register,
             // Within the inventory, a group or a host may turn out to beat any other.
@@ -39,17 +52,14 @@ impl Setter {
             definition,
             outranks,
             hosts: Affected::OfThePlay,
+            moment,
+            lasts: Lasts::Run,
         }
     }
 
     /// `winner` is the definition that the variable has without it.
     pub fn may_replace(&self, winner: Option<&Definition>) -> bool {
         winner.is_none_or(|winner| winner.layer <= self.outranks)
-    }
-
-    /// Whether later plays still see what it has set.
-    pub fn outlasts_its_play(&self) -> bool {
-        self.definition.layer != Layer::IncludeRole
     }
 }
 
@@ -78,18 +88,24 @@ impl Setters {
             };
             budget.keep(2 * size_of::<(SmolStr, Vec<Rc<Setter>>)>())?;
             let setters = self.by_name.entry(name).or_default();
-            // A role that runs twice has its tasks in the same places.
-            if !setters.iter().rev().take(16).any(|other| {
-                other.definition == setter.definition && other.outranks == setter.outranks
-            }) {
-                budget.push(setters, setter.clone())?;
-            }
+            budget.push(setters, setter.clone())?;
         }
         Ok(())
     }
 
     pub fn is_empty(&self) -> bool {
         self.by_name.is_empty() && self.by_pattern.is_empty()
+    }
+
+    /// The names that any setter which `is_chosen` has, sorted.
+    pub fn names(&self, is_chosen: impl Fn(&Setter) -> bool) -> Vec<&str> {
+        let chosen = self
+            .by_name
+            .iter()
+            .filter(|(_, setters)| setters.iter().any(|setter| is_chosen(setter)));
+        let mut names: Vec<_> = chosen.map(|(name, _)| name.as_str()).collect();
+        names.sort_unstable();
+        names
     }
 
     /// Each that may set `name`, and whether it does more than match every name.

@@ -62,6 +62,8 @@ impl Viewpoint<'_, '_> {
             stack,
             host,
             earlier: self.earlier,
+            setters: &self.play.setters,
+            moment: self.surroundings.moment,
             combiner: self.session.combiner,
         }
     }
@@ -86,6 +88,7 @@ impl Viewpoint<'_, '_> {
             roles: chain,
             task_vars,
             include_params,
+            ..
         } = self.surroundings;
         let public_roles = || {
             play.roles

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use super::definition::{Definition, Layer};
 use super::files::{Files, parent_of};
 use super::includes::Search;
-use super::read_play::Section;
+use super::moment::{Moment, Section};
 use super::role::Surroundings;
 
 #[derive(Clone)]
@@ -18,14 +18,18 @@ pub struct TaskContext {
     pub section: Section,
     pub surroundings: Surroundings,
     pub collections: Vec<String>,
-    /// Inside an include, which Ansible reads only when it gets there.
-    pub is_dynamic: bool,
+    /// That of the nearest include around it, which Ansible reads only when it gets there.
+    pub included_at: Option<Moment>,
     pub delegates_facts: bool,
     /// How many blocks, files and roles lie around it.
     pub depth: usize,
 }
 
 impl TaskContext {
+    pub fn is_dynamic(&self) -> bool {
+        self.included_at.is_some()
+    }
+
     pub fn definition(&self, layer: Layer, line: u32) -> Definition {
         Definition {
             role: self.surroundings.roles.last().map(|role| role.name.clone()),

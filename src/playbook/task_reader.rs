@@ -9,7 +9,8 @@ use super::definition::Layer;
 use super::earlier::Earlier;
 use super::effects::Effects;
 use super::files::{items, text_of};
-use super::read_play::{ReadPlay, Section};
+use super::moment::{Moment, Section};
+use super::read_play::ReadPlay;
 use super::role::{Role, Surroundings};
 use super::role_reader::{Mention, RoleReader, collections_in, entry_point};
 use super::role_search::collection_around;
@@ -29,7 +30,8 @@ pub struct TaskReader<'r, 'p> {
     session: &'r Session<'p>,
     play: &'r mut ReadPlay,
     /// An include may lead back to itself, and what it sets is the same each time.
-    included: HashSet<PathBuf>,
+    included: HashSet<(Section, PathBuf)>,
+    tasks_read: usize,
     /// Imports are read before any play runs.
     no_earlier_plays: Earlier,
 }
@@ -46,7 +48,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
                 .into_iter()
                 .chain(collections_in(&keywords))
                 .collect(),
-            is_dynamic: false,
+            included_at: None,
             delegates_facts: false,
             depth: 0,
         };
@@ -54,6 +56,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
             session,
             play,
             included: HashSet::default(),
+            tasks_read: 0,
             no_earlier_plays: Earlier::default(),
         };
         if let Some(roles) = entry(&keywords, "roles") {
@@ -122,7 +125,10 @@ impl<'r, 'p> TaskReader<'r, 'p> {
             .as_ref()
             .is_some_and(|wanted| role.is_called(wanted))
         {
-            let usage = (context.section, context.surroundings.clone());
+            let usage = Surroundings {
+                moment: Some(self.now(&context)),
+                ..context.surroundings.clone()
+            };
             self.session
                 .budget
                 .push(&mut self.play.uses_of_role, usage)?;
@@ -139,12 +145,12 @@ impl<'r, 'p> TaskReader<'r, 'p> {
 
     fn read_file(&mut self, path: &Path, outer: &TaskContext) -> Result<()> {
         let files = &self.session.files;
-        if outer.is_dynamic && !self.included.insert(path.to_owned()) {
+        if outer.is_dynamic() && !self.included.insert((outer.section, path.to_owned())) {
             return Ok(());
         }
         let mut context = self.nested(outer, None)?;
         context.file = files.tree.name(path).into();
-        if context.task_files.iter().any(|open| open == path) && !context.is_dynamic {
+        if context.task_files.iter().any(|open| open == path) && !context.is_dynamic() {
             return Err(
                 Error::new(Code::InvalidSource, "this file imports itself").in_file(&context.file)
             );
@@ -153,7 +159,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
         match files.read(path)? {
             Ok(parsed) => self.read_tasks(&parsed.value, &context),
             // It is only a candidate, and may not be meant as tasks at all.
-            Err(_) if context.is_dynamic => Ok(()),
+            Err(_) if context.is_dynamic() => Ok(()),
             Err(error) => files.warn_of_unread(
                 &error,
                 "any role that it imports or variable that it sets is missing from the answer",
@@ -176,6 +182,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
                 }
                 continue;
             }
+            self.tasks_read += 1;
             self.effects(outer).register(keywords)?;
             if let Some(task) = Task::read(keywords) {
                 self.read_task(&task, &self.nested(outer, Some(keywords))?)?;
@@ -186,7 +193,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
 
     fn read_task(&mut self, task: &Task, context: &TaskContext) -> Result<()> {
         match task.action {
-            Action::ImportTasks if !context.is_dynamic => self.import_tasks(task, context),
+            Action::ImportTasks if !context.is_dynamic() => self.import_tasks(task, context),
             Action::ImportTasks => self.include_tasks(task, context),
             Action::IncludeTasks => self.include_tasks(task, &self.dynamic(task, context)?),
             Action::ImportRole => self.bring_role(task, context),
@@ -256,8 +263,13 @@ impl<'r, 'p> TaskReader<'r, 'p> {
             defaults_from: filled_in(&["defaults_from"])?,
             vars_from: filled_in(&["vars_from"])?,
         };
-        if context.is_dynamic && mention.name.as_str().is_some_and(is_template) {
-            return self.effects(context).include_role(task, None);
+        let is_public_by_default = task.action == Action::ImportRole
+            && !self.session.files.tree.settings.has_private_role_vars();
+        let is_public = task
+            .argument(&["public"])
+            .map_or(is_public_by_default, Value::is_true_to_ansible);
+        if context.is_dynamic() && mention.name.as_str().is_some_and(is_template) {
+            return self.effects(context).include_role(task, None, is_public);
         }
         let unread_before = self.play.unread.len();
         let role = self.read_role(&mention)?;
@@ -273,14 +285,12 @@ impl<'r, 'p> TaskReader<'r, 'p> {
             );
             self.read_tasks_of_role(role, tasks_from.as_deref(), &inside)?;
         }
-        if context.is_dynamic {
+        if context.is_dynamic() {
             self.play.unread.truncate(unread_before);
-            return self.effects(context).include_role(task, role.as_deref());
+            return self
+                .effects(context)
+                .include_role(task, role.as_deref(), is_public);
         }
-        let is_public = task.argument(&["public"]).map_or(
-            !self.session.files.tree.settings.has_private_role_vars(),
-            Value::is_true_to_ansible,
-        );
         role.map_or(Ok(()), |role| {
             self.session
                 .budget
@@ -319,7 +329,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
 
     fn dynamic(&self, task: &Task, context: &TaskContext) -> Result<TaskContext> {
         let mut context = TaskContext {
-            is_dynamic: true,
+            included_at: Some(self.now(context)),
             ..context.clone()
         };
         let parameters = self.vars_of(task.keywords, Layer::IncludeParams, &context)?;
@@ -354,9 +364,18 @@ impl<'r, 'p> TaskReader<'r, 'p> {
 
     fn effects<'e>(&'e mut self, context: &'e TaskContext) -> Effects<'e, 'p> {
         Effects {
+            moment: self.now(context),
             session: self.session,
             play: self.play,
             context,
+        }
+    }
+
+    /// That of the task which was read last.
+    fn now(&self, context: &TaskContext) -> Moment {
+        Moment {
+            section: context.section,
+            sequence: self.tasks_read,
         }
     }
 }

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use super::definition::Definition;
 use super::earlier::Earlier;
+use super::moment::Moment;
 use super::regrouping::Regrouping;
+use super::setters::{Lasts, Setter, Setters};
 use super::stack::Stack;
 use super::var_set::{Combiner, Held, VarSet, stack_definitions};
 use crate::diagnostics::Result;
@@ -19,6 +21,9 @@ pub struct PlayWorld<'w, 'a> {
     /// `None` for what a play decides before it has hosts.
     pub host: Option<HostId>,
     pub earlier: &'w Earlier,
+    /// Those of the play itself, of which all up to `moment` may have run.
+    pub setters: &'w Setters,
+    pub moment: Option<Moment>,
     pub combiner: Combiner<'w>,
 }
 
@@ -139,8 +144,8 @@ impl PlayWorld<'_, '_> {
         Ok(held.map_or(Binding::Undefined, as_binding))
     }
 
-    /// Why `name` may no longer be what the files say, when this play starts.
-    fn changed_by_earlier_play(&self, scope: Scope, name: &str) -> Result<Option<String>> {
+    /// Why `name` may no longer be what the files say.
+    fn changed_by_a_task(&self, scope: Scope, name: &str) -> Result<Option<String>> {
         let host = match (scope, self.host) {
             (Scope::Play, Some(host)) | (Scope::Host(Some(host)), _) => {
                 self.scopes.view().graph.name(Target::Host(host))
@@ -157,7 +162,13 @@ impl PlayWorld<'_, '_> {
                 )
             }));
         }
-        let setters = self.earlier.setters(host, name, self.combiner.budget)?;
+        let mut setters = self.earlier.setters(host, name, self.combiner.budget)?;
+        if scope == Scope::Play && self.moment.is_some() {
+            let has_run = |(setter, _): &(&Setter, _)| {
+                setter.lasts != Lasts::Role && Some(setter.moment) <= self.moment
+            };
+            setters.extend(self.setters.of(name, self.combiner.budget)?.filter(has_run));
+        }
         if setters.is_empty() || is_magic(name) {
             return Ok(None);
         }
@@ -228,7 +239,7 @@ impl World for PlayWorld<'_, '_> {
     type Scope = Scope;
 
     fn variable(&self, scope: Scope, name: &str) -> Result<Binding> {
-        if let Some(reason) = self.changed_by_earlier_play(scope, name)? {
+        if let Some(reason) = self.changed_by_a_task(scope, name)? {
             return Ok(Binding::Unknown(reason));
         }
         match scope {

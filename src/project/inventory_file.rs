@@ -126,10 +126,6 @@ impl<'t> Reader<'_, 't, '_> {
             }
         };
         let groups = document.value.as_map().unwrap_or_default();
-        if is_json && script_output::matches(groups) {
-            self.inventory.warnings.absorb(document.warnings);
-            return script_output::read(groups, name, &mut self.inventory);
-        }
         if may_be_yaml && formats::constructed::matches(groups) {
             self.inventory.warnings.absorb(document.warnings);
             return constructed::read(
@@ -140,6 +136,10 @@ impl<'t> Reader<'_, 't, '_> {
                 self.keyring,
                 &mut self.inventory,
             );
+        }
+        if is_json && script_output::matches(groups) {
+            self.inventory.warnings.absorb(document.warnings);
+            return script_output::read(groups, name, &mut self.inventory);
         }
         if may_be_yaml && !groups.is_empty() {
             let first_word = first_word(text);
