@@ -27,19 +27,17 @@ pub fn describe(variable: &Explained, text: &mut String) {
         Plain(&variable.name),
         Plain(&value)
     );
-    match &variable.resolved {
-        Some(Resolved::Unknown(_)) if variable.value.is_none() => {}
-        Some(Resolved::Unknown(reason)) => {
-            _ = writeln!(text, "  {DOUBT}unknown{DOUBT:#}: it {}", Plain(reason))
-        }
-        Some(resolved) => {
-            _ = writeln!(
-                text,
-                "  gives  {KEY}{}{KEY:#}",
-                Plain(&show(resolved.shown(), usize::MAX))
-            )
-        }
-        None => {}
+    if let (Some(resolved), Some(_)) = (&variable.resolved, &variable.value) {
+        let style = if matches!(resolved, Resolved::Unknown(_)) {
+            DOUBT
+        } else {
+            KEY
+        };
+        _ = writeln!(
+            text,
+            "  gives  {style}{}{style:#}",
+            Plain(&show_resolved(resolved, usize::MAX))
+        );
     }
     describe_definitions(variable, text);
     describe_inputs(&variable.inputs, text);
@@ -149,6 +147,13 @@ fn looks_false(value: &Value) -> bool {
             .iter()
             .any(|word| word.eq_ignore_ascii_case(text.trim()))
     })
+}
+
+pub fn show_resolved(resolved: &Resolved, most_letters: usize) -> String {
+    match resolved {
+        Resolved::Unknown(reason) => format!("(unknown: it {reason})"),
+        known => show(known.shown(), most_letters),
+    }
 }
 
 /// As JSON, so that `"80"` and `80` look different.

@@ -55,13 +55,20 @@ impl Earlier {
         )
     }
 
-    pub fn regroupings(&self) -> impl Iterator<Item = &Regrouping> {
-        self.plays.iter().flat_map(|play| &play.regroupings)
+    pub fn regroupings(&self, budget: &Budget) -> Result<impl Iterator<Item = &Regrouping>> {
+        self.pay_for_regroupings(budget)?;
+        Ok(self.plays.iter().flat_map(|play| &play.regroupings))
+    }
+
+    fn pay_for_regroupings(&self, budget: &Budget) -> Result<()> {
+        let steps = self.plays.iter().map(|play| 1 + play.regroupings.len());
+        budget.work(steps.sum(), "following group_by and add_host")
     }
 
     /// A task that may have put `host` in another group.
-    pub fn regrouping_of(&self, host: &str) -> Option<&Regrouping> {
-        self.plays.iter().find_map(|play| {
+    pub fn regrouping_of(&self, host: &str, budget: &Budget) -> Result<Option<&Regrouping>> {
+        self.pay_for_regroupings(budget)?;
+        Ok(self.plays.iter().find_map(|play| {
             let may_regroup = |task: &&Regrouping| {
                 if task.adds_hosts() {
                     task.may_add(host)
@@ -70,7 +77,7 @@ impl Earlier {
                 }
             };
             play.regroupings.iter().find(may_regroup)
-        })
+        }))
     }
 
     /// The tasks that may have set `name` of `host`, each with whether it does more than match every name.

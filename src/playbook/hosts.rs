@@ -61,6 +61,10 @@ pub fn find(viewpoint: Viewpoint) -> Result<PlayHosts> {
         keyword,
         inventory: &viewpoint.session.inventories.bare,
     };
+    viewpoint.session.budget.work(
+        finder.inventory.graph.scratch_bytes() / 256,
+        "selecting the hosts of the plays",
+    )?;
     let mut found = PlayHosts {
         pattern: written_pattern(keyword),
         ..PlayHosts::default()
@@ -171,7 +175,7 @@ impl Finder<'_, '_> {
         };
         let cause_among = |terms: &[&str]| {
             for (task, term) in earlier
-                .regroupings()
+                .regroupings(session.budget)?
                 .flat_map(|task| terms.iter().map(move |term| (task, term)))
             {
                 if task.may_affect(term, self.inventory, session.budget)? {

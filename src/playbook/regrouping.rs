@@ -57,6 +57,7 @@ impl Regrouping {
 
     /// Whether a term of a pattern may come to select other hosts.
     pub fn may_affect(&self, term: &str, inventory: &Inventory, budget: &Budget) -> Result<bool> {
+        budget.work(8 + term.len() / 4, TASK)?;
         let expression = Pattern::expression_of(term);
         match NamePattern::of_term(expression) {
             NamePattern::Exact(_) if inventory.group(expression).is_some() => {

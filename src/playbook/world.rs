@@ -154,7 +154,7 @@ impl PlayWorld<'_, '_> {
             (Scope::Play, None) | (Scope::Added, _) => return Ok(None),
         };
         if name == "group_names" {
-            let task = self.earlier.regrouping_of(host);
+            let task = self.earlier.regrouping_of(host, self.combiner.budget)?;
             return Ok(task.map(|task| {
                 format!(
                     "needs group_names, which {} may have changed",
@@ -192,7 +192,7 @@ impl PlayWorld<'_, '_> {
         what: &str,
         is_cause: impl Fn(&Regrouping) -> Result<bool>,
     ) -> Result<Option<Binding>> {
-        for task in self.earlier.regroupings() {
+        for task in self.earlier.regroupings(self.combiner.budget)? {
             if is_cause(task)? {
                 return Ok(Some(Binding::Unknown(format!(
                     "needs {what}, which {} may have changed",
@@ -252,13 +252,14 @@ impl World for PlayWorld<'_, '_> {
     }
 
     fn host(&self, name: &str) -> Result<Option<Scope>> {
-        let added = || {
-            self.earlier
-                .regroupings()
-                .any(|task| task.may_add(name))
-                .then_some(Scope::Added)
-        };
-        Ok(self.scopes.host(name)?.map(Scope::Host).or_else(added))
+        if let Some(host) = self.scopes.host(name)? {
+            return Ok(Some(Scope::Host(host)));
+        }
+        Ok(self
+            .earlier
+            .regroupings(self.combiner.budget)?
+            .any(|task| task.may_add(name))
+            .then_some(Scope::Added))
     }
 
     fn group(&self, name: &str) -> Result<Binding> {

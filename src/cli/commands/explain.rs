@@ -116,9 +116,14 @@ fn explain_in_plays(
         return output::print_json(&answer.response(), budget);
     }
 
-    // Plays that see the same are shown together.
+    print(&describe_plays(&answer.plays, flags, budget)?)
+}
+
+/// Plays that see the same are shown together.
+fn describe_plays(plays: &[Play], flags: &Flags, budget: &Budget) -> Result<String> {
+    const MOST_HEADINGS: usize = 3;
     let mut explanations = Vec::<(Vec<&Play>, String)>::new();
-    for play in &answer.plays {
+    for play in plays {
         let text = describe_all(play.variables.as_deref().unwrap_or_default(), flags, budget)?;
         budget.keep(text.len())?;
         match explanations.iter_mut().find(|(_, known)| *known == text) {
@@ -131,7 +136,7 @@ fn explain_in_plays(
         if !text.is_empty() {
             text.push('\n');
         }
-        for play in plays {
+        for play in plays.iter().take(MOST_HEADINGS) {
             let doubt = if play.hosts.hosts.is_none() {
                 ", if it runs on this host"
             } else {
@@ -139,10 +144,17 @@ fn explain_in_plays(
             };
             _ = writeln!(text, "{FAINT}in play{FAINT:#} {}{doubt}", heading(play));
         }
+        if plays.len() > MOST_HEADINGS {
+            _ = writeln!(
+                text,
+                "{FAINT}and in {} more{FAINT:#}",
+                plays.len() - MOST_HEADINGS
+            );
+        }
         text += &explanation;
     }
     budget.limits.check_reply_bytes(text.len())?;
-    print(&text)
+    Ok(text)
 }
 
 fn describe_all(variables: &[Explained], flags: &Flags, budget: &Budget) -> Result<String> {

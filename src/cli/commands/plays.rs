@@ -9,13 +9,12 @@ use clap::{Args, ValueHint};
 use crate::api::plays::{self, ExtraVarsField, Options};
 use crate::api::wire::Raw;
 use crate::api::wire::lenient::Name;
-use crate::cli::explanation::show;
+use crate::cli::explanation::{show, show_resolved};
 use crate::cli::flags::StrictFlag;
 use crate::cli::lists;
 use crate::cli::output::{self, FAINT, Format, Plain, column_width, counted};
 use crate::cli::project_flags::ProjectFlags;
 use crate::diagnostics::Result;
-use crate::inventory::Resolved;
 use crate::limits::Budget;
 use crate::playbook::{Explained, Play};
 
@@ -145,8 +144,7 @@ fn describe(play: &Play) -> String {
 fn last_word(variable: &Explained) -> String {
     const MOST_LETTERS: usize = 100;
     match &variable.resolved {
-        Some(Resolved::Unknown(reason)) => format!("(unknown: it {reason})"),
-        Some(resolved) => show(resolved.shown(), MOST_LETTERS),
+        Some(resolved) => show_resolved(resolved, MOST_LETTERS),
         None => show(variable.shown(), MOST_LETTERS),
     }
 }
