@@ -8,6 +8,7 @@ mod manual;
 mod misread;
 mod mounts;
 mod placement;
+mod plays;
 mod projects;
 mod rollout;
 mod server;
