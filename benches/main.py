@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import files
+import playbooks
 import plays
 import rates
 import rollouts
@@ -13,7 +14,15 @@ import strategies
 import wide
 from measure import Options
 
-PARTS = {"rates": rates, "files": files, "wide": wide, "plays": plays, "strategies": strategies, "rollouts": rollouts}
+PARTS = {
+    "rates": rates,
+    "files": files,
+    "wide": wide,
+    "plays": plays,
+    "strategies": strategies,
+    "rollouts": rollouts,
+    "playbooks": playbooks,
+}
 
 
 def main() -> None:
