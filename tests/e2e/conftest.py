@@ -6,6 +6,7 @@ from harness import hostorder
 def pytest_addoption(parser):
     parser.addoption("--inventories", type=int, default=60, help="how many random inventories to compare with Ansible")
     parser.addoption("--projects", type=int, default=40, help="how many random repositories to compare with Ansible")
+    parser.addoption("--expressions", type=int, default=2000, help="how many random templates to compare with Ansible")
     parser.addoption(
         "--fleets", type=int, default=30, help="how many random fleets to change and compare with a solver"
     )
