@@ -106,6 +106,7 @@ impl Machine<'_> {
         method: &str,
         arguments: Arguments,
     ) -> Eval<Object> {
+        self.run.changes += 1;
         let mut container = mem::replace(self.slot(name, attribute)?, Object::None);
         let changed = self.change(&mut container, method, arguments);
         *self.slot(name, attribute)? = container;

@@ -90,6 +90,8 @@ pub struct Run<'a> {
     pub locals: Vec<(SmolStr, Local)>,
     /// Where the locals of the innermost loop or block start.
     pub frame_start: usize,
+    /// How often it has changed a namespace, a list or a mapping in place.
+    pub changes: usize,
     pub trace: Trace,
     /// Everything that it has built.
     pub memory: Reservation<'a>,
@@ -118,6 +120,7 @@ impl<'a> Run<'a> {
             scope,
             locals: Vec::new(),
             frame_start: 0,
+            changes: 0,
             trace: Trace::default(),
             memory: budget.empty_reservation(),
         }

@@ -116,44 +116,99 @@ impl Machine<'_> {
     }
 
     fn for_loop(&mut self, for_loop: &Loop, pieces: &mut Vec<Object>) -> Eval<()> {
-        let items = self.loop_items(for_loop)?;
-        if items.is_empty() {
-            return self.in_frame(|machine| machine.statements(&for_loop.otherwise, pieces));
-        }
-        for (at, item) in items.iter().enumerate() {
-            self.in_frame(|machine| {
-                machine.assign(&for_loop.target, item.clone())?;
-                machine.bind(&SmolStr::new_static("loop"), Local::Loop(items.clone(), at));
-                machine.statements(&for_loop.body, pieces)
-            })?;
-        }
-        Ok(())
-    }
-
-    fn loop_items(&mut self, for_loop: &Loop) -> Eval<Rc<[Object]>> {
+        // Held to the end, so that the body cannot change it in place.
         let source = self.evaluate(&for_loop.items)?.present()?;
         if let Object::Unordered(_) = source {
             return Err(Stop::unordered());
         }
         let items = self.members(&source)?;
-        let Some(condition) = &for_loop.condition else {
-            return Ok(items.into());
+        let has_run = if for_loop.reads_loop {
+            self.counted_rounds(for_loop, items, pieces)?
+        } else {
+            self.plain_rounds(for_loop, items, pieces)?
         };
-        let mut kept = Vec::new();
+        if has_run {
+            return Ok(());
+        }
+        self.in_frame(|machine| machine.statements(&for_loop.otherwise, pieces))
+    }
+
+    /// Each item is tested only when its turn comes, so the condition sees what the body has done so far.
+    fn plain_rounds(
+        &mut self,
+        for_loop: &Loop,
+        items: Vec<Object>,
+        pieces: &mut Vec<Object>,
+    ) -> Eval<bool> {
+        let mut has_run = false;
         for item in items {
-            let holds = self.in_frame(|machine| {
-                machine.assign(&for_loop.target, item.clone())?;
-                machine.holds(condition)
-            });
-            match holds {
-                Ok(true) => kept.push(item),
-                Ok(false) => {}
-                // Jinja tests each item only when the loop gets to it, so it may fail on something else first.
+            if self.takes(for_loop, &item)? {
+                has_run = true;
+                self.round(for_loop, item, None, pieces)?;
+            }
+        }
+        Ok(has_run)
+    }
+
+    /// `loop.last` makes Jinja test items ahead of their turn. We test all first, which is the same if nothing changes.
+    fn counted_rounds(
+        &mut self,
+        for_loop: &Loop,
+        items: Vec<Object>,
+        pieces: &mut Vec<Object>,
+    ) -> Eval<bool> {
+        let changes_before = self.run.changes;
+        let mut taken = Vec::new();
+        for item in items {
+            match self.takes(for_loop, &item) {
+                Ok(is_taken) => taken.extend(is_taken.then_some(item)),
                 Err(Stop::Gap(gap)) => return Err(gap.doubted()),
                 Err(other) => return Err(other),
             }
         }
-        Ok(kept.into())
+        let taken: Rc<[Object]> = taken.into();
+        for (at, item) in taken.iter().enumerate() {
+            let ran = self.round(
+                for_loop,
+                item.clone(),
+                Some(Local::Loop(taken.clone(), at)),
+                pieces,
+            );
+            let has_changed = for_loop.condition.is_some() && self.run.changes != changes_before;
+            if has_changed && !matches!(ran, Err(Stop::Error(_))) {
+                return Err(Stop::Halt(
+                    "changes a value inside a loop that has a condition",
+                ));
+            }
+            ran?;
+        }
+        Ok(!taken.is_empty())
+    }
+
+    fn takes(&mut self, for_loop: &Loop, item: &Object) -> Eval<bool> {
+        let Some(condition) = &for_loop.condition else {
+            return Ok(true);
+        };
+        self.in_frame(|machine| {
+            machine.assign(&for_loop.target, item.clone())?;
+            machine.holds(condition)
+        })
+    }
+
+    fn round(
+        &mut self,
+        for_loop: &Loop,
+        item: Object,
+        position: Option<Local>,
+        pieces: &mut Vec<Object>,
+    ) -> Eval<()> {
+        self.in_frame(|machine| {
+            machine.assign(&for_loop.target, item)?;
+            if let Some(position) = position {
+                machine.bind(&SmolStr::new_static("loop"), position);
+            }
+            machine.statements(&for_loop.body, pieces)
+        })
     }
 
     /// What `run` sets is gone afterwards.
@@ -179,6 +234,7 @@ impl Machine<'_> {
             Target::Attribute(name, attribute) => match self.run.local(name) {
                 Some(Local::Namespace(entries)) => {
                     entries.insert(Key::Text(attribute.clone()), value);
+                    self.run.changes += 1;
                 }
                 _ => return Err(Stop::Unchecked),
             },

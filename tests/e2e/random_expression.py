@@ -223,6 +223,10 @@ RULES = {
         {% set r = [<any>] %}{{ r.extend(<list>) }}{{ r }} ; {% set r = {} %}{{ r.update(<dict>, z=<any>) }}{{ r }}
         {% set r = <list> | select %}{% set s = <any> %}{{ r.append(s) }}{{ [r, s] }}
         {% set r = <dict>.copy() %}{% set _ = r.update({'a': <any>}) %}{{ [r, settings] }}
+        {% set r = [] %}{% for x in <list> if x not in r %}{{ r.append(x) }}<piece>{% endfor %}{{ r }}
+        {% set n = namespace(a=0) %}{% for x in <ints> if x > n.a %}{% set n.a = x %}{{ loop.last }}{% endfor %}
+        {% set r = [1, <any>] %}{% for x in r %}{{ r.append(2) if x == 1 else x }}{% endfor %}
+        {% for y in <ints> %}{% for x in 'a' if loop.first %}<piece>{% else %}{{ loop.index }}{% endfor %}{% endfor %}
         {% set n = namespace(a=[]) %}{% set _ = n.a.append(<any>) %}{{ n.a }}
     """,
 }

@@ -67,13 +67,14 @@ pub fn operation(
     arguments: Arguments,
 ) -> Eval<Object> {
     let [other] = arguments.exactly()?;
+    let are_lists = matches!((&input, &other), (Object::List(_), Object::List(_)));
     let (input, other) = (machine.iterable(input)?, machine.iterable(other)?);
     let (left, right) = (
         machine.items_in_any_order(&input)?,
         machine.items_in_any_order(&other)?,
     );
     if left.iter().chain(&right).any(is_unhashable) {
-        require(matches!((input, other), (Object::List(_), Object::List(_))))?;
+        require(are_lists)?;
         return by_comparison(machine, name, left, right);
     }
     let (left, right) = (set_of(machine, &left)?, set_of(machine, &right)?);

@@ -7,7 +7,7 @@ use super::lexer::{Lexer, Token};
 use super::tree::{Plugin, Statement, Template};
 use crate::limits::Budget;
 use crate::template::stop::{Eval, Stop, require};
-use crate::template::world::SETTINGS_HEADER;
+use crate::template::world::{SETTINGS_HEADER, is_template};
 
 pub fn parse_template(source: &str, budget: &Budget) -> Eval<Template> {
     if source.starts_with(SETTINGS_HEADER) {
@@ -21,6 +21,10 @@ pub fn parse_template(source: &str, budget: &Budget) -> Eval<Template> {
 }
 
 pub fn parse_expression(source: &str, budget: &Budget) -> Eval<Template> {
+    // Ansible evaluates it in a condition, and not in other expressions.
+    if is_template(source) {
+        return Err(Stop::unknown("has a template inside an expression"));
+    }
     parse(source, budget, |normal| {
         let mut parser = Parser::new(Lexer::new(normal, budget).expression()?);
         let body = vec![Statement::Output(parser.expression()?)];

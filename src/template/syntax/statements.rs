@@ -85,10 +85,17 @@ impl<'s> Parser<'s> {
         let names = self.names()?;
         self.expect("in")?;
         let items = self.tuple(Self::or)?;
-        let (condition, body) = self.scoped(|parser| {
+        let (condition, body, reads_loop) = self.scoped(|parser| {
             parser.frame.assigned.extend(&names);
             let condition = parser.skip("if").then(|| parser.expression());
-            Ok((condition.transpose()?, parser.body()?))
+            let (condition, body) = (condition.transpose()?, parser.body()?);
+            for name in &names {
+                parser.frame.read.remove(name);
+                parser.frame.read_inside.remove(name);
+            }
+            let reads_loop =
+                parser.frame.read.contains("loop") || parser.frame.read_inside.contains("loop");
+            Ok((condition, body, reads_loop))
         })?;
         let otherwise = if self.skip("else") {
             self.scoped(Self::body)?
@@ -102,6 +109,7 @@ impl<'s> Parser<'s> {
             condition,
             body,
             otherwise,
+            reads_loop,
         })))
     }
 

@@ -36,6 +36,8 @@ pub struct Loop {
     pub condition: Option<Expr>,
     pub body: Vec<Statement>,
     pub otherwise: Vec<Statement>,
+    /// Whether the name `loop` occurs inside it.
+    pub reads_loop: bool,
 }
 
 #[derive(Debug)]

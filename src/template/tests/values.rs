@@ -110,6 +110,14 @@ fn statements_have_jinjas_scopes() {
             "{% set n = namespace(a=0) %}{% for i in list %}{% set n.a = n.a + i %}{% endfor %}{{ n.a }}",
             "81",
         ),
+        (
+            "{% set r = [] %}{% for x in [1, 1, 2] if x not in r %}{{ r.append(x) }}{% endfor %}{{ r }}",
+            "[1,2]",
+        ),
+        (
+            "{% set r = [1] %}{% for x in r %}{{ r.append(2) if x == 1 else x }}{% endfor %}",
+            "unknown: changes a list or a mapping that something else may hold",
+        ),
         ("{% set x %}{{ list }}{% endset %}{{ x }}", "[1,80]"),
         (
             "{% set r = [] %}{% for k, v in db.opts.items() %}{{ r.append(k) }}{% endfor %}{{ r }}",

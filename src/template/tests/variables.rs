@@ -74,7 +74,7 @@ fn a_bare_expression_has_escapes_and_reads() {
     let resolution = evaluator.expression(0, r"a + ['\n']").unwrap();
     assert_eq!(shown(&resolution), r#"[1,"\n"]"#);
     assert_eq!(resolution.reads, [Read::Variable("a".into())]);
-    assert!(shown(&evaluator.expression(0, "1 }}{{ 2").unwrap()).starts_with("unknown"));
+    assert!(shown(&evaluator.expression(0, "'{{ b }}' == '1'").unwrap()).starts_with("unknown"));
 }
 
 #[test]
