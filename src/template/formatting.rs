@@ -18,8 +18,6 @@ struct Field {
 }
 
 impl Field {
-    const MOST_PRECISION: usize = 50;
-
     /// Reads what follows the alignment, and gives what is left.
     fn parse(align: Option<char>, spec: &str) -> Eval<(Self, &str)> {
         let (width, rest) = leading_number(spec)?;
@@ -27,7 +25,7 @@ impl Field {
             Some((precision, rest)) => (Some(precision.or_unchecked()?), rest),
             None => (None, rest),
         };
-        require(precision <= Some(Self::MOST_PRECISION))?;
+
         let mut letters = rest.chars();
         let field = Self {
             align,
@@ -39,10 +37,9 @@ impl Field {
         Ok((field, letters.as_str()))
     }
 
-    fn digits(&self, number: &Object) -> Eval<SmolStr> {
+    fn digits(&self, machine: &mut Machine, number: &Object) -> Eval<SmolStr> {
         if self.kind == Some('f') {
-            let precision = self.precision.unwrap_or(6);
-            return Ok(format_smolstr!("{:.precision$}", number.as_float()?));
+            return machine.fixed_point(number.as_float()?, self.precision.unwrap_or(6));
         }
         let int = number.as_int()?;
         require(self.precision.is_none())?;
@@ -163,7 +160,7 @@ impl Machine<'_> {
             require(field.precision.is_none())?;
             self.string(value)?
         } else {
-            field.digits(value)?
+            field.digits(self, value)?
         };
         let missing = field.width.saturating_sub(text.chars().count());
         if field.pads_with_zeros {

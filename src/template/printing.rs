@@ -4,7 +4,7 @@ use smol_str::{SmolStr, ToSmolStr, format_smolstr};
 
 use super::machine::Machine;
 use super::object::Object;
-use super::stop::Eval;
+use super::stop::{Eval, require};
 use crate::value::{Value, python_quoted};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,6 +36,13 @@ impl Machine<'_> {
             | Object::Text(_) => self.string(object),
             other => Err(other.refusal()),
         }
+    }
+
+    /// A float with so many decimals, correctly rounded. That takes long for a huge one, or for many decimals.
+    pub fn fixed_point(&mut self, float: f64, decimals: usize) -> Eval<SmolStr> {
+        require(float.abs() < 1e18 && decimals <= 20)?;
+        self.work(200 + 30 * decimals)?;
+        Ok(format_smolstr!("{float:.decimals$}"))
     }
 
     pub fn print(&mut self, buffer: &mut String, object: &Object, style: Style) -> Eval<()> {

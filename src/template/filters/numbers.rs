@@ -96,11 +96,11 @@ pub fn round(machine: &mut Machine, input: Object, arguments: Arguments) -> Eval
     let [precision, method] = arguments.bind(["precision", "method"])?;
     let precision = u8::try_from(precision.int_or(0)?).or_unchecked()?;
     require(precision <= 15)?;
-    machine.work(100)?;
+
     let scale = 10_u64.pow(precision.into()) as f64;
     let rounded = match (method.text_or("common")?.as_str(), &input) {
         ("common", Object::Float(float)) => {
-            let digits = format!("{float:.*}", usize::from(precision));
+            let digits = machine.fixed_point(*float, precision.into())?;
             return Object::float(digits.parse().or_unchecked()?);
         }
         ("common", _) => return input.as_int().map(Object::Int),
