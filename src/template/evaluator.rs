@@ -85,7 +85,7 @@ impl<'a, W: World> Evaluator<'a, W> {
 
     /// Drops what was worked out in a scope, and gives its memory back to the budget.
     pub fn forget(&mut self, scope: W::Scope) {
-        if let Some(scope) = self.scopes.find(scope) {
+        for scope in self.scopes.numbers_of(scope) {
             self.machine.forget(scope);
         }
     }

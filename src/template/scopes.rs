@@ -12,10 +12,17 @@ use crate::limits::Budget;
 /// A [`World`] whose scopes are numbers.
 pub type NumberedWorld<'a> = dyn World<Scope = ScopeId> + 'a;
 
+/// How a scope was reached. A quirk: `hostvars` is undefined to the templates that are reached through it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Route {
+    Direct,
+    ThroughHostvars,
+}
+
 pub struct Scopes<'a, W: World> {
     world: &'a W,
     budget: &'a Budget,
-    seen: RefCell<IndexSet<W::Scope, foldhash::fast::RandomState>>,
+    seen: RefCell<IndexSet<(W::Scope, Route), foldhash::fast::RandomState>>,
 }
 
 impl<'a, W: World> Scopes<'a, W> {
@@ -27,16 +34,24 @@ impl<'a, W: World> Scopes<'a, W> {
         }
     }
 
-    pub fn find(&self, scope: W::Scope) -> Option<ScopeId> {
-        self.seen.borrow().get_index_of(&scope).map(ScopeId)
+    /// The numbers that a scope has so far, one for each route.
+    pub fn numbers_of(&self, scope: W::Scope) -> impl Iterator<Item = ScopeId> {
+        let seen = self.seen.borrow();
+        let numbers =
+            [Route::Direct, Route::ThroughHostvars].map(|route| seen.get_index_of(&(scope, route)));
+        numbers.into_iter().flatten().map(ScopeId)
     }
 
     pub fn number(&self, scope: W::Scope) -> Result<ScopeId> {
-        if let Some(id) = self.find(scope) {
-            return Ok(id);
+        self.number_by(scope, Route::Direct)
+    }
+
+    fn number_by(&self, scope: W::Scope, route: Route) -> Result<ScopeId> {
+        let (number, is_new) = self.seen.borrow_mut().insert_full((scope, route));
+        if is_new {
+            self.budget.keep(2 * size_of::<W::Scope>() + 64)?;
         }
-        self.budget.keep(2 * size_of::<W::Scope>() + 64)?;
-        Ok(ScopeId(self.seen.borrow_mut().insert_full(scope).0))
+        Ok(ScopeId(number))
     }
 }
 
@@ -44,14 +59,19 @@ impl<W: World> World for Scopes<'_, W> {
     type Scope = ScopeId;
 
     fn variable(&self, scope: ScopeId, name: &str) -> Result<Binding> {
-        let scope = self.seen.borrow().get_index(scope.0).copied();
-        self.world
-            .variable(scope.ok_or_else(Error::internal)?, name)
+        let seen = self.seen.borrow().get_index(scope.0).copied();
+        let (scope, route) = seen.ok_or_else(Error::internal)?;
+        Ok(match self.world.variable(scope, name)? {
+            Binding::Hostvars if route == Route::ThroughHostvars => Binding::Undefined,
+            binding => binding,
+        })
     }
 
     fn host(&self, name: &str) -> Result<Option<ScopeId>> {
         let scope = self.world.host(name)?;
-        scope.map(|scope| self.number(scope)).transpose()
+        scope
+            .map(|scope| self.number_by(scope, Route::ThroughHostvars))
+            .transpose()
     }
 
     fn group(&self, name: &str) -> Result<Binding> {

@@ -17,8 +17,7 @@ pub trait World {
     fn variable(&self, scope: Self::Scope, name: &str) -> Result<Binding>;
 
     /// The scope of `hostvars[name]`, if there is such a host.
-    ///
-    /// To Ansible, `localhost` always is one. In a scope that is reached this way, `hostvars` itself is undefined.
+    /// To Ansible, `localhost` always is one.
     fn host(&self, name: &str) -> Result<Option<Self::Scope>>;
 
     /// `groups[name]`: a list of names, which may be unordered, unknown or undefined.

@@ -33,6 +33,7 @@ all:
     failing: "{{ 1 / 0 }}"
     circular: "{{ circular }}"
     omitted: "{{ omit }}"
+    neighbour: "{{ hostvars.w2.port }}"
     words: [b, A, "{{ name }}", a, "10", "9", b]
     numbers: [3, 1, "{{ port }}", -2, 1]
     mixed: [1, "1", null, 1.0, true, [2, [3, null]], {a: 1}, None]
@@ -116,7 +117,7 @@ RULES = {
         <text>.rstrip(<text>) ; <text>.replace(<text>, <text>) ; <text>.replace(<text>, <text>, <small>)
         <text>.join(<texts>) ; <text>.zfill(<small>) ; <text>.ljust(<small>) ; <text>.rjust(<small>, <text>)
         <text>.center(<small>, '*') ; <text>.removeprefix(<text>) ; <text>.removesuffix(<text>) ; <texts>[<small>]
-        hostvars[<host>].url ; (<text> | first) ; (<text> | last)
+        hostvars[<host>].url ; hostvars[<host>].derived ; (<text> | first) ; (<text> | last)
     """,
     "int": """
         (<int> + <int>) ; (<int> - <int> * <int>) ; (<int> // <int>) ; (<int> % <int>) ; (<int> ** <small>)
@@ -125,6 +126,7 @@ RULES = {
         (<ints> | sum) ; (<users> | sum(attribute=<field>, start=<int>)) ; (<ints> | max) ; (<ints> | min)
         (<int> | round) ; <text>.find(<text>) ; <text>.rfind(<text>) ; <text>.count(<text>) ; <text>.index(<text>)
         <texts>.index(<text>) ; <list>.index(<any>) ; hostvars[<host>]['port'] ; <ints>.0 ; (hostvars | length)
+        neighbour ; hostvars[<host>].neighbour
     """,
     "float": """
         (<int> / <int>) ; (<float> + <int>) ; (<float> * <float>) ; (<float> - <float>) ; (<float> / <float>)

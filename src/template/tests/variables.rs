@@ -78,6 +78,19 @@ fn a_bare_expression_has_escapes_and_reads() {
 }
 
 #[test]
+fn hostvars_is_undefined_to_a_template_that_is_reached_through_it() {
+    let hosts = Hosts::new(
+        1,
+        &json!({"a": "{{ hostvars.h0.b }}", "b": "{{ hostvars.h0.c }}", "c": 1}),
+    );
+    assert_eq!(shown(&hosts.resolve("b")), "1");
+    assert_eq!(
+        shown(&hosts.resolve("a")),
+        "fails: needs hostvars, which is undefined"
+    );
+}
+
+#[test]
 fn a_variable_hides_a_function() {
     let hosts = Hosts::new(1, &json!({"namespace": "prod"}));
     assert_eq!(hosts.render("{{ namespace }}"), r#""prod""#);
