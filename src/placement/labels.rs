@@ -1,6 +1,6 @@
 //! Weights and zones that are read from an inventory.
 
-use super::members::describe_key;
+use super::naming::describe_key;
 use super::spec::PlacementSpec;
 use crate::diagnostics::{Code, Error, Result, Warnings};
 use crate::ids::{HostId, IdVec};

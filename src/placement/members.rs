@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use super::labels::Labelling;
+use super::naming::describe_key;
 use super::rules::Assigned;
 use super::spec::PlacementSpec;
 use super::zones::Zones;
-use crate::address::is_plain_address;
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings};
 use crate::ids::{ClientId, Id, IdVec, ServerId, ZoneId};
 use crate::limits::Budget;
@@ -195,14 +195,5 @@ impl<'a> Members<'a> {
             self.warnings
                 .add(WarningCode::IdleZone, Place::NOWHERE, msg);
         }
-    }
-}
-
-/// A key for a message: by its position, unless it is too plain a name to hold a password.
-pub fn describe_key(name: &str, position: usize) -> String {
-    if is_plain_address(name) {
-        format!("'{name}'")
-    } else {
-        format!("something at item {position}")
     }
 }

@@ -29,6 +29,7 @@ mod history;
 mod knapsack;
 mod labels;
 mod members;
+mod naming;
 mod previous;
 mod ranking;
 mod rotate;
