@@ -170,13 +170,19 @@ impl Inventory {
                 variables: &variables,
                 ..self.view()
             };
-            let templates = VariableReader {
+            let mut templates = VariableReader {
                 name,
                 inventory: self,
                 view,
                 budget,
             }
             .resolve_templates(&hosts)?;
+            for resolved in templates.values_mut() {
+                // The reason would name one of the other variables.
+                if let Resolved::Unknown(reason) = resolved {
+                    *reason = "holds a template that is not known before a play runs".to_owned();
+                }
+            }
             self.kept_templates.insert(name.clone(), templates);
         }
         self.variables = match names {

@@ -57,14 +57,3 @@ fn pay_for(value: &Value, budget: &Budget) -> Result<()> {
         _ => Ok(()),
     }
 }
-
-impl Resolution {
-    /// That of a value which holds no template.
-    pub fn of(value: Value) -> Self {
-        Self {
-            outcome: Outcome::Known(value),
-            is_sensitive: false,
-            reads: Vec::new(),
-        }
-    }
-}

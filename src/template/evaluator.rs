@@ -15,6 +15,8 @@ use crate::diagnostics::{Code, Result, quoted};
 use crate::limits::{Budget, MAX_DEPTH};
 use crate::value::{Entry, Value};
 
+const HIDDEN_REASON: &str = "reads a sensitive value, so the reason is not shown";
+
 /// Evaluates templates lazily, and each once in each scope.
 ///
 /// Its methods fail only on the job's limits, or when the world does. What they return is paid for until its scope
@@ -100,8 +102,14 @@ impl Machine<'_> {
         self.run = Run::new(scope, self.budget);
         let result = evaluate(self);
         let Run { trace, .. } = mem::replace(&mut self.run, Run::new(scope, self.budget));
+        // A reason names what the template names, and that template may itself be a secret with `{{` in it.
+        let outcome = match result.map(Outcome::Known).or_else(Stop::into_outcome)? {
+            Outcome::Fails(_) if trace.is_sensitive => Outcome::Fails(HIDDEN_REASON.to_owned()),
+            Outcome::Unknown(_) if trace.is_sensitive => Outcome::Unknown(HIDDEN_REASON.to_owned()),
+            outcome => outcome,
+        };
         Ok(Resolution {
-            outcome: result.map(Outcome::Known).or_else(Stop::into_outcome)?,
+            outcome,
             is_sensitive: trace.is_sensitive,
             reads: trace.reads.into_iter().collect(),
         })

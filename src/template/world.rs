@@ -63,6 +63,17 @@ pub struct Resolution {
     pub reads: Vec<Read>,
 }
 
+impl Resolution {
+    /// That of a value which holds no template.
+    pub fn of(value: Value) -> Self {
+        Self {
+            outcome: Outcome::Known(value),
+            is_sensitive: false,
+            reads: Vec::new(),
+        }
+    }
+}
+
 /// Something that a template read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Read {

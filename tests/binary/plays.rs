@@ -170,6 +170,19 @@ fn nothing_that_is_made_from_a_secret_is_shown() {
 }
 
 #[test]
+fn a_secret_that_looks_like_a_template_is_not_given_away() {
+    let folder = Folder::with(&[("hosts", "h copy='{{ password }}'"), ("key", "right")]);
+    folder.write("host_vars/h.yml", include_bytes!("vaults/braces.yml"));
+    for command in ["explain h", "explain h --json"] {
+        let shown = folder.output(&format!("hostorder {command} -i hosts --vault-id key"));
+        assert!(
+            shown.contains("the reason is not shown") && !shown.contains("MARKER"),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
 fn a_mount_fills_in_a_label_from_variables_that_it_does_not_keep() {
     let folder = Folder::with(&[(
         "hosts",

@@ -263,7 +263,7 @@ proptest! {
 }
 
 const FLEET: &str = "[web]\nw[1:4] rack=a\nw[5:7] rack=b\n[etcd_1]\ne[1:3] rack=a\n[etcd_2]\ne[3:5]\n[pair]\nw[1:2]\n[spare]
-[odd]\nlisted rack=[1]\ntemplated rack='{{ MARKER }}'";
+[odd]\nlisted rack=[1]\ntemplated rack='MARKER{{ row }}'";
 
 fn rollout(options: Value) -> Value {
     ask(Job::Rollout, &with(file("hosts.ini", FLEET), options))
