@@ -1,0 +1,3 @@
+- name: Show the database
+  ansible.builtin.debug:
+    var: db_url

@@ -1,0 +1,6 @@
+- name: Deploy the app
+  hosts: "{{ target | default('web') }}"
+  serial: 1
+  gather_facts: false
+  vars_files: [production.yml]
+  roles: [app]

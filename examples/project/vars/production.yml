@@ -1,0 +1,1 @@
+db: {host: prod-db, port: 5433}
