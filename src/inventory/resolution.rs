@@ -43,6 +43,7 @@ pub fn resolve_hosts(
     for &host in hosts {
         let mut templates = Vec::new();
         values.visit(host, |name, value| {
+            budget.work(value.weight(), "looking for templates")?;
             if !holds_template(value) {
                 return Ok(());
             }

@@ -16,6 +16,7 @@ use crate::inventory::{Resolved, Scopes, depends_on_the_run, is_magic};
 use crate::limits::Budget;
 use crate::names::Names;
 use crate::template::{Binding, Evaluator, Read, World, holds_template};
+use crate::value::Value;
 use crate::vars::{HashBehaviour, Target};
 
 /// Explains the variable `only` of `host`, or else all, as the inventory alone has them.
@@ -148,6 +149,12 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
             inputs: Vec::new(),
         };
         path.narrow(&mut explained)?;
+        let values = explained
+            .definitions
+            .iter()
+            .filter_map(|definition| definition.value.as_ref());
+        self.budget
+            .work(values.map(Value::weight).sum(), "looking for templates")?;
         let entries = explained.definitions.len() + explained.may_be_replaced_by.len();
         self.budget
             .keep(size_of::<Explained>() + name.len() + entries * size_of::<Definition>())?;

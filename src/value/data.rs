@@ -186,6 +186,15 @@ impl Value {
         }
     }
 
+    /// About how many steps it takes to look at all of it.
+    pub(crate) fn weight(&self) -> usize {
+        1 + match self {
+            Self::List(items) => items.iter().map(Self::weight).sum(),
+            Self::Map(entries) => entries.iter().map(|entry| 1 + entry.value.weight()).sum(),
+            other => other.as_str().map_or(0, |text| text.len() / 32),
+        }
+    }
+
     /// Whether `test` holds for this value or for anything inside it.
     pub(crate) fn any(&self, test: &impl Fn(&Value) -> bool) -> bool {
         test(self)
