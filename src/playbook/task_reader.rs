@@ -79,7 +79,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
 
     /// They come before any role that they import.
     fn read_listed_roles(&mut self, listed: &Entry, context: &TaskContext) -> Result<()> {
-        let is_public = !self.session.files.tree.settings.has_private_role_vars();
+        let is_public = self.session.files.tree.settings.is_role_public(false);
         let mut roles = Vec::new();
         for item in items(&listed.value) {
             if let Some(role) = self.read_role(&Mention::in_list(
@@ -100,7 +100,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
         let outside_any_role = Surroundings::default();
         let mut reader = RoleReader::new(self.viewpoint(&outside_any_role));
         let role = reader.read(mention)?;
-        let unread = reader.unread.into_iter().next();
+        let unread = reader.unread;
         self.play.unread.extend(unread);
         Ok(role)
     }
@@ -263,8 +263,12 @@ impl<'r, 'p> TaskReader<'r, 'p> {
             defaults_from: filled_in(&["defaults_from"])?,
             vars_from: filled_in(&["vars_from"])?,
         };
-        let is_public_by_default = task.action == Action::ImportRole
-            && !self.session.files.tree.settings.has_private_role_vars();
+        let is_public_by_default = self
+            .session
+            .files
+            .tree
+            .settings
+            .is_role_public(task.action == Action::IncludeRole);
         let is_public = task
             .argument(&["public"])
             .map_or(is_public_by_default, Value::is_true_to_ansible);

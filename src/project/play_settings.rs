@@ -60,10 +60,12 @@ impl PlaySettings {
         )
     }
 
-    pub fn has_private_role_vars(&self) -> bool {
-        self.private_role_vars
+    /// Whether the whole play sees the variables of a role. Setting it to false also opens up those that are included.
+    pub fn is_role_public(&self, is_included: bool) -> bool {
+        !self
+            .private_role_vars
             .as_ref()
-            .is_some_and(Setting::is_true)
+            .map_or(is_included, Setting::is_true)
     }
 
     /// With another root, the tasks of a role get the `group_vars` inside that role.

@@ -342,6 +342,17 @@ fn roles_are_found_where_ansible_looks() {
 }
 
 #[test]
+fn private_role_vars_set_to_false_also_opens_up_included_roles() {
+    let playbook =
+        "- {hosts: web, vars: {x: 1}, pre_tasks: [include_role: {name: other}], roles: [app]}";
+    let is_known = |settings: &str| {
+        let files = json!({"ansible.cfg": settings, "roles/app/tasks/main.yml": "", "roles/other/vars/main.yml": "x: 2"});
+        seen(playbook, files, json!({"role": "app"}))["unknown"] == json!({})
+    };
+    assert!(is_known("") && !is_known("[defaults]\nprivate_role_vars = false"));
+}
+
+#[test]
 fn a_role_that_runs_twice_is_answered_for_its_first_run() {
     let playbook = "- {hosts: web, roles: [{role: app, x: 2}], pre_tasks: [{include_role: {name: app}, vars: {x: 1}}]}\n- hosts: web";
     let reply = plays(
