@@ -54,7 +54,7 @@ impl Code {
     pub(crate) fn is_served(self) -> bool {
         !matches!(
             self,
-            Self::TerraformFailed | Self::PlayWouldDiffer | Self::CannotServe
+            Self::TerraformFailed | Self::GitFailed | Self::PlayWouldDiffer | Self::CannotServe
         )
     }
 }
@@ -93,9 +93,11 @@ codes! {
     InvalidLabel "invalid_label" Job 422 "A label gives no host a value, or gives a host none, two, or one that cannot be known or used."
     InvalidRule "invalid_rule" Job 422 "A rule, a stage or `down` has a term that matches nothing, or a host is both first and last."
     NoSafeRollout "no_safe_rollout" Job 422 "A rule of `max_down` leaves no room for a host to go down."
+    ChangeTooLarge "change_too_large" Job 422 "A diff is past `max_removed` or `max_affected`; the message has the figures."
     LimitExceeded "limit_exceeded" Job 422 "The job is past a limit; the message names it."
     StrictWarning "strict_warning" Job 422 "`strict` turned a warning into an error."
     TerraformFailed "terraform_failed" Job 422 "Inventory script only: Terraform failed, or the workspace does not exist."
+    GitFailed "git_failed" Job 422 "Command line only: git cannot give a revision for `diff`."
     PlayWouldDiffer "play_would_differ" Job 422 "Inventory script only: a play would not see the variables of the sources."
     CannotServe "cannot_serve" Service 500 "Command line only: the server cannot start, or `health` cannot reach it."
     Internal "internal" Service 500 "A fault in hostorder; please report it."

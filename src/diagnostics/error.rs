@@ -118,6 +118,12 @@ impl Error {
         self
     }
 
+    /// Says which of two inputs the fault is in: `before` or `after`.
+    pub(crate) fn on_side(mut self, side: &str) -> Self {
+        self.0.cause = format!("{} ({side} the change)", self.0.cause);
+        self.under_field(side)
+    }
+
     pub(crate) fn in_file(mut self, file: &str) -> Self {
         self.0
             .file

@@ -67,6 +67,7 @@ warning_codes! {
     RoleNotFound "role_not_found" "A role is not installed, or its name is not known, so the answer lacks its variables."
     RoleRepeated "role_repeated" "A play reaches the role that was asked about more than once; the answer is for the first time."
     FileNotRead "file_not_read" "A file that a playbook needs is missing, broken or encrypted; the message says what the answer lacks."
+    EncryptedChanged "encrypted_changed" "In a diff, something encrypted differs and there is no password for it, so it counts as a change."
     IdleZone "idle_zone" "A zone has servers and no hosts, so its name may be misspelt."
     UnusedVars "unused_vars" "Advice, given only when `strict` names it: a vars file matches no host or group."
     SettingIgnored "setting_ignored" "Advice: Ansible passes over a configuration file or a part of a setting, and so does hostorder."

@@ -77,3 +77,8 @@ impl<'a> Vault<'a> {
         Some(plain)
     }
 }
+
+/// The same for the same encrypted text, however its lines end.
+pub fn digest(encrypted: &str) -> u128 {
+    xxhash_rust::xxh3::xxh3_128(encrypted.replace(char::is_whitespace, "").as_bytes())
+}

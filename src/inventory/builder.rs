@@ -9,7 +9,7 @@ use super::graph::{Graph, Group, Link};
 use super::linking;
 use super::model::Inventory;
 use super::precedence::GROUP_PRIORITY;
-use super::resource::{Resource, ResourceType, ResourceVariable};
+use super::resource::{PlanSide, Resource, ResourceType, ResourceVariable};
 use super::trust::Trust;
 use super::walk::HostWalker;
 use crate::diagnostics::{Code, Error, Result, WarningCode, Warnings};
@@ -31,6 +31,8 @@ pub struct InventoryBuilder<'b> {
     /// Whether the file that is being read was decrypted, so that its variables are sensitive.
     pub is_reading_secrets: bool,
     pub trust: Trust,
+    pub plan_side: PlanSide,
+    pub unnamed_hosts: Vec<SmolStr>,
     /// Groups that an INI child joined late, and perhaps out of turn.
     pub groups_with_late_children: Vec<GroupId>,
     /// The targets of `ansible_group` and `ansible_group_var` resources, in order.
@@ -50,6 +52,8 @@ impl<'b> InventoryBuilder<'b> {
             warnings: Warnings::default(),
             is_reading_secrets: false,
             trust: Trust::default(),
+            plan_side: PlanSide::default(),
+            unnamed_hosts: Vec::new(),
             groups_with_late_children: Vec::new(),
             resource_groups: Vec::new(),
             undeclared: HashMap::default(),
@@ -384,6 +388,7 @@ impl<'b> InventoryBuilder<'b> {
             variables: self.variables,
             warnings: self.warnings,
             locked: Vec::new(),
+            unnamed_hosts: self.unnamed_hosts,
             vars_read_for: None,
             kept_templates: HashMap::default(),
         }

@@ -9,6 +9,8 @@ pub struct Locked {
     pub target: Target,
     /// Why, and where it is.
     pub error: Error,
+    /// That of a whole file. A value stays among the variables, and needs none.
+    pub digest: Option<u128>,
 }
 
 /// Fails on the first thing that could not be decrypted, or under `skip_encrypted` warns of each.

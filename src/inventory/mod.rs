@@ -44,6 +44,7 @@ pub use model::Inventory;
 pub use pattern::Pattern;
 pub use play::{Order, Play, PlaySpec, Serial};
 pub use resolved::Resolved;
+pub use resource::PlanSide;
 pub use selector::{Host, Selection};
 pub use tier::Tier;
 
@@ -70,3 +71,4 @@ pub(crate) use scope::Scope;
 pub(crate) use scopes::Scopes;
 pub(crate) use selector::Selector;
 pub(crate) use trust::inert;
+pub(crate) use walk::{AncestorWalker, HostWalker};

@@ -1,6 +1,7 @@
 //! An inventory, and the questions that it answers.
 
 use foldhash::HashMap;
+use smol_str::SmolStr;
 
 use super::explanation::Variable;
 use super::graph::{Graph, LOCALHOST_NAMES, Span};
@@ -28,6 +29,8 @@ pub struct Inventory {
     pub(crate) variables: Variables,
     pub(crate) warnings: Warnings,
     pub(crate) locked: Vec<Locked>,
+    /// The addresses of the resources of a plan whose host is not known until apply.
+    pub(crate) unnamed_hosts: Vec<SmolStr>,
     /// The hosts whose vars files were read. `None` if none were.
     pub(crate) vars_read_for: Option<Scope>,
     /// Where only the variables of labels were kept: what the templates among them had come to, by name.

@@ -124,3 +124,15 @@ impl ResourceVariable {
         }
     }
 }
+
+/// What is taken from a Terraform plan.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PlanSide {
+    /// The state after the apply. A name that is not known yet is an error.
+    #[default]
+    Outcome,
+    /// Its prior state.
+    Before,
+    /// The state after the apply, where a host whose name is not known yet is only noted.
+    After,
+}

@@ -92,6 +92,14 @@ impl<'a> Scopes<'a> {
         )
     }
 
+    /// Whether a plan gives `host` a map of variables whose keys it does not know yet.
+    pub fn has_unknown_map(&self, host: HostId) -> Result<bool> {
+        Ok(matches!(
+            self.lookup.borrow_mut().find(host, "", self.budget)?,
+            Found::NotKnown
+        ))
+    }
+
     /// The variables of `host`, in first-mention order.
     pub fn names_of(&self, host: HostId) -> Result<Vec<&'a str>> {
         Resolver::pay_for(self.view, &[host], self.budget)?;

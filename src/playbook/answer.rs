@@ -1,17 +1,11 @@
-//! Goes through the plays in order, since each may change what the later ones see.
-
-use std::mem::take;
+//! The answer about a playbook.
 
 use smol_str::SmolStr;
 
-use super::earlier::Earlier;
 use super::explainer::Explainer;
-use super::files::text_of;
-use super::hosts::{self, PlayHosts, written_pattern};
+use super::hosts::PlayHosts;
 use super::inventories::with_enough_vars;
-use super::play_reader::read_plays;
-use super::read_play::ReadPlay;
-use super::role::Surroundings;
+use super::prepared::PreparedPlay;
 use super::session::Session;
 use super::spec::PlaybookSpec;
 use super::stacking::Viewpoint;
@@ -51,7 +45,7 @@ impl Playbook {
         with_enough_vars(|vars_of| {
             let session = Session::new(project, spec, vars_of, budget)?;
             check_host_and_limit(&session)?;
-            let plays = answer_plays(&session, read_plays(&session)?)?;
+            let plays = answer_plays(&session, PreparedPlay::all(&session)?)?;
             let playbook = Self {
                 plays,
                 warnings: session.files.take_warnings(),
@@ -81,14 +75,16 @@ fn check_host_and_limit(session: &Session) -> Result<()> {
     }
 }
 
-fn answer_plays(session: &Session, read_plays: Vec<ReadPlay>) -> Result<Vec<Play>> {
+fn answer_plays(session: &Session, prepared: Vec<PreparedPlay>) -> Result<Vec<Play>> {
     let Session { spec, budget, .. } = session;
     if let Some(role) = &spec.role
-        && read_plays.iter().all(|play| play.uses_of_role.is_empty())
-    {
-        let known = read_plays
+        && prepared
             .iter()
-            .flat_map(|play| &play.roles)
+            .all(|play| play.read.uses_of_role.is_empty())
+    {
+        let known = prepared
+            .iter()
+            .flat_map(|play| &play.read.roles)
             .map(|(role, _)| role.name.as_str());
         let error = Error::new(
             Code::ValueNotFound,
@@ -96,39 +92,30 @@ fn answer_plays(session: &Session, read_plays: Vec<ReadPlay>) -> Result<Vec<Play
         );
         return Err(error.in_field("role").or_hint(did_you_mean(role, known)));
     }
-    let mut earlier = Earlier::default();
     let mut plays = Vec::new();
     let mut not_found = None;
-    for mut read in read_plays {
-        let viewpoint = Viewpoint {
-            session,
-            play: &read,
-            surroundings: &Surroundings::default(),
-            earlier: &earlier,
-        };
-        let hosts = hosts::find(viewpoint)?;
+    for play in prepared {
         let variables = match spec
             .host
             .as_deref()
-            .filter(|host| runs_on(host, &hosts, session))
+            .filter(|host| runs_on(host, &play.hosts, session))
         {
-            Some(host) => explain(viewpoint, host, &mut not_found)?,
+            Some(host) => explain(play.viewpoint(session), host, &mut not_found)?,
             None => None,
         };
-        let play = Play {
-            name: name_of(viewpoint)?,
-            source: read.file.clone(),
-            line: read.line(),
-            hosts,
-            variables,
-        };
-        earlier.add(
-            play.hosts.at_most(),
-            take(&mut read.setters),
-            take(&mut read.regroupings),
-            budget,
+        let PreparedPlay {
+            name, hosts, read, ..
+        } = play;
+        budget.push(
+            &mut plays,
+            Play {
+                name,
+                source: read.file.clone(),
+                line: read.line(),
+                hosts,
+                variables,
+            },
         )?;
-        budget.push(&mut plays, play)?;
     }
     match not_found {
         Some(error)
@@ -215,17 +202,4 @@ fn explain(
         .wanted_unread_host
         .update(|wanted| wanted || scopes.wanted_unread_host());
     Ok(Some(variables.unwrap_or_default()))
-}
-
-fn name_of(viewpoint: Viewpoint) -> Result<String> {
-    let Some(name) = viewpoint.play.keyword("name") else {
-        return Ok(viewpoint
-            .play
-            .keyword("hosts")
-            .map(written_pattern)
-            .unwrap_or_default());
-    };
-    Ok(viewpoint
-        .evaluate_name(&name.value)?
-        .unwrap_or_else(|_| text_of(&name.value).unwrap_or_default()))
 }

@@ -1,22 +1,24 @@
 //! What the plays before one may have done to the hosts and their variables.
 
+use std::rc::Rc;
+
 use smol_str::SmolStr;
 
+use super::read_play::ReadPlay;
 use super::regrouping::Regrouping;
-use super::setters::{Affected, Lasts, Setter, Setters};
+use super::setters::{Affected, Lasts, Setter};
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Earlier {
-    plays: Vec<EarlierPlay>,
+    plays: Vec<Rc<EarlierPlay>>,
 }
 
 struct EarlierPlay {
     /// Sorted. `None` if it may run on any host.
     hosts: Option<Vec<SmolStr>>,
-    setters: Setters,
-    regroupings: Vec<Regrouping>,
+    read: Rc<ReadPlay>,
 }
 
 impl EarlierPlay {
@@ -30,38 +32,42 @@ impl EarlierPlay {
 }
 
 impl Earlier {
-    pub fn add(
-        &mut self,
+    /// What the play after `read` has before it, where that may run on `hosts`.
+    pub fn and(
+        &self,
+        read: &Rc<ReadPlay>,
         hosts: Option<&[SmolStr]>,
-        setters: Setters,
-        regroupings: Vec<Regrouping>,
         budget: &Budget,
-    ) -> Result<()> {
-        if hosts.is_some_and(<[_]>::is_empty) || (setters.is_empty() && regroupings.is_empty()) {
-            return Ok(());
+    ) -> Result<Self> {
+        budget.keep(size_of_val(&self.plays[..]))?;
+        let mut later = self.clone();
+        if hosts.is_some_and(<[_]>::is_empty)
+            || (read.setters.is_empty() && read.regroupings.is_empty())
+        {
+            return Ok(later);
         }
         budget.keep(hosts.map_or(0, size_of_val))?;
         let mut hosts = hosts.map(<[_]>::to_vec);
         if let Some(hosts) = &mut hosts {
             hosts.sort_unstable();
         }
-        budget.push(
-            &mut self.plays,
-            EarlierPlay {
-                hosts,
-                setters,
-                regroupings,
-            },
-        )
+        later.plays.push(Rc::new(EarlierPlay {
+            hosts,
+            read: read.clone(),
+        }));
+        Ok(later)
     }
 
     pub fn regroupings(&self, budget: &Budget) -> Result<impl Iterator<Item = &Regrouping>> {
         self.pay_for_regroupings(budget)?;
-        Ok(self.plays.iter().flat_map(|play| &play.regroupings))
+        Ok(self.plays.iter().flat_map(|play| &play.read.regroupings))
     }
 
     fn pay_for_regroupings(&self, budget: &Budget) -> Result<()> {
-        let steps = self.plays.iter().map(|play| 1 + play.regroupings.len());
+        let steps = self
+            .plays
+            .iter()
+            .map(|play| 1 + play.read.regroupings.len());
         budget.work(steps.sum(), "following group_by and add_host")
     }
 
@@ -76,7 +82,7 @@ impl Earlier {
                     play.may_run_on(host)
                 }
             };
-            play.regroupings.iter().find(may_regroup)
+            play.read.regroupings.iter().find(may_regroup)
         }))
     }
 
@@ -92,7 +98,7 @@ impl Earlier {
                 };
                 reaches_host && setter.lasts == Lasts::Run
             };
-            found.extend(play.setters.of(name, budget)?.filter(applies));
+            found.extend(play.read.setters.of(name, budget)?.filter(applies));
         }
         Ok(found)
     }

@@ -3,18 +3,13 @@
 use foldhash::HashSet;
 
 use super::definition::Definition;
-use super::earlier::Earlier;
 use super::path::VariablePath;
-use super::setters::{Lasts, Setter, Setters};
-use super::stack::Stack;
-use super::var_set::Combiner;
 use super::variable::{Explained, Input};
-use super::world::{PlayWorld, Scope};
+use super::world::{NoPlay, PlayWorld, Scope};
 use crate::diagnostics::{Code, Error, Result, did_you_mean};
-use crate::ids::{HostId, KeyId};
-use crate::inventory::{Resolved, Scopes, depends_on_the_run, is_magic};
+use crate::ids::HostId;
+use crate::inventory::{Resolved, Scopes, depends_on_the_run};
 use crate::limits::Budget;
-use crate::names::Names;
 use crate::template::{Binding, Evaluator, Read, World, holds_template};
 use crate::value::Value;
 use crate::vars::{HashBehaviour, Target};
@@ -26,18 +21,8 @@ pub fn explain_outside_plays(
     only: Option<&str>,
     budget: &Budget,
 ) -> Result<Vec<Explained>> {
-    let world = PlayWorld {
-        scopes,
-        stack: &Stack::default(),
-        host: Some(host),
-        earlier: &Earlier::default(),
-        setters: &Setters::default(),
-        moment: None,
-        combiner: Combiner {
-            behaviour: scopes.view().behaviour,
-            budget,
-        },
-    };
+    let no_play = NoPlay::default();
+    let world = no_play.world(scopes, Some(host), budget);
     let mut explainer = Explainer::new(&world, host, true);
     explainer
         .explain(only)?
@@ -69,7 +54,7 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
 
     /// `None` if nothing sets `only`.
     pub fn explain(&mut self, only: Option<&str>) -> Result<Option<Vec<Explained>>> {
-        let names = self.names()?;
+        let names = self.world.names(self.host)?;
         let Some(only) = only else {
             return names
                 .iter()
@@ -93,41 +78,11 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
             self.world.scopes.view().graph.name(Target::Host(self.host))
         );
         let hint = self
-            .names()
+            .world
+            .names(self.host)
             .ok()
             .and_then(|names| did_you_mean(wanted, names.iter()));
         Error::new(Code::ValueNotFound, cause).or_hint(hint)
-    }
-
-    /// In first-mention order, without those that Ansible sets itself.
-    fn names(&self) -> Result<Names<KeyId>> {
-        const SET_BY_A_PLAY: [&str; 4] = [
-            "ansible_check_mode",
-            "ansible_local",
-            "ansible_play_name",
-            "vars",
-        ];
-        let stack = self.world.stack;
-        let is_in_play = !stack.above.is_empty();
-        let below = stack.below.iter().flat_map(|set| set.names());
-        let above = stack.above_and_extra().flat_map(|set| set.names());
-        let mut names = Names::default();
-        // An include may have made the variables of another role public by now, and those no file shows.
-        let has_run = |setter: &Setter| {
-            setter.lasts == Lasts::Play && Some(setter.moment) <= self.world.moment
-        };
-        let brought = self.world.setters.names(has_run);
-        for name in below
-            .chain(self.world.scopes.names_of(self.host)?)
-            .chain(above)
-            .chain(brought)
-        {
-            self.budget.work(8, "merging the variables of the play")?;
-            if !(is_magic(name) || is_in_play && SET_BY_A_PLAY.contains(&name)) {
-                names.intern(name, self.budget)?;
-            }
-        }
-        Ok(names)
     }
 
     fn explain_one(&mut self, path: &VariablePath) -> Result<Explained> {

@@ -27,6 +27,8 @@ pub struct Files<'p> {
     reported: RefCell<HashSet<String>>,
     /// Doubtful values matter only where variables are asked for.
     reports_values: bool,
+    /// In a diff, the variables of a file with a syntax error must not seem to have been removed.
+    pub refuses_broken_files: bool,
     budget: &'p Budget,
 }
 
@@ -41,6 +43,7 @@ impl<'p> Files<'p> {
             warnings: RefCell::default(),
             reported: RefCell::default(),
             reports_values,
+            refuses_broken_files: false,
             budget,
         })
     }
@@ -176,6 +179,12 @@ impl<'p> Files<'p> {
 
     /// `loss` says what the answer lacks because of it.
     pub fn warn_of_unread(&self, error: &Error, loss: &str) -> Result<()> {
+        if self.refuses_broken_files
+            && error.code() == Code::InvalidSource
+            && error.line().is_some()
+        {
+            return Err(error.clone());
+        }
         self.warn(
             WarningCode::FileNotRead,
             error.place(),

@@ -35,7 +35,7 @@ impl PlayHosts {
     }
 
     /// The hosts that it may run on. `None` for any.
-    pub(super) fn at_most(&self) -> Option<&[SmolStr]> {
+    pub(crate) fn at_most(&self) -> Option<&[SmolStr]> {
         self.hosts.as_deref().or(self.candidates.as_deref())
     }
 }

@@ -42,6 +42,7 @@ mod moment;
 mod name_pattern;
 mod path;
 mod play_reader;
+mod prepared;
 mod read_play;
 mod regrouping;
 mod role;
@@ -67,3 +68,7 @@ pub use variable::{Explained, Input};
 
 pub(crate) use explainer::explain_outside_plays;
 pub(crate) use inventories::with_enough_vars;
+pub(crate) use prepared::PreparedPlay;
+pub(crate) use session::Session;
+pub(crate) use var_set::Held;
+pub(crate) use world::{NoPlay, PlayWorld, Scope};

@@ -17,6 +17,7 @@ use super::task_reader::TaskReader;
 use super::var_set::VarSet;
 use crate::diagnostics::{Code, Error, Result, WarningCode};
 use crate::limits::check_depth;
+use crate::project::FileKind;
 use crate::value::{Entry, Value, entry};
 
 pub fn read_plays(session: &Session) -> Result<Vec<ReadPlay>> {
@@ -32,6 +33,11 @@ pub fn read_plays(session: &Session) -> Result<Vec<ReadPlay>> {
         )
         .in_field("playbook"));
     };
+    if session.files.tree.is_earlier_version()
+        && session.files.tree.kind(&path)? == FileKind::Missing
+    {
+        return Ok(Vec::new());
+    }
     reader.read(&path, &session.files.read(&path)??.value, &Rc::default())?;
     Ok(reader.plays)
 }

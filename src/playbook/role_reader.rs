@@ -226,7 +226,14 @@ impl<'v, 'p> RoleReader<'v, 'p> {
             Some(variables) => variables,
             None => self.read_variables(directory, from.as_deref(), like)?,
         };
-        self.unread.extend(variables.unread.first().cloned());
+        self.viewpoint.session.budget.keep(
+            variables
+                .unread
+                .iter()
+                .map(|name| size_of::<String>() + name.len())
+                .sum(),
+        )?;
+        self.unread.extend_from_slice(&variables.unread);
         Ok(cache
             .borrow_mut()
             .entry(key)

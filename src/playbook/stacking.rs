@@ -103,7 +103,7 @@ impl Viewpoint<'_, '_> {
         let mut stack = Stack {
             extra_vars: self.session.extra_vars.clone(),
             magic: self.magic(scopes, host)?,
-            unread: play.unread.iter().take(1).cloned().collect(),
+            unread: play.unread.clone(),
             ..Stack::default()
         };
 

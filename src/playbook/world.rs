@@ -10,8 +10,10 @@ use super::setters::{Lasts, Setter, Setters};
 use super::stack::Stack;
 use super::var_set::{Combiner, Held, VarSet, stack_definitions};
 use crate::diagnostics::Result;
-use crate::ids::HostId;
+use crate::ids::{HostId, KeyId};
 use crate::inventory::{Scopes, depends_on_the_run, is_magic};
+use crate::limits::Budget;
+use crate::names::Names;
 use crate::template::{Binding, World};
 use crate::vars::Target;
 
@@ -25,6 +27,42 @@ pub struct PlayWorld<'w, 'a> {
     pub setters: &'w Setters,
     pub moment: Option<Moment>,
     pub combiner: Combiner<'w>,
+}
+
+/// Stands for the play, where the question is about the inventory alone.
+#[derive(Default)]
+pub struct NoPlay {
+    stack: Stack,
+    earlier: Earlier,
+    setters: Setters,
+}
+
+impl NoPlay {
+    pub fn world<'w, 'a>(
+        &'w self,
+        scopes: &'w Scopes<'a>,
+        host: Option<HostId>,
+        budget: &'w Budget,
+    ) -> PlayWorld<'w, 'a> {
+        let Self {
+            stack,
+            earlier,
+            setters,
+        } = self;
+        let combiner = Combiner {
+            behaviour: scopes.view().behaviour,
+            budget,
+        };
+        PlayWorld {
+            scopes,
+            stack,
+            host,
+            earlier,
+            setters,
+            moment: None,
+            combiner,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -47,6 +85,51 @@ impl PlayWorld<'_, '_> {
             held = as_held(self.scopes.defined(host, name, below)?);
         }
         self.apply(self.stack.above_and_extra(), name, held)
+    }
+
+    /// The variables of `host`, in first-mention order, without those that Ansible sets itself.
+    pub fn names(&self, host: HostId) -> Result<Names<KeyId>> {
+        const SET_BY_A_PLAY: [&str; 4] = [
+            "ansible_check_mode",
+            "ansible_local",
+            "ansible_play_name",
+            "vars",
+        ];
+        let stack = self.stack;
+        let is_in_play = !stack.above.is_empty();
+        let below = stack.below.iter().flat_map(|set| set.names());
+        let above = stack.above_and_extra().flat_map(|set| set.names());
+        let mut names = Names::default();
+        // An include may have made the variables of another role public by now, and those no file shows.
+        let has_run =
+            |setter: &Setter| setter.lasts == Lasts::Play && Some(setter.moment) <= self.moment;
+        let brought = self.setters.names(has_run);
+        for name in below
+            .chain(self.scopes.names_of(host)?)
+            .chain(above)
+            .chain(brought)
+        {
+            self.combiner
+                .budget
+                .work(8, "merging the variables of the play")?;
+            if !(is_magic(name) || is_in_play && SET_BY_A_PLAY.contains(&name)) {
+                names.intern(name, self.combiner.budget)?;
+            }
+        }
+        Ok(names)
+    }
+
+    /// The same as [`Self::held`], in any scope.
+    pub fn held_in(&self, scope: Scope, name: &str) -> Result<Option<Held>> {
+        match scope {
+            Scope::Play => self.held(name),
+            Scope::Host(Some(host)) => self.apply(
+                [&self.stack.extra_vars].into_iter(),
+                name,
+                as_held(self.scopes.defined(host, name, None)?),
+            ),
+            Scope::Host(None) | Scope::Added => Ok(None),
+        }
     }
 
     /// Every definition of `name` in `scope`, the winner first.

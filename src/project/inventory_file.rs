@@ -11,7 +11,7 @@ use crate::formats::text::Text;
 use crate::formats::{
     self, Level, host_list, ini, script_output, terraform, toml, vault, yaml_inventory,
 };
-use crate::inventory::InventoryBuilder;
+use crate::inventory::{InventoryBuilder, PlanSide};
 
 /// How the loader came by a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -89,6 +89,7 @@ impl<'t> Reader<'_, 't, '_> {
         }
         let extension = extension(name);
         if extension == ".tfstate"
+            || self.inventory.plan_side != PlanSide::Outcome
             || terraform::looks_like_state(text.as_str(), self.inventory.budget)
         {
             self.inventory.begin_file(name)?;

@@ -143,6 +143,7 @@ impl Project<'_> {
         let mut inventory = InventoryBuilder::new(budget)?;
         inventory.graph.rules = self.settings.rules.clone();
         inventory.warnings = self.warnings.clone();
+        inventory.plan_side = self.plan_side;
         let mut reader = Reader {
             settings: &self.settings,
             keyring,
@@ -212,10 +213,11 @@ impl Project<'_> {
 
     /// Ansible would go on with no hosts, and nothing must look like success.
     fn check_has_sources(&self) -> Result<()> {
-        if self
-            .sources
-            .iter()
-            .any(|source| source.role != Role::VarsOnly)
+        if self.may_have_no_source
+            || self
+                .sources
+                .iter()
+                .any(|source| source.role != Role::VarsOnly)
         {
             return Ok(());
         }

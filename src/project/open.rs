@@ -10,6 +10,7 @@ use super::settings::Settings;
 use super::source::Source;
 use super::tree::FileKind;
 use crate::diagnostics::{Code, Error, Result, Warnings};
+use crate::inventory::PlanSide;
 use crate::limits::Budget;
 use crate::vars::HashBehaviour;
 
@@ -27,6 +28,8 @@ pub struct Project<'a> {
     pub(super) passwords: Vec<Password>,
     /// About the settings.
     pub(super) warnings: Warnings,
+    pub(super) plan_side: PlanSide,
+    pub(super) may_have_no_source: bool,
     config_file: Option<String>,
 }
 
@@ -36,6 +39,17 @@ impl<'a> Project<'a> {
         Self {
             sources,
             ..Self::default()
+        }
+    }
+
+    /// The same for sources that were named at `root`.
+    pub(crate) fn of_sources_at(root: &Root, mut sources: Vec<Source<'a>>) -> Self {
+        if root.is_earlier_version {
+            sources.retain(exists);
+        }
+        Self {
+            may_have_no_source: root.is_earlier_version,
+            ..Self::of_sources(sources)
         }
     }
 
@@ -73,14 +87,14 @@ impl<'a> Project<'a> {
         };
         let config_file = config.file_name().map(str::to_owned);
         Ok(Self {
-            sources,
             root: Some(root.clone()),
             playbook_dir: Some(playbook_dir),
             is_playbook_dir_given,
             settings,
-            passwords: Vec::new(),
+
             warnings,
             config_file,
+            ..Self::of_sources_at(root, sources)
         })
     }
 
@@ -97,6 +111,11 @@ impl<'a> Project<'a> {
     /// Adds a password to those that the settings name.
     pub fn add_password(&mut self, password: Password) {
         self.passwords.push(password);
+    }
+
+    /// Reads each Terraform source as a plan, and takes this side of it.
+    pub fn set_plan_side(&mut self, side: PlanSide) {
+        self.plan_side = side;
     }
 
     /// Overrides that setting.
@@ -124,7 +143,7 @@ fn sources_of<'a>(setting: &Setting, root: &Root<'a>, budget: &Budget) -> Result
             ));
         }
         let source = setting.resolve(path, root)?;
-        if !exists(&source) {
+        if !exists(&source) && !root.is_earlier_version {
             let error = setting.fault(&format!(
                 "names {}, which does not exist",
                 source.location().name

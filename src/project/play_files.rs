@@ -1,6 +1,9 @@
 //! A project's files as the reader of a playbook needs them. Paths are absolute, or start at the project's top.
 
+use std::cell::RefCell;
 use std::path::{Component, Path, PathBuf};
+
+use foldhash::HashMap;
 
 use super::file_names::{GROUP_VARS, in_vars_directories};
 use super::keyring::{Keyring, Opened};
@@ -24,6 +27,8 @@ pub struct PlayFiles<'p> {
     project: &'p Project<'p>,
     root: &'p Root<'p>,
     keyring: Keyring<'p>,
+    /// The digest of each file that could not be decrypted, by its name.
+    locked: RefCell<HashMap<String, u128>>,
     budget: &'p Budget,
 }
 
@@ -52,6 +57,7 @@ impl<'p> PlayFiles<'p> {
             project,
             root,
             keyring: project.keyring(),
+            locked: RefCell::default(),
             budget,
         })
     }
@@ -84,12 +90,10 @@ impl<'p> PlayFiles<'p> {
             STEPS + path.as_os_str().len(),
             "looking for the files of the playbook",
         )?;
-        Ok(self
-            .root
-            .at(path)
-            .location()
-            .kind()
-            .unwrap_or(FileKind::Missing))
+        match self.root.at(path).location().kind() {
+            Err(error) if error.code() == Code::InvalidSource => Ok(FileKind::Missing),
+            kind => kind,
+        }
     }
 
     /// What messages call `path`.
@@ -147,12 +151,27 @@ impl<'p> PlayFiles<'p> {
         let parsed = if vault::is_encrypted(text.as_str()) {
             match self.keyring.open(text.as_str(), "file", self.budget)? {
                 Opened::Plain(plain) => parse(&Text::decode(&plain), true),
-                Opened::NoPassword(error) | Opened::Failed(error) => Err(error),
+                Opened::NoPassword(error) | Opened::Failed(error) => {
+                    self.locked
+                        .borrow_mut()
+                        .insert(file.name.clone(), vault::digest(text.as_str()));
+                    Err(error)
+                }
             }
         } else {
             parse(&text, false)
         };
         parsed.map_err(|error| file.blame(error))
+    }
+
+    /// `None` unless the file of this name was read and could not be decrypted.
+    pub fn digest_of_locked(&self, name: &str) -> Option<u128> {
+        self.locked.borrow().get(name).copied()
+    }
+
+    /// Whether the files are from before a change, and so may lack what that adds.
+    pub fn is_earlier_version(&self) -> bool {
+        self.root.is_earlier_version
     }
 
     /// Decrypts the `!vault` values that there is a password for.

@@ -14,6 +14,7 @@ pub struct Root<'a> {
     name: String,
     /// Without one, no setting may lead outside `path`.
     pub(super) environment: Option<Environment>,
+    pub(super) is_earlier_version: bool,
 }
 
 /// What a process has besides its files.
@@ -38,6 +39,7 @@ impl<'a> Root<'a> {
             path: path.to_owned(),
             name: name.to_owned(),
             environment: None,
+            is_earlier_version: false,
         }
     }
 
@@ -46,6 +48,22 @@ impl<'a> Root<'a> {
         Self {
             environment: Some(environment),
             ..Self::confined(tree, Path::new(""), "")
+        }
+    }
+
+    /// The same, with the project at `path` in its tree. Messages name its files from there.
+    pub fn moved_to(self, path: &Path) -> Self {
+        Self {
+            path: path.to_owned(),
+            ..self
+        }
+    }
+
+    /// The same, as it was before some change. A source or a playbook that is not there yet then counts as empty.
+    pub fn before_a_change(self) -> Self {
+        Self {
+            is_earlier_version: true,
+            ..self
         }
     }
 
@@ -101,7 +119,7 @@ impl<'a> Root<'a> {
     }
 
     /// `path` is absolute, or relative to this root.
-    pub(super) fn at(&self, path: &Path) -> Source<'a> {
+    pub(crate) fn at(&self, path: &Path) -> Source<'a> {
         let name = Path::new(&self.name).join(path);
         Source::in_tree(self.tree, &self.path.join(path)).named(&name.to_string_lossy())
     }

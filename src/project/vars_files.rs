@@ -240,8 +240,14 @@ impl<'a> VarsLoader<'a> {
             Opened::NoPassword(error) | Opened::Failed(error) => {
                 let error = file.blame(error);
                 self.budget.keep(error.cause().len() + file.name.len())?;
-                self.budget
-                    .push(&mut self.inventory.locked, Locked { target, error })
+                self.budget.push(
+                    &mut self.inventory.locked,
+                    Locked {
+                        target,
+                        error,
+                        digest: Some(vault::digest(text.as_str())),
+                    },
+                )
             }
         }
     }

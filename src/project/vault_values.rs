@@ -45,6 +45,7 @@ pub fn decrypt(
                 Locked {
                     target,
                     error: fault.at(variables.place(origin)),
+                    digest: None,
                 },
             )?;
         }

@@ -66,6 +66,10 @@ impl<'a> Attributes<'a> {
         json.budget.check_room_for(self.heap_bytes())
     }
 
+    pub fn has_target(&self) -> bool {
+        self.target.is_some()
+    }
+
     pub fn heap_bytes(&self) -> usize {
         self.links.capacity() * size_of::<(u64, Cow<str>)>()
             + self.variables.capacity() * size_of::<ResourceVariable>()

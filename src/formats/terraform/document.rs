@@ -1,5 +1,7 @@
 //! Tells the kinds of document apart, and reads the top of each.
 
+use smol_str::SmolStr;
+
 use super::contents::Contents;
 use super::plan::{self, Plan};
 use super::shapes::{SEND_INSTEAD, Sink, invalid, object};
@@ -8,7 +10,7 @@ use super::state;
 use crate::diagnostics::{Code, Error, Result};
 use crate::formats::json::{Reader, Shape};
 use crate::formats::text::Text;
-use crate::inventory::InventoryBuilder;
+use crate::inventory::{InventoryBuilder, PlanSide};
 use crate::limits::Budget;
 
 /// A saved plan is a zip archive.
@@ -83,14 +85,18 @@ pub fn is_absent(pulled: &Text, budget: &Budget) -> bool {
         return true;
     }
     text.len() <= LONGEST_STAND_IN
-        && read_document(&mut Reader::new(text, budget), &mut |_| Ok(()))
-            .is_ok_and(|summary| summary.is_stand_in())
+        && read_document(
+            &mut Reader::new(text, budget),
+            PlanSide::Outcome,
+            &mut |_| Ok(()),
+        )
+        .is_ok_and(|summary| summary.is_stand_in())
 }
 
 /// Adds the resources of the document at `json`.
 pub fn read(json: &mut Reader, file: &str, inventory: &mut InventoryBuilder) -> Result<()> {
     let label = file.into();
-    let summary = read_document(json, &mut |resource| {
+    let summary = read_document(json, inventory.plan_side, &mut |resource| {
         inventory.add_resource(resource, Some(&label))
     })
     .map_err(|error| {
@@ -107,7 +113,9 @@ pub fn read(json: &mut Reader, file: &str, inventory: &mut InventoryBuilder) -> 
             .in_file(file)
             .with_hint("check the backend's settings and the workspace"));
     }
-    if !summary.has_ansible_resources {
+    let has_resources = summary.has_ansible_resources || !summary.unnamed_hosts.is_empty();
+    inventory.unnamed_hosts.extend(summary.unnamed_hosts);
+    if !has_resources {
         summary
             .contents
             .explain_lack_of_hosts(file, &mut inventory.warnings);
@@ -120,6 +128,7 @@ pub fn read(json: &mut Reader, file: &str, inventory: &mut InventoryBuilder) -> 
 struct Summary {
     has_ansible_resources: bool,
     contents: Contents,
+    unnamed_hosts: Vec<SmolStr>,
     has_serial_zero: bool,
     has_empty_lineage: bool,
 }
@@ -134,10 +143,10 @@ impl Summary {
     }
 }
 
-fn read_document(json: &mut Reader, sink: &mut Sink) -> Result<Summary> {
+fn read_document(json: &mut Reader, side: PlanSide, sink: &mut Sink) -> Result<Summary> {
     let mut summary = Summary::default();
     let mut plan = Plan::default();
-    let mut is_state = false;
+    let (mut is_state, mut is_plan) = (false, false);
     let sink: &mut Sink = &mut |resource| {
         summary.has_ansible_resources = true;
         sink(resource)
@@ -147,6 +156,7 @@ fn read_document(json: &mut Reader, sink: &mut Sink) -> Result<Summary> {
             key.as_ref(),
             "resources" | "modules" | "format_version" | "planned_values"
         );
+        is_plan |= key == "planned_values";
         match key.as_ref() {
             "resources" => state::read_resources(json, &mut summary.contents, sink),
             "modules" => state::read_modules(json, &mut summary.contents, sink),
@@ -179,7 +189,15 @@ fn read_document(json: &mut Reader, sink: &mut Sink) -> Result<Summary> {
         )
         .with_hint(SEND_INSTEAD));
     }
-    let shown = plan.drain(sink)?;
+    let shown = match side {
+        PlanSide::Outcome => plan.drain(sink, None)?,
+        _ if !is_plan => {
+            return Err(invalid("this is a state, and no plan")
+                .with_hint("send the output of `terraform show -json PLAN`"));
+        }
+        PlanSide::Before => plan.drain_prior(sink)?,
+        PlanSide::After => plan.drain(sink, Some(&mut summary.unnamed_hosts))?,
+    };
     summary.contents.absorb(shown);
     Ok(summary)
 }

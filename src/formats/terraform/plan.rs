@@ -16,7 +16,7 @@ use super::shapes::{Sink, list, object, read_deposed, text};
 use super::show::Listing;
 use crate::diagnostics::{Code, Error, Result};
 use crate::formats::json::{Reader, read_value};
-use crate::inventory::ResourceVariable;
+use crate::inventory::{ResourceType, ResourceVariable};
 use crate::value::Value;
 use crate::vars::Knowledge;
 
@@ -37,6 +37,7 @@ struct Change {
     is_removal: bool,
     unknown: Marks,
     sensitive: Marks,
+    was_sensitive: Marks,
 }
 
 impl<'a> Plan<'a> {
@@ -58,8 +59,24 @@ impl<'a> Plan<'a> {
         })
     }
 
-    /// Hands over the Ansible resources, and says what else there was.
-    pub fn drain(self, sink: &mut Sink) -> Result<Contents> {
+    /// Hands over the Ansible resources of the prior state, and says what else there was.
+    pub fn drain_prior(mut self, sink: &mut Sink) -> Result<Contents> {
+        self.prior.sort();
+        for instance in self.prior.instances {
+            let change = self.changes.remove(&instance.address).unwrap_or_default();
+            let mut resource = instance.into_resource()?;
+            change.was_sensitive.mark_sensitive(&mut resource);
+            sink(resource)?;
+        }
+        Ok(self.prior.contents)
+    }
+
+    /// The same for the state after the apply. A host with no name yet goes to `unnamed`, or else is an error.
+    pub fn drain(
+        self,
+        sink: &mut Sink,
+        mut unnamed: Option<&mut Vec<SmolStr>>,
+    ) -> Result<Contents> {
         let Self {
             mut planned,
             mut prior,
@@ -83,10 +100,26 @@ impl<'a> Plan<'a> {
             planned.instances.append(&mut prior.instances);
         }
         planned.sort();
+        let has_unnamed_host = planned
+            .instances
+            .iter()
+            .any(|instance| instance.kind_if_nameless() == Some(ResourceType::Host));
 
         for instance in planned.instances {
             let change = changes.remove(&instance.address).unwrap_or_default();
             if change.is_removal {
+                continue;
+            }
+            if let (Some(unnamed), Some(kind), Some(_)) = (
+                &mut unnamed,
+                instance.kind_if_nameless(),
+                &change.unknown.placement,
+            ) && kind.is_about_host()
+            {
+                // The variable of a host that is listed already needs no mention of its own.
+                if kind == ResourceType::Host || !has_unnamed_host {
+                    unnamed.push(instance.address.as_ref().into());
+                }
                 continue;
             }
             if let Some(attribute) = change.unknown.placement {
@@ -134,6 +167,9 @@ fn read_change<'a>(json: &mut Reader<'a>) -> Result<Option<(Cow<'a, str>, Change
             "after_unknown" => read_value(json).map(|mirror| change.unknown.add_mirror(&mirror)),
             "after_sensitive" => {
                 read_value(json).map(|mirror| change.sensitive.add_mirror(&mirror))
+            }
+            "before_sensitive" => {
+                read_value(json).map(|mirror| change.was_sensitive.add_mirror(&mirror))
             }
             _ => json.skip(),
         }),

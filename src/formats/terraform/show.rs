@@ -49,6 +49,11 @@ impl<'a> Instance<'a> {
         Ok(resource)
     }
 
+    /// Its type, if it does not say which host or group it is about.
+    pub fn kind_if_nameless(&self) -> Option<ResourceType> {
+        (!self.attributes.has_target()).then_some(self.kind)
+    }
+
     fn place_in_state(&self) -> impl Ord + use<'_> {
         (
             self.module.as_str(),

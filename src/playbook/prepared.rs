@@ -1,0 +1,75 @@
+//! The plays of a playbook with their hosts, ready to be asked about any host's variables.
+
+use std::rc::Rc;
+
+use super::earlier::Earlier;
+use super::files::text_of;
+use super::hosts::{self, PlayHosts, written_pattern};
+use super::play_reader::read_plays;
+use super::read_play::ReadPlay;
+use super::role::Surroundings;
+use super::session::Session;
+use super::stacking::Viewpoint;
+use crate::diagnostics::Result;
+
+pub struct PreparedPlay {
+    pub name: String,
+    pub hosts: PlayHosts,
+    pub read: Rc<ReadPlay>,
+    earlier: Earlier,
+    at_start: Surroundings,
+}
+
+impl PreparedPlay {
+    /// Goes through the plays in order, since each may change what the later ones see.
+    pub fn all(session: &Session) -> Result<Vec<Self>> {
+        let mut plays = Vec::new();
+        let mut earlier = Earlier::default();
+        for read in read_plays(session)? {
+            let (read, at_start) = (Rc::new(read), Surroundings::default());
+            let viewpoint = Viewpoint {
+                session,
+                play: &read,
+                surroundings: &at_start,
+                earlier: &earlier,
+            };
+            let (name, hosts) = (name_of(viewpoint)?, hosts::find(viewpoint)?);
+            let later = earlier.and(&read, hosts.at_most(), session.budget)?;
+            session.budget.push(
+                &mut plays,
+                Self {
+                    name,
+                    hosts,
+                    read,
+                    earlier,
+                    at_start,
+                },
+            )?;
+            earlier = later;
+        }
+        Ok(plays)
+    }
+
+    /// That of a task at its start.
+    pub fn viewpoint<'v, 'p>(&'v self, session: &'v Session<'p>) -> Viewpoint<'v, 'p> {
+        Viewpoint {
+            session,
+            play: &self.read,
+            surroundings: &self.at_start,
+            earlier: &self.earlier,
+        }
+    }
+}
+
+fn name_of(viewpoint: Viewpoint) -> Result<String> {
+    let Some(name) = viewpoint.play.keyword("name") else {
+        return Ok(viewpoint
+            .play
+            .keyword("hosts")
+            .map(written_pattern)
+            .unwrap_or_default());
+    };
+    Ok(viewpoint
+        .evaluate_name(&name.value)?
+        .unwrap_or_else(|_| text_of(&name.value).unwrap_or_default()))
+}
