@@ -8,6 +8,7 @@
 //! - [`playbook`] says where each play runs, and which values it sees.
 //! - [`placement`] says in what order each host should try some servers.
 //! - [`rollout`] says which hosts may go down together.
+//! - [`diff`] says what a change will do.
 //! - [`Job`] has the POST routes, with JSON in and JSON out.
 //!
 //! ```
@@ -78,6 +79,9 @@ pub mod project;
 
 // Playbooks, which are read as their questions are answered.
 pub mod playbook;
+
+// The comparison of two projects.
+pub mod diff;
 
 // Requests and responses.
 mod api;

@@ -1,0 +1,137 @@
+//! Gathers the changes of all hosts, so that those with the same change share one entry.
+
+use std::hash::BuildHasher;
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
+
+use super::changes::{Content, Diff, Setting, VariableChange};
+use super::meaning::{hash_meaning, same_meaning};
+use super::pairing::{AFTER, Pairing, TASK};
+use crate::diagnostics::Result;
+use crate::ids::{HostId, IdVec};
+use crate::limits::Budget;
+use crate::playbook::Definition;
+use crate::value::Value;
+
+pub struct Collector<'a> {
+    pub pairing: &'a Pairing<'a>,
+    pub diff: Diff,
+    pub budget: &'a Budget,
+    /// For each host after the change.
+    pub is_affected: IdVec<HostId, bool>,
+    /// The places among the changes of variables, by their hash.
+    places: HashMap<u64, Vec<usize>>,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(pairing: &'a Pairing<'a>, budget: &'a Budget) -> Self {
+        let is_affected = IdVec::filled(false, pairing.inventories[AFTER].graph.host_names.len());
+        Self {
+            pairing,
+            diff: Diff::default(),
+            budget,
+            is_affected,
+            places: HashMap::default(),
+        }
+    }
+
+    /// `host` is of the side after the change, and `change` has no hosts yet.
+    pub fn add(&mut self, host: HostId, change: VariableChange) -> Result<()> {
+        self.is_affected[host] = true;
+        let weight: usize = settings(&change)
+            .into_iter()
+            .flatten()
+            .filter_map(value_of)
+            .map(Value::weight)
+            .sum();
+        let (variables, places) = (
+            &mut self.diff.variables,
+            self.places.entry(hash(&change)).or_default(),
+        );
+        self.budget
+            .work((20 + 2 * weight) * (1 + places.len()), TASK)?;
+        let place = match places
+            .iter()
+            .find(|&&place| is_same(&variables[place], &change))
+        {
+            Some(&place) => place,
+            None => {
+                let definitions: usize = settings(&change)
+                    .into_iter()
+                    .flatten()
+                    .map(|each| each.definitions.len())
+                    .sum();
+                self.budget.keep(
+                    128 + definitions * size_of::<Definition>() + weight * size_of::<Value>(),
+                )?;
+                places.push(variables.len());
+                self.budget.push(variables, change)?;
+                variables.len() - 1
+            }
+        };
+        self.pairing
+            .push_name(&mut variables[place].hosts, AFTER, host, self.budget)
+    }
+}
+
+fn settings(change: &VariableChange) -> [Option<&Setting>; 2] {
+    [change.before.as_ref(), change.after.as_ref()]
+}
+
+fn value_of(setting: &Setting) -> Option<&Value> {
+    match &setting.content {
+        Content::Value(value) => Some(value),
+        Content::Unknown { written, .. } => written.as_ref(),
+        Content::Sensitive => None,
+    }
+}
+
+/// What tells one definition from another, but for its value.
+fn places(setting: &Setting) -> impl Iterator<Item = (&str, Option<u32>, Option<&str>)> {
+    let definitions = setting.definitions.iter();
+    definitions.map(|each| {
+        (
+            each.source.as_str(),
+            each.line,
+            each.resource
+                .as_ref()
+                .map(|resource| resource.address.as_str()),
+        )
+    })
+}
+
+fn hash(change: &VariableChange) -> u64 {
+    let summaries = settings(change).map(|setting| {
+        setting.map(|setting| (places(setting).next(), value_of(setting).map(hash_meaning)))
+    });
+    FixedState::default().hash_one((&change.name, &change.play, &change.via, summaries))
+}
+
+fn is_same(a: &VariableChange, b: &VariableChange) -> bool {
+    let is_same_setting = |pair: (Option<&Setting>, Option<&Setting>)| match pair {
+        (Some(a), Some(b)) => places(a).eq(places(b)) && is_same_content(&a.content, &b.content),
+        (a, b) => a.is_none() && b.is_none(),
+    };
+    (&a.name, &a.play, &a.via) == (&b.name, &b.play, &b.via)
+        && settings(a)
+            .into_iter()
+            .zip(settings(b))
+            .all(is_same_setting)
+}
+
+fn is_same_content(a: &Content, b: &Content) -> bool {
+    match (a, b) {
+        (Content::Value(a), Content::Value(b)) => same_meaning(a, b),
+        (
+            Content::Unknown { why, written },
+            Content::Unknown {
+                why: other_why,
+                written: other,
+            },
+        ) => why == other_why && written == other,
+        // To tell which hosts share a secret would give part of it away.
+        (Content::Sensitive, Content::Sensitive) => true,
+        _ => false,
+    }
+}

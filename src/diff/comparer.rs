@@ -1,0 +1,213 @@
+//! Compares one variable of one host.
+
+use super::changes::{Content, Setting, VariableChange};
+use super::meaning::same_meaning;
+use super::pairing::{AFTER, BEFORE, TASK, on_both};
+use crate::diagnostics::Result;
+use crate::limits::Budget;
+use crate::playbook::{Definition, Held, PlayWorld, Scope};
+use crate::template::{Evaluator, Outcome, Resolution, holds_template};
+use crate::value::Value;
+use crate::vars::HashBehaviour;
+
+pub struct Comparer<'e, 'w, 'a> {
+    pub worlds: [&'e PlayWorld<'w, 'a>; 2],
+    evaluators: [Evaluator<'e, PlayWorld<'w, 'a>>; 2],
+    budget: &'e Budget,
+}
+
+/// A variable on both sides.
+pub struct Comparison {
+    pub verdict: Verdict,
+    /// `None` where it is not set.
+    pub sides: [Option<(Held, Resolution)>; 2],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verdict {
+    Same,
+    /// It is written otherwise, and does not come to the same.
+    Rewritten,
+    /// The same template comes to something else.
+    Indirect,
+    /// The same template is unknown on both sides, so it differs if anything that it refers to does.
+    Undecided,
+}
+
+impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
+    pub fn new(worlds: [&'e PlayWorld<'w, 'a>; 2], budget: &'e Budget) -> Self {
+        Self {
+            worlds,
+            evaluators: worlds.map(|world| Evaluator::new(world, budget)),
+            budget,
+        }
+    }
+
+    pub fn compare(&mut self, scopes: [Scope; 2], name: &str) -> Result<Comparison> {
+        let sides = on_both(|side| self.read(side, scopes[side], name))?;
+        let verdict = match &sides {
+            [None, None] => Verdict::Same,
+            [Some((before, was)), Some((after, is))] => {
+                let is_rewritten = match (&before.value, &after.value) {
+                    (Ok(before), Ok(after)) => !same_meaning(before, after),
+                    (before, after) => before.is_ok() || after.is_ok(),
+                };
+                match (&was.outcome, &is.outcome) {
+                    (Outcome::Known(was), Outcome::Known(is)) if same_meaning(was, is) => {
+                        Verdict::Same
+                    }
+                    _ if is_rewritten => Verdict::Rewritten,
+                    (Outcome::Known(_), _) | (_, Outcome::Known(_)) => Verdict::Indirect,
+                    _ => Verdict::Undecided,
+                }
+            }
+            _ => Verdict::Rewritten,
+        };
+        Ok(Comparison { verdict, sides })
+    }
+
+    fn read(
+        &mut self,
+        side: usize,
+        scope: Scope,
+        name: &str,
+    ) -> Result<Option<(Held, Resolution)>> {
+        let Some(held) = self.worlds[side].held_in(scope, name)? else {
+            return Ok(None);
+        };
+        self.budget
+            .work(8 + 3 * held.value.as_ref().map_or(0, Value::weight), TASK)?;
+        let mut resolution = match &held.value {
+            Ok(value) if holds_template(value) => self.evaluators[side].variable(scope, name)?,
+            Ok(value) => Resolution::of(value.clone()),
+            Err(reason) => Resolution {
+                outcome: Outcome::Unknown(reason.clone()),
+                ..Resolution::of(Value::Null)
+            },
+        };
+        resolution.is_sensitive |= held.is_sensitive;
+        Ok(Some((held, resolution)))
+    }
+
+    /// The entry for a variable that differs, with no hosts, play or `via` yet.
+    pub fn describe(
+        &self,
+        scopes: [Scope; 2],
+        name: &str,
+        comparison: Comparison,
+        explains: bool,
+    ) -> Result<VariableChange> {
+        let is_secret = comparison.is_sensitive() || comparison.is_encrypted();
+        let mut definitions = on_both(|side| self.worlds[side].definitions(scopes[side], name))?;
+        let mut cause = self.cause(&comparison, &definitions).cloned();
+        for definition in definitions
+            .iter_mut()
+            .flatten()
+            .chain(&mut cause)
+            .filter(|each| is_secret || each.is_sensitive)
+        {
+            (definition.value, definition.is_sensitive) = (Some(Value::Null), true);
+        }
+        let mut definitions = definitions.into_iter();
+        let [before, after] = comparison.sides.map(|side| {
+            let mut definitions = definitions.next().unwrap_or_default();
+            if !explains {
+                definitions.truncate(1);
+                definitions.shrink_to_fit();
+            }
+            let (held, resolution) = side?;
+            let content = match resolution.outcome {
+                _ if is_secret && held.value.is_ok() => Content::Sensitive,
+                Outcome::Known(value) => Content::Value(value),
+                Outcome::Fails(why) | Outcome::Unknown(why) => Content::Unknown {
+                    why,
+                    written: held.value.ok(),
+                },
+            };
+            Some(Setting {
+                content,
+                definitions,
+            })
+        });
+        Ok(VariableChange {
+            name: name.into(),
+            play: None,
+            hosts: Vec::new(),
+            via: Vec::new(),
+            before,
+            after,
+            cause,
+        })
+    }
+
+    /// Of the definitions that make up the value, the best that the other side lacks.
+    fn cause<'d>(
+        &self,
+        comparison: &Comparison,
+        definitions: &'d [Vec<Definition>; 2],
+    ) -> Option<&'d Definition> {
+        if comparison.verdict != Verdict::Rewritten {
+            return None;
+        }
+        let is_same = |a: &Definition, b: &Definition| {
+            let is_same_value = !a.is_sensitive
+                && a.value
+                    .as_ref()
+                    .zip(b.value.as_ref())
+                    .is_some_and(|(a, b)| same_meaning(a, b));
+            (a.layer, &a.group, &a.role) == (b.layer, &b.group, &b.role) && is_same_value
+        };
+        let only_on = |side: usize| {
+            let is_mapping = comparison
+                .written(side)
+                .is_some_and(|value| value.as_map().is_some());
+            let merges = is_mapping && self.worlds[side].combiner.behaviour == HashBehaviour::Merge;
+            let mut counting = definitions[side]
+                .iter()
+                .take(if merges { MOST_MERGED } else { 1 });
+            counting.find(|own| {
+                !definitions[1 - side]
+                    .iter()
+                    .any(|other| is_same(own, other))
+            })
+        };
+        only_on(AFTER)
+            .or_else(|| only_on(BEFORE))
+            .or(definitions[AFTER].first())
+    }
+
+    /// Drops what was worked out for one host.
+    pub fn forget(&mut self, scopes: [Scope; 2]) {
+        for (evaluator, scope) in self.evaluators.iter_mut().zip(scopes) {
+            evaluator.forget(scope);
+        }
+    }
+}
+
+/// How far down the definitions of a merged mapping the cause is looked for.
+const MOST_MERGED: usize = 16;
+
+impl Comparison {
+    pub fn written(&self, side: usize) -> Option<&Value> {
+        self.sides[side].as_ref()?.0.value.as_ref().ok()
+    }
+
+    pub fn resolutions(&self) -> impl Iterator<Item = &Resolution> {
+        self.sides
+            .iter()
+            .flatten()
+            .map(|(_, resolution)| resolution)
+    }
+
+    pub fn is_sensitive(&self) -> bool {
+        self.resolutions().any(|resolution| resolution.is_sensitive)
+    }
+
+    /// Whether it holds a `!vault` value that could not be decrypted.
+    pub fn is_encrypted(&self) -> bool {
+        let mut written = [BEFORE, AFTER]
+            .into_iter()
+            .filter_map(|side| self.written(side));
+        written.any(|value| value.any(&|part| matches!(part, Value::Vault(_))))
+    }
+}

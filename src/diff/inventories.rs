@@ -1,0 +1,142 @@
+//! Compares the variables that two inventories give their hosts.
+
+use std::borrow::Cow;
+use std::convert::Infallible;
+
+use super::causes::Tracer;
+use super::collector::Collector;
+use super::comparer::Comparer;
+use super::encrypted::{LockedFiles, compare_locked};
+use super::meaning::same_meaning;
+use super::pairing::{AFTER, BEFORE, TASK, on_both};
+use super::spec::DiffSpec;
+use crate::diagnostics::{Result, Warnings};
+use crate::formats::json::decode_embedded;
+use crate::ids::HostId;
+use crate::inventory::{FleetValues, Scopes, VarsView, audit_resources};
+use crate::limits::Budget;
+use crate::playbook::{NoPlay, Scope};
+use crate::template::holds_template;
+use crate::value::Value;
+
+pub fn compare_inventories(
+    spec: &DiffSpec,
+    tracer: &mut Tracer,
+    collector: &mut Collector,
+) -> Result<()> {
+    let (pairing, budget) = (collector.pairing, collector.budget);
+    let variables = on_both(|side| {
+        let own = &pairing.inventories[side].variables;
+        Ok(match spec.decodes_json {
+            true => Cow::Owned(own.changed(|value| decode_embedded(value, budget), budget)?),
+            false => Cow::Borrowed(own),
+        })
+    })?;
+    let views = [BEFORE, AFTER].map(|side| {
+        let own = pairing.inventories[side].view();
+        VarsView {
+            variables: &variables[side],
+            behaviour: spec.hash_behaviour.unwrap_or(own.behaviour),
+            ..own
+        }
+    });
+    let mut warnings = Warnings::default();
+    audit_resources(views[AFTER], &mut warnings, budget)?;
+    collector.diff.warnings.absorb(warnings);
+
+    let scopes = on_both(|side| {
+        FleetValues::pay_for(
+            views[side],
+            &pairing.pairs().map(|pair| pair[side]).collect::<Vec<_>>(),
+            budget,
+        )?;
+        Scopes::new(pairing.inventories[side], views[side], true, budget)
+    })?;
+    let no_play = NoPlay::default();
+    let worlds = scopes
+        .each_ref()
+        .map(|scopes| no_play.world(scopes, None, budget));
+    let mut comparer = Comparer::new(worlds.each_ref(), budget);
+    let mut sieve = Sieve {
+        values: views.map(FleetValues::new),
+        before: Vec::new(),
+    };
+    let mut locked = pairing.inventories.map(LockedFiles::new);
+    let has_unknowns = views.iter().any(|view| view.variables.has_unknowns);
+    let mut names = Vec::new();
+    for pair @ [before, after] in pairing.pairs() {
+        names.clear();
+        if has_unknowns {
+            names.extend(
+                scopes[BEFORE]
+                    .names_of(before)?
+                    .into_iter()
+                    .chain(scopes[AFTER].names_of(after)?),
+            );
+            collector.is_affected[after] |=
+                scopes[AFTER].has_unknown_map(after)? && !scopes[BEFORE].has_unknown_map(before)?;
+        } else {
+            sieve.add_doubtful(pair, &mut names, budget)?;
+        }
+        if !names.is_empty() {
+            names.sort_unstable();
+            names.dedup();
+            let host_scopes = pair.map(|host| Scope::Host(Some(host)));
+            for name in &names {
+                tracer.compare(&mut comparer, host_scopes, (after, None), name, collector)?;
+            }
+            comparer.forget(host_scopes);
+        }
+        compare_locked(
+            collector,
+            after,
+            &[locked[BEFORE].of(before), locked[AFTER].of(after)],
+        )?;
+    }
+    Ok(())
+}
+
+/// Passes over the variables that are plainly the same, which are nearly all.
+struct Sieve<'a> {
+    values: [FleetValues<'a>; 2],
+    /// Those of the current host.
+    before: Vec<(&'a str, Value)>,
+}
+
+impl<'a> Sieve<'a> {
+    /// Adds the names of those that differ, hold a template, or stand in other places. Some may come twice.
+    fn add_doubtful(
+        &mut self,
+        [before, after]: [HostId; 2],
+        names: &mut Vec<&'a str>,
+        budget: &Budget,
+    ) -> Result<()> {
+        self.before.clear();
+        let Ok(()) = self.values[BEFORE].visit(before, |name, value| {
+            self.before.push((name, value.clone()));
+            Ok::<_, Infallible>(())
+        });
+        let mut rest = &self.before[..];
+        self.values[AFTER].visit(after, |name, value| {
+            // A variable that was added or removed shifts the others by only a place or two.
+            let Some(skipped) = rest
+                .iter()
+                .take(Self::MOST_SKIPPED)
+                .position(|&(other, _)| other == name)
+            else {
+                names.push(name);
+                return Ok(());
+            };
+            names.extend(rest[..skipped].iter().map(|&(name, _)| name));
+            if !same_meaning(&rest[skipped].1, value) || holds_template(value) {
+                names.push(name);
+            }
+            rest = &rest[skipped + 1..];
+            budget.work(value.weight(), TASK)
+        })?;
+        names.extend(rest.iter().map(|&(name, _)| name));
+        Ok(())
+    }
+
+    const MOST_SKIPPED: usize = 32;
+}

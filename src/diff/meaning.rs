@@ -1,0 +1,85 @@
+//! When two values mean the same to a play.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
+
+use crate::template::is_template;
+use crate::value::{Entry, Value};
+
+/// The order of a mapping's keys does not count, nor how a number is spelt. Its type does: 1, 1.0 and true all differ.
+pub fn same_meaning(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Text(a), Value::Text(b)) => a == b,
+        (Value::Text(text), Value::Unsafe(marked)) | (Value::Unsafe(marked), Value::Text(text)) => {
+            **text == **marked && !is_template(text)
+        }
+        (Value::Vault(a), Value::Vault(b)) => a
+            .split_whitespace()
+            .flat_map(str::bytes)
+            .eq(b.split_whitespace().flat_map(str::bytes)),
+        (Value::List(a), Value::List(b)) => {
+            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| same_meaning(a, b))
+        }
+        (Value::Map(a), Value::Map(b)) => a.len() == b.len() && same_entries(a, b),
+        _ => match (as_float(a), as_float(b)) {
+            (Some(a), Some(b)) => a == b || (a.is_nan() && b.is_nan()),
+            _ => a == b,
+        },
+    }
+}
+
+fn same_entries(a: &[Entry], b: &[Entry]) -> bool {
+    if a.iter()
+        .map(Entry::identity)
+        .eq(b.iter().map(Entry::identity))
+    {
+        return a
+            .iter()
+            .zip(b)
+            .all(|(a, b)| same_meaning(&a.value, &b.value));
+    }
+    let others: HashMap<_, _> = b
+        .iter()
+        .map(|entry| (entry.identity(), &entry.value))
+        .collect();
+    a.iter().all(|entry| {
+        others
+            .get(&entry.identity())
+            .is_some_and(|other| same_meaning(&entry.value, other))
+    })
+}
+
+fn as_float(value: &Value) -> Option<f64> {
+    match value {
+        Value::Float(float) => Some(*float),
+        Value::Number(raw) if raw.get().contains(['.', 'e', 'E']) => raw.get().parse().ok(),
+        _ => None,
+    }
+}
+
+/// The same for values that mean the same.
+pub fn hash_meaning(value: &Value) -> u64 {
+    let mut hasher = FixedState::default().build_hasher();
+    match value {
+        Value::List(items) => {
+            for item in items.iter() {
+                hasher.write_u64(hash_meaning(item));
+            }
+        }
+        Value::Map(entries) => {
+            let hash = |entry: &Entry| {
+                hash_meaning(&entry.value)
+                    .wrapping_mul(FixedState::default().hash_one(entry.identity()) | 1)
+            };
+            hasher.write_u64(entries.iter().map(hash).fold(0, u64::wrapping_add));
+        }
+        scalar => match as_float(scalar) {
+            // This makes the two zeros one.
+            Some(float) => (float + 0.0).to_bits().hash(&mut hasher),
+            None => scalar.printed().hash(&mut hasher),
+        },
+    }
+    hasher.finish()
+}

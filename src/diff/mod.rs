@@ -1,0 +1,39 @@
+//! What will this change do?
+//!
+//! Two projects are compared by meaning: by their hosts, their groups, and the values that each host ends up with.
+//!
+//! ```
+//! use hostorder::Budget;
+//! use hostorder::diff::{Diff, DiffSpec};
+//! use hostorder::project::{Project, Source};
+//!
+//! let project = |text: &'static str| Project::of_sources(vec![Source::file("hosts", text.as_bytes())]);
+//! let before = project("web1 port=80\nweb2 port=80");
+//! let after = project("web1\nweb2 port=8080\n[all:vars]\nport=80");
+//! let diff = Diff::new([&before, &after], &DiffSpec::default(), &Budget::default())?;
+//! assert_eq!(diff.affected, ["web2"]);
+//! assert_eq!(diff.variables[0].name, "port");
+//! # Ok::<(), hostorder::Error>(())
+//! ```
+
+mod causes;
+mod changes;
+mod collector;
+mod comparer;
+mod encrypted;
+mod groups;
+mod inventories;
+mod meaning;
+mod mentions;
+mod pairing;
+mod plays;
+mod run;
+mod spec;
+
+pub use changes::{
+    Content, Diff, EncryptedChange, MembershipChange, Presence, Setting, VariableChange,
+};
+pub use spec::{DiffSpec, Most};
+
+pub(crate) use meaning::{hash_meaning, same_meaning};
+pub(crate) use pairing::SIDES;
