@@ -502,6 +502,90 @@ paths:
           $ref: "#/components/responses/Error500"
         "503":
           $ref: "#/components/responses/Error503"
+  /diff:
+    post:
+      operationId: diff
+      tags:
+      - Jobs
+      summary: What a change will do to the hosts, their groups and their variables
+      security:
+      - token: []
+      - {}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/DiffRequest"
+            example:
+              before:
+                sources:
+                - name: hosts.ini
+                  content: |-
+                    [web]
+                    web1
+                    [web:vars]
+                    port=80
+              after:
+                sources:
+                - name: hosts.ini
+                  content: |-
+                    [web]
+                    web1 port=8080
+                    web2
+      responses:
+        "200":
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DiffResponse"
+              example:
+                changed: true
+                affected:
+                - web1
+                - web2
+                hosts:
+                  added:
+                  - web2
+                  removed: []
+                groups:
+                  web:
+                    added:
+                    - web2
+                    removed: []
+                    reordered: false
+                vars:
+                - name: port
+                  hosts:
+                  - web1
+                  before:
+                    value: 80
+                    source: hosts.ini
+                    line: 4
+                  after:
+                    value: 8080
+                    source: hosts.ini
+                    line: 2
+                warnings: []
+        "400":
+          $ref: "#/components/responses/Error400"
+        "401":
+          $ref: "#/components/responses/Error401"
+        "405":
+          $ref: "#/components/responses/Error405"
+        "408":
+          $ref: "#/components/responses/Error408"
+        "413":
+          $ref: "#/components/responses/Error413"
+        "415":
+          $ref: "#/components/responses/Error415"
+        "422":
+          $ref: "#/components/responses/Error422"
+        "500":
+          $ref: "#/components/responses/Error500"
+        "503":
+          $ref: "#/components/responses/Error503"
   /inventories:
     get:
       operationId: list_mounts
@@ -1288,6 +1372,7 @@ components:
         - `invalid_label`: A label gives no host a value, or gives a host none, two, or one that cannot be known or used.
         - `invalid_rule`: A rule, a stage or `down` has a term that matches nothing, or a host is both first and last.
         - `no_safe_rollout`: A rule of `max_down` leaves no room for a host to go down.
+        - `change_too_large`: A diff is past `max_removed` or `max_affected`; the message has the figures.
         - `limit_exceeded`: The job is past a limit; the message names it.
         - `strict_warning`: `strict` turned a warning into an error.
       content:
@@ -1336,6 +1421,258 @@ components:
       - type: integer
         minimum: 1
       - type: string
+    DiffEncryptedFile:
+      type: object
+      properties:
+        source:
+          type: string
+        hosts:
+          $ref: "#/components/schemas/Names"
+      required:
+      - source
+      - hosts
+    DiffHosts:
+      type: object
+      properties:
+        added:
+          $ref: "#/components/schemas/Names"
+        removed:
+          $ref: "#/components/schemas/Names"
+        unknown:
+          $ref: "#/components/schemas/Names"
+          description: "Where a plan has any: the addresses of the hosts whose names are not known until apply"
+      required:
+      - added
+      - removed
+    DiffMembers:
+      type: object
+      properties:
+        added:
+          $ref: "#/components/schemas/Names"
+        removed:
+          $ref: "#/components/schemas/Names"
+        reordered:
+          type: boolean
+          description: Whether hosts that it has on both sides have changed places
+        exists:
+          type: boolean
+          description: "For one without hosts that only one side has: whether that is the side after the change"
+      required:
+      - added
+      - removed
+      - reordered
+    DiffPlay:
+      type: object
+      properties:
+        name:
+          type: string
+        added:
+          $ref: "#/components/schemas/Names"
+        removed:
+          $ref: "#/components/schemas/Names"
+        reordered:
+          type: boolean
+          description: Whether hosts that it has on both sides have changed places
+        exists:
+          type: boolean
+          description: "For one without hosts that only one side has: whether that is the side after the change"
+      required:
+      - name
+      - added
+      - removed
+      - reordered
+    DiffRequest:
+      type: object
+      properties:
+        before:
+          anyOf:
+          - $ref: "#/components/schemas/DiffSide"
+          - type: "null"
+        after:
+          anyOf:
+          - $ref: "#/components/schemas/DiffSide"
+          - type: "null"
+        plan:
+          anyOf:
+          - $ref: "#/components/schemas/Document"
+          - type: "null"
+          description: "In place of both: the output of `terraform show -json PLAN`"
+        limit:
+          anyOf:
+          - $ref: "#/components/schemas/NameList"
+          - type: "null"
+          description: A host pattern; only these hosts appear in `hostvars` and `explain`
+        skip_encrypted:
+          anyOf:
+          - $ref: "#/components/schemas/Flag"
+          - type: "null"
+          description: Leave out a vars file that cannot be decrypted, with a warning, instead of failing
+        resolve:
+          anyOf:
+          - $ref: "#/components/schemas/Flag"
+          - type: "null"
+          description: Also give what each value that holds a template comes to, or why that is unknown
+        explain:
+          anyOf:
+          - $ref: "#/components/schemas/Flag"
+          - type: "null"
+          description: Also list every definition of each variable, winner first
+        hash_behaviour:
+          anyOf:
+          - $ref: "#/components/schemas/HashBehaviour"
+          - type: "null"
+          description: As Ansible's setting, which it overrides; `replace` by default
+        decode_json:
+          anyOf:
+          - $ref: "#/components/schemas/Flag"
+          - type: "null"
+          description: Turn strings that hold a JSON list or object, as `jsonencode` makes them, into real ones
+        strict:
+          anyOf:
+          - $ref: "#/components/schemas/Strict"
+          - type: "null"
+        playbook:
+          anyOf:
+          - $ref: "#/components/schemas/Name"
+          - type: "null"
+          description: "A path in both projects: compare what each of its plays sees"
+        extra_vars:
+          anyOf:
+          - $ref: "#/components/schemas/ExtraVars"
+          - type: "null"
+        max_removed:
+          anyOf:
+          - $ref: "#/components/schemas/Most"
+          - type: "null"
+          description: Fail if more hosts are removed
+        max_affected:
+          anyOf:
+          - $ref: "#/components/schemas/Most"
+          - type: "null"
+          description: Fail if more hosts are affected
+      additionalProperties: false
+    DiffResponse:
+      type: object
+      properties:
+        changed:
+          type: boolean
+        affected:
+          $ref: "#/components/schemas/Names"
+          description: "The hosts that are new, or whose groups or variables differ: what to give to `--limit`, or to a rollout"
+        hosts:
+          $ref: "#/components/schemas/DiffHosts"
+        groups:
+          type: object
+          description: Those that differ; `all` only if it is reordered
+          additionalProperties:
+            $ref: "#/components/schemas/DiffMembers"
+        plays:
+          type: array
+          items:
+            $ref: "#/components/schemas/DiffPlay"
+          description: "With `playbook`: the plays whose hosts differ"
+        vars:
+          type: array
+          items:
+            $ref: "#/components/schemas/DiffVariable"
+          description: For the hosts on both sides. Those with the same change share an entry
+        encrypted:
+          type: array
+          items:
+            $ref: "#/components/schemas/DiffEncryptedFile"
+          description: "Where there are any: files that differ and could not be decrypted"
+        warnings:
+          type: array
+          items:
+            $ref: "#/components/schemas/Warning"
+      required:
+      - changed
+      - affected
+      - hosts
+      - groups
+      - vars
+      - warnings
+    DiffSide:
+      type: object
+      description: One side of the change
+      properties:
+        sources:
+          type:
+          - array
+          - "null"
+          items:
+            $ref: "#/components/schemas/Source"
+          description: Files and directories, read in order like repeated `-i` options; or else `project`
+        project:
+          anyOf:
+          - $ref: "#/components/schemas/Project"
+          - type: "null"
+      additionalProperties: false
+    DiffValue:
+      type: object
+      properties:
+        value: {}
+        sensitive:
+          type: boolean
+          description: Stands for `value` where that was decrypted, or the state marks it sensitive
+        unknown:
+          type: boolean
+          description: Stands for `value` where a plan does not know it yet, or only a running play does
+        why:
+          type: string
+          description: "With `unknown`: the reason"
+        template:
+          description: "With `unknown`: the value as it is written"
+        source:
+          type:
+          - string
+          - "null"
+          description: The place of the winning definition
+        line:
+          type:
+          - integer
+          - "null"
+          format: uint32
+          minimum: 0
+        resource:
+          type: string
+          description: "In a state or a plan: the address of its resource"
+        explain:
+          type: array
+          items:
+            $ref: "#/components/schemas/PlayDefinition"
+          description: "With `explain`: every definition, the winner first"
+      description: What a definition sets its variable to. It has exactly one of these keys.
+      required:
+      - source
+      - line
+    DiffVariable:
+      type: object
+      properties:
+        name:
+          type: string
+        play:
+          type: string
+          description: "With `playbook`: the play that sees it"
+        hosts:
+          $ref: "#/components/schemas/Names"
+        via:
+          $ref: "#/components/schemas/Names"
+          description: "Where the template is the same: the changed variables or groups behind it"
+        before:
+          anyOf:
+          - $ref: "#/components/schemas/DiffValue"
+          - type: "null"
+          description: Null where it is not set
+        after:
+          anyOf:
+          - $ref: "#/components/schemas/DiffValue"
+          - type: "null"
+      required:
+      - name
+      - hosts
+      - before
+      - after
     DistSortBatchRequest:
       type: object
       required:
@@ -1569,9 +1906,11 @@ components:
         - `invalid_label`: A label gives no host a value, or gives a host none, two, or one that cannot be known or used.
         - `invalid_rule`: A rule, a stage or `down` has a term that matches nothing, or a host is both first and last.
         - `no_safe_rollout`: A rule of `max_down` leaves no room for a host to go down.
+        - `change_too_large`: A diff is past `max_removed` or `max_affected`; the message has the figures.
         - `limit_exceeded`: The job is past a limit; the message names it.
         - `strict_warning`: `strict` turned a warning into an error.
         - `terraform_failed`: Inventory script only: Terraform failed, or the workspace does not exist.
+        - `git_failed`: Command line only: git cannot give a revision for `diff`.
         - `play_would_differ`: Inventory script only: a play would not see the variables of the sources.
         - `cannot_serve`: Command line only: the server cannot start, or `health` cannot reach it.
         - `internal`: A fault in hostorder; please report it.
@@ -1612,9 +1951,11 @@ components:
       - invalid_label
       - invalid_rule
       - no_safe_rollout
+      - change_too_large
       - limit_exceeded
       - strict_warning
       - terraform_failed
+      - git_failed
       - play_would_differ
       - cannot_serve
       - internal
@@ -2138,6 +2479,12 @@ components:
       - groupvars
       - groups
       - warnings
+    Most:
+      description: A count, or a percentage of the hosts before the change
+      anyOf:
+      - type: integer
+        minimum: 0
+      - type: string
     Mount:
       type: object
       properties:
@@ -2272,6 +2619,11 @@ components:
           $ref: "#/components/schemas/Name"
       - type: string
       - type: integer
+    Names:
+      type: array
+      items:
+        type: string
+      description: Names, in order
     Order:
       type: string
       enum:
@@ -2306,7 +2658,7 @@ components:
           description: Its `hosts`, with any template filled in where that is known
         hosts:
           anyOf:
-          - $ref: "#/components/schemas/PlayHosts"
+          - $ref: "#/components/schemas/Names"
           - type: "null"
           description: Null if they are not known
         batches:
@@ -2314,7 +2666,7 @@ components:
           - array
           - "null"
           items:
-            $ref: "#/components/schemas/PlayHosts"
+            $ref: "#/components/schemas/Names"
           description: The same hosts, cut as `serial` cuts them; null if that is not known
         why:
           type: string
@@ -2385,11 +2737,6 @@ components:
       - line
       - group
       description: One place that sets a variable, or that may do so as the play runs
-    PlayHosts:
-      type: array
-      items:
-        type: string
-      description: Hosts, in order
     PlaysRequest:
       type: object
       required:
@@ -2825,6 +3172,7 @@ components:
         - `role_not_found`: A role is not installed, or its name is not known, so the answer lacks its variables.
         - `role_repeated`: A play reaches the role that was asked about more than once; the answer is for the first time.
         - `file_not_read`: A file that a playbook needs is missing, broken or encrypted; the message says what the answer lacks.
+        - `encrypted_changed`: In a diff, something encrypted differs and there is no password for it, so it counts as a change.
         - `idle_zone`: A zone has servers and no hosts, so its name may be misspelt.
         - `unused_vars`: Advice, given only when `strict` names it: a vars file matches no host or group.
         - `setting_ignored`: Advice: Ansible passes over a configuration file or a part of a setting, and so does hostorder.
@@ -2864,6 +3212,7 @@ components:
       - role_not_found
       - role_repeated
       - file_not_read
+      - encrypted_changed
       - idle_zone
       - unused_vars
       - setting_ignored

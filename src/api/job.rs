@@ -1,6 +1,6 @@
 //! The POST routes without the server.
 
-use super::{dist_sort, dist_sort_batch, hosts, inventory, merge_vars, plays, rollout};
+use super::{diff, dist_sort, dist_sort_batch, hosts, inventory, merge_vars, plays, rollout};
 use crate::diagnostics::Result;
 use crate::limits::{Budget, Limits};
 
@@ -30,6 +30,8 @@ pub enum Job {
     Rollout,
     /// `POST /plays`: the hosts of each play, and the values that one host sees there.
     Plays,
+    /// `POST /diff`: what a change will do.
+    Diff,
 }
 
 impl Job {
@@ -42,6 +44,7 @@ impl Job {
         Self::Hosts,
         Self::Rollout,
         Self::Plays,
+        Self::Diff,
     ];
 
     /// Answers the JSON request `body` with the JSON reply.
@@ -54,6 +57,7 @@ impl Job {
             Self::Hosts => hosts::POST,
             Self::Rollout => rollout::POST,
             Self::Plays => plays::POST,
+            Self::Diff => diff::POST,
         };
         (endpoint.reply)(body, &Budget::new(limits))
     }

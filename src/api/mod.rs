@@ -1,5 +1,7 @@
 //! The jobs as the doors speak them. Each has one file, with its request, its response and `run`.
 
+pub mod diff;
+mod diff_reply;
 pub mod dist_sort;
 pub mod dist_sort_batch;
 pub mod endpoint;

@@ -53,6 +53,20 @@ pub struct Options<'a> {
 /// Texts, and the JSON of objects.
 pub struct ExtraVarsField<'a>(pub Vec<Raw<'a>>);
 
+impl ExtraVarsField<'_> {
+    pub fn check(field: Option<Self>, budget: &Budget) -> Result<Vec<ExtraVars>> {
+        let check = |raw| match raw {
+            Raw::Text(text) => Ok(ExtraVars::Written(text.into_owned())),
+            object => object.into_value(budget).map(ExtraVars::Given),
+        };
+        field
+            .into_iter()
+            .flat_map(|field| field.0)
+            .map(check)
+            .collect()
+    }
+}
+
 impl<'a> Lenient<'a> for ExtraVarsField<'a> {
     fn read(raw: Raw<'a>) -> Result<Self, FieldFault> {
         let read = |item: Raw<'a>| match item.found() {
@@ -92,15 +106,8 @@ impl Options<'_> {
                 Error::new(Code::MissingField, "missing required arguments: host").in_field("host");
             return Err(error.with_hint("what a role sees differs from host to host"));
         }
-        let mut extra_vars = Vec::new();
-        for raw in self.extra_vars.into_iter().flat_map(|field| field.0) {
-            extra_vars.push(match raw {
-                Raw::Text(text) => ExtraVars::Written(text.into_owned()),
-                object => ExtraVars::Given(object.into_value(budget)?),
-            });
-        }
         let spec = PlaybookSpec {
-            extra_vars,
+            extra_vars: ExtraVarsField::check(self.extra_vars, budget)?,
             limit: self.limit.as_ref().map(parse_limit).transpose()?,
             host: self.host.map(|host| host.0.into_owned()),
             role: self.role.map(|role| role.0.into_owned()),
@@ -141,7 +148,13 @@ struct Play<'a> {
     variables: Option<Variables<'a>>,
 }
 
-struct Names<'a>(&'a [SmolStr]);
+pub struct Names<'a>(pub &'a [SmolStr]);
+
+impl<'a> Names<'a> {
+    pub fn unless_empty(names: &'a [SmolStr]) -> Option<Self> {
+        (!names.is_empty()).then_some(Self(names))
+    }
+}
 
 impl Serialize for Names<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -149,7 +162,7 @@ impl Serialize for Names<'_> {
     }
 }
 
-schema_like!(Names<'_>, "PlayHosts", Vec<String>, "Hosts, in order");
+schema_like!(Names<'_>, "Names", Vec<String>, "Names, in order");
 
 /// With `host`, in each play that runs on it.
 #[derive(Serialize, JsonSchema)]
@@ -191,7 +204,7 @@ impl<'a> Variables<'a> {
 /// One place that sets a variable, or that may do so as the play runs
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "PlayDefinition")]
-struct LayeredDefinition<'a> {
+pub struct LayeredDefinition<'a> {
     layer: Layer,
     /// The role that it belongs to
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -235,7 +235,7 @@ pub fn run<'a>(inventory: &'a Inventory, query: &Query, budget: &Budget) -> Resu
 }
 
 fn reply(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
-    with_project::<Request>(body, budget, |project, fields| {
+    with_project::<Request, _>(body, budget, |project, fields| {
         let query = fields.decode(MODULE, |request: Request| request.options.check(budget))?;
         let inventory = query.load(project, budget)?;
         encode(&run(&inventory, &query, budget)?.response(), 0, budget)

@@ -98,11 +98,11 @@ pub fn example_sources() -> Value {
 }
 
 /// Reads a body that has [`InputFields`], and calls `answer` with its project and all its fields.
-pub fn with_project<Request: JsonSchema>(
+pub fn with_project<Request: JsonSchema, T>(
     body: &[u8],
     budget: &Budget,
-    answer: impl Fn(&Project, Fields) -> Result<Vec<u8>>,
-) -> Result<Vec<u8>> {
+    answer: impl FnMut(&mut Project, Fields) -> Result<T>,
+) -> Result<T> {
     with_input(
         body,
         budget,
@@ -115,28 +115,28 @@ pub fn with_project<Request: JsonSchema>(
 pub fn with_only_a_project(
     body: &[u8],
     budget: &Budget,
-    answer: impl Fn(&Project, Fields) -> Result<Vec<u8>>,
+    answer: impl FnMut(&mut Project, Fields) -> Result<Vec<u8>>,
 ) -> Result<Vec<u8>> {
     with_input(body, budget, |_| Ok(()), answer)
 }
 
-fn with_input(
+fn with_input<T>(
     body: &[u8],
     budget: &Budget,
     check: impl Fn(&Fields) -> Result<()>,
-    answer: impl Fn(&Project, Fields) -> Result<Vec<u8>>,
-) -> Result<Vec<u8>> {
-    let attempt = |body: &[u8], spelling| {
+    mut answer: impl FnMut(&mut Project, Fields) -> Result<T>,
+) -> Result<T> {
+    let mut attempt = |body: &[u8], spelling| {
         with_body(body, budget, |json| {
             let (sources, fields) = read_request(json, spelling)?;
             check(&fields)?;
             let Some(Object(project)) = fields.peek::<ProjectField>("project")?.project else {
-                return answer(&Project::of_sources(sources), fields);
+                return answer(&mut Project::of_sources(sources), fields);
             };
             let in_project = |error: Error| error.under_field("project");
             let (tree, paths) =
                 read_project(&mut Reader::new(project, budget), spelling).map_err(in_project)?;
-            answer(&paths.open(&tree, budget)?, fields)
+            answer(&mut paths.open(&tree, budget)?, fields)
         })
     };
     let error = match attempt(body, Spelling::AsSent) {

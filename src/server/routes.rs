@@ -2,7 +2,8 @@
 
 use crate::api::endpoint::{MountedEndpoint, PostEndpoint};
 use crate::api::{
-    dist_sort, dist_sort_batch, hosts, inventory, merge_vars, mounted_dist_sort, plays, rollout,
+    diff, dist_sort, dist_sort_batch, hosts, inventory, merge_vars, mounted_dist_sort, plays,
+    rollout,
 };
 
 pub const ROUTES: &[Route] = &[
@@ -13,6 +14,7 @@ pub const ROUTES: &[Route] = &[
     post("/hosts", &hosts::POST),
     post("/rollout", &rollout::POST),
     post("/plays", &plays::POST),
+    post("/diff", &diff::POST),
     page("/inventories", Page::Mounts),
     mounted_get("/inventories/{name}", &inventory::MOUNTED),
     mounted_get("/inventories/{name}/hosts", &hosts::MOUNTED),

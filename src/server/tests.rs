@@ -185,6 +185,7 @@ async fn provoke_every_error() -> (Server, Vec<Reply>) {
         server.post("/rollout", source("h k=[MARKER] j=[1]", "by", json!("var:j"))).await,
         server.post("/rollout", source("h k=MARKER", "first", json!("i"))).await,
         server.post("/rollout", source("h k=MARKER", "max_down", json!([{"max": "minority"}]))).await,
+        server.post("/diff", json!({"before": source("h k=MARKER", "project", json!(null)), "after": source("i", "project", json!(null)), "max_removed": 0})).await,
         server.post("/hosts", source("h[0:1000000] k=MARKER", "strict", json!(null))).await,
         server.post("/inventory", source("h k=MARKER#MARKER", "strict", json!(true))).await,
         server.post("/panic", json!({})).await,
