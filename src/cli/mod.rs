@@ -1,8 +1,12 @@
 //! The doors that need no server: the command line, the Ansible module and the inventory script.
 
 mod commands;
+mod diff_report;
+mod diff_values;
 mod explanation;
 mod flags;
+mod git;
+mod git_tree;
 mod input;
 mod lists;
 mod module;

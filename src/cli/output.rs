@@ -3,7 +3,7 @@
 use std::fmt::{self, Write as _};
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::mem::ManuallyDrop;
-use std::process::ExitCode;
+use std::process::{ExitCode, Termination};
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
@@ -146,10 +146,11 @@ pub fn note(text: &str) {
 }
 
 /// Reports a failure. A fault in the options is wrong usage; one in a file is a failed job.
-pub fn finish(outcome: Result<()>, format: Format) -> ExitCode {
+pub fn finish(outcome: Result<impl Termination>, format: Format) -> ExitCode {
     const WRONG_USAGE: u8 = 2;
-    let Err(error) = outcome else {
-        return ExitCode::SUCCESS;
+    let error = match outcome {
+        Ok(done) => return done.report(),
+        Err(error) => error,
     };
     _ = report(&error, format, &mut anstream::stderr());
     if error.code().fault() == Fault::Request && error.file().is_none() {

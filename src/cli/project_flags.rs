@@ -12,14 +12,14 @@ use crate::diagnostics::{Code, Error, Result};
 use crate::disk::Disk;
 use crate::limits::Budget;
 use crate::password_flags::PasswordFlags;
-use crate::project::{Environment, Project, Root, Source};
+use crate::project::{Environment, FileTree, Password, Project, Root, Source, normalize};
 
 #[derive(Args)]
 pub struct ProjectFlags {
     /// A file, a directory, a Terraform state or `HOST,HOST,`; `-` is standard input. Repeat it to read several in
     /// order. By default, Ansible's `inventory` setting
     #[arg(short = 'i', long = "inventory", value_name = "PATH", value_hint = ValueHint::AnyPath)]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     /// Read only what -i names: no ansible.cfg, no ANSIBLE_* variable and no playbook directory
     #[arg(long, env = "HOSTORDER_NO_PROJECT", value_parser = clap::builder::BoolishValueParser::new())]
     pub no_project: bool,
@@ -33,23 +33,46 @@ pub struct ProjectFlags {
 impl ProjectFlags {
     pub fn open(&self, budget: &Budget) -> Result<Project<'static>> {
         let root = current_root(&Disk::PLAIN);
-        let sources = self
-            .paths
+        self.open_at(
+            &root,
+            self.sources(&root, budget)?,
+            &self.passwords()?,
+            budget,
+        )
+    }
+
+    /// Those that -i names.
+    pub fn sources<'a>(&self, root: &Root<'a>, budget: &Budget) -> Result<Vec<Source<'a>>> {
+        self.paths
             .iter()
-            .map(|path| source(path, &root, budget))
-            .collect::<Result<_>>()?;
+            .map(|path| source(path, root, budget))
+            .collect()
+    }
+
+    /// A password may come from a pipe, so they are read once for any number of projects.
+    pub fn passwords(&self) -> Result<Vec<Password>> {
+        self.passwords.read()
+    }
+
+    pub fn open_at<'a>(
+        &self,
+        root: &Root<'a>,
+        sources: Vec<Source<'a>>,
+        passwords: &[Password],
+        budget: &Budget,
+    ) -> Result<Project<'a>> {
         let playbook_dir = self
             .playbook_dir
             .as_ref()
-            .map(|path| source(path, &root, budget))
+            .map(|path| source(path, root, budget))
             .transpose()?;
         let mut project = if self.no_project {
-            Project::of_sources(sources)
+            Project::of_sources_at(root, sources)
         } else {
-            Project::open(&root, sources, playbook_dir, budget)?
+            Project::open(root, sources, playbook_dir, budget)?
         };
-        for password in self.passwords.read()? {
-            project.add_password(password);
+        for password in passwords {
+            project.add_password(password.clone());
         }
         Ok(project)
     }
@@ -70,14 +93,18 @@ pub struct VarsFlags {
 impl VarsFlags {
     pub fn open(&self, budget: &Budget) -> Result<Project<'static>> {
         let mut project = self.project.open(budget)?;
-        if let Some(directory) = &self.vars_dir {
-            project.add_source(Source::in_tree(Disk::PLAIN, directory).vars_only());
-        }
+        self.add_vars_dir(&mut project, &current_root(&Disk::PLAIN));
         Ok(project)
+    }
+
+    pub fn add_vars_dir<'a>(&self, project: &mut Project<'a>, root: &Root<'a>) {
+        if let Some(directory) = &self.vars_dir {
+            project.add_source(root.at(&normalize(directory)).vars_only());
+        }
     }
 }
 
-fn source(path: &Path, root: &Root<'static>, budget: &Budget) -> Result<Source<'static>> {
+pub fn source<'a>(path: &Path, root: &Root<'a>, budget: &Budget) -> Result<Source<'a>> {
     if path.as_os_str().is_empty() {
         return Err(Error::new(Code::InvalidSource, "a source's path is empty")
             .with_hint("is a variable unset?"));
@@ -89,10 +116,10 @@ fn source(path: &Path, root: &Root<'static>, budget: &Budget) -> Result<Source<'
         ));
     }
     let as_ansible_reads_it = path.to_str().and_then(|written| root.source(written));
-    Ok(as_ansible_reads_it.unwrap_or_else(|| Source::in_tree(Disk::PLAIN, path)))
+    Ok(as_ansible_reads_it.unwrap_or_else(|| root.at(&normalize(path))))
 }
 
-pub fn current_root(disk: &Disk) -> Root<'_> {
+pub fn current_root(tree: &dyn FileTree) -> Root<'_> {
     const WRITABLE_BY_ALL: u32 = 0o002;
     let text = |text: &std::ffi::OsStr| text.to_string_lossy().into_owned();
     let environment = Environment {
@@ -108,5 +135,5 @@ pub fn current_root(disk: &Disk) -> Root<'_> {
         is_directory_public: fs::metadata(".")
             .is_ok_and(|metadata| metadata.mode() & WRITABLE_BY_ALL != 0),
     };
-    Root::current(disk, environment)
+    Root::current(tree, environment)
 }

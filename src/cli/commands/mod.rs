@@ -1,5 +1,6 @@
 //! The commands. Each has one file with its flags, whose comments are their help.
 
+mod diff;
 mod dist_sort;
 mod explain;
 mod hosts;
@@ -10,7 +11,7 @@ mod rollout;
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::process::ExitCode;
+use std::process::{ExitCode, Termination};
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
@@ -51,6 +52,9 @@ enum Command {
     Plays(JobCommand<plays::Flags>),
     /// Which definition of a host's variables won, and why
     Explain(JobCommand<explain::Flags>),
+    /// What a change will do: a git revision, a directory or a Terraform plan
+    #[command(after_help = diff::AFTER_HELP)]
+    Diff(JobCommand<diff::Flags>),
     /// Run the HTTP service
     #[cfg(feature = "server")]
     Serve {
@@ -77,6 +81,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::Hosts(job) => job.run(hosts::run),
         Command::Rollout(job) => job.run(rollout::run),
         Command::Plays(job) => job.run(plays::run),
+        Command::Diff(job) => job.run(diff::run),
         Command::Explain(job) => job.run(explain::run),
         #[cfg(feature = "server")]
         Command::Serve { settings, limits } => {
@@ -103,7 +108,10 @@ struct JobCommand<Flags: Args> {
 }
 
 impl<Flags: Args> JobCommand<Flags> {
-    fn run(self, run: fn(Flags, Format, &Budget) -> Result<()>) -> ExitCode {
+    fn run<Outcome: Termination>(
+        self,
+        run: fn(Flags, Format, &Budget) -> Result<Outcome>,
+    ) -> ExitCode {
         let format = if self.json {
             Format::Json
         } else {

@@ -1,0 +1,280 @@
+//! `hostorder diff`.
+
+use std::io::Write as _;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Args, ValueEnum, ValueHint};
+
+use crate::api::diff::{self, Answer, Options, Query};
+use crate::api::inventory;
+use crate::api::plays::ExtraVarsField;
+use crate::api::wire::Raw;
+use crate::api::wire::lenient::Name;
+use crate::cli::diff_report::Report;
+use crate::cli::flags::{MergeFlags, single};
+use crate::cli::git::Repository;
+use crate::cli::git_tree::GitTree;
+use crate::cli::input::{self, STDIN};
+use crate::cli::lists;
+use crate::cli::output::{self, Format, Plain};
+use crate::cli::project_flags::{VarsFlags, current_root, source};
+use crate::diagnostics::{Code, Error, Result};
+use crate::diff::SIDES;
+use crate::disk::Disk;
+use crate::limits::Budget;
+use crate::project::{FileTree, Password, Project, Root, Source};
+
+pub const AFTER_HELP: &str = "\
+With no revision, HEAD is compared with the work tree, and with one, that is. BASE... stands for where HEAD left BASE,
+and A..B and A...B are as in git. MOST is a count, or a percentage of the hosts before the change.";
+
+const CHANGED: u8 = 3;
+
+#[derive(Args)]
+pub struct Flags {
+    #[command(flatten)]
+    vars: VarsFlags,
+    /// One or two revisions of the git repository here
+    #[arg(value_name = "REV", num_args = 0..=2, conflicts_with_all = ["before", "plan"])]
+    revisions: Vec<String>,
+    /// A source, or a project's directory if that has an ansible.cfg or there is -i or --playbook
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath, requires = "after", conflicts_with = "plan")]
+    before: Option<PathBuf>,
+    /// The same, after the change
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath, requires = "before")]
+    after: Option<PathBuf>,
+    /// The output of `terraform show -json PLAN`
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "paths")]
+    plan: Option<PathBuf>,
+    /// Compare what each play of this playbook sees
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    playbook: Option<String>,
+    /// With --playbook, as for Ansible: `a=1 b=2`, JSON or @FILE. May be repeated
+    #[arg(short, long, value_name = "VARS")]
+    extra_vars: Vec<String>,
+    /// A host pattern; only the hosts that it matches on either side are compared
+    #[arg(short, long)]
+    limit: Option<String>,
+    /// Fail if more hosts are removed
+    #[arg(long, value_name = "MOST")]
+    max_removed: Option<String>,
+    /// Fail if more hosts are affected
+    #[arg(long, value_name = "MOST")]
+    max_affected: Option<String>,
+    #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
+    format: Layout,
+    /// Exit with 3 if anything has changed
+    #[arg(long)]
+    exit_code: bool,
+    /// With --json: also list every definition of each changed variable
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    merge: MergeFlags,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Layout {
+    /// For a terminal
+    #[default]
+    Text,
+    /// For a pull request's comment
+    Markdown,
+    /// One affected host on each line, for --limit @FILE
+    Limit,
+}
+
+pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<ExitCode> {
+    let query = flags.options(budget)?.check(budget)?;
+    let sides = Sides {
+        flags: &flags,
+        passwords: flags.vars.project.passwords()?,
+        query,
+        budget,
+    };
+    let answer = output::until_exit(
+        match (
+            &flags.plan,
+            flags.before.as_deref().zip(flags.after.as_deref()),
+        ) {
+            (Some(plan), _) => sides.compare_plan(plan)?,
+            (None, Some((before, after))) => sides.compare_paths([before, after])?,
+            (None, None) => sides.compare_revisions()?,
+        },
+    );
+    output::warn(&answer.warnings);
+    match format {
+        Format::Json => output::print_json(&answer.response(), budget)?,
+        Format::Text => print(&answer, flags.format)?,
+    }
+    Ok(if flags.exit_code && answer.diff.is_changed() {
+        CHANGED.into()
+    } else {
+        ExitCode::SUCCESS
+    })
+}
+
+impl Flags {
+    fn options(&self, budget: &Budget) -> Result<Options<'_>> {
+        Ok(Options {
+            inventory: inventory::Options {
+                limit: lists::limit(self.limit.clone(), budget)?,
+                skip_encrypted: None,
+                resolve: None,
+                merge: self.merge.options(self.explain)?,
+            },
+            playbook: self.playbook.as_deref().map(|path| Name(path.into())),
+            extra_vars: Some(ExtraVarsField(
+                self.extra_vars.iter().map(|text| Raw::text(text)).collect(),
+            )),
+            max_removed: single("max_removed", self.max_removed.as_deref())?,
+            max_affected: single("max_affected", self.max_affected.as_deref())?,
+        })
+    }
+}
+
+/// Opens the two projects, in each of the ways that they can be named.
+struct Sides<'f> {
+    flags: &'f Flags,
+    passwords: Vec<Password>,
+    query: Query,
+    budget: &'f Budget,
+}
+
+impl Sides<'_> {
+    fn compare_plan(&self, plan: &Path) -> Result<Answer> {
+        let root = current_root(&Disk::PLAIN);
+        let piped = (plan == STDIN)
+            .then(|| input::read(plan, self.budget))
+            .transpose()?;
+        let open = || {
+            let plan = match &piped {
+                Some(bytes) => Source::file(&input::label(plan), &bytes[..]),
+                None => source(plan, &root, self.budget)?,
+            };
+            self.open(&root, Some(plan))
+        };
+        diff::run_on_plan(&mut open()?, &mut open()?, &self.query, self.budget)
+    }
+
+    fn compare_paths(&self, paths: [&Path; 2]) -> Result<Answer> {
+        let root = current_root(&Disk::PLAIN);
+        let are_projects = paths.iter().all(|path| path.is_dir())
+            && (self.flags.playbook.is_some()
+                || !self.flags.vars.project.paths.is_empty()
+                || paths.iter().any(|path| path.join("ansible.cfg").is_file()));
+        if are_projects {
+            return self.compare_roots([
+                root.clone().moved_to(paths[0]).before_a_change(),
+                root.moved_to(paths[1]),
+            ]);
+        }
+        if !self.flags.vars.project.paths.is_empty() {
+            return Err(Error::new(
+                Code::InvalidField,
+                "with -i, --before and --after must be directories",
+            ));
+        }
+        let open = |side: usize| {
+            let opened = source(paths[side], &root, self.budget)
+                .and_then(|source| self.open(&root, Some(source)));
+            opened.map_err(|error| error.on_side(SIDES[side]))
+        };
+        diff::run(&mut open(0)?, &mut open(1)?, &self.query, self.budget)
+    }
+
+    fn compare_revisions(&self) -> Result<Answer> {
+        let repository = Repository::find()?;
+        let (before, after) = commits(&repository, &self.flags.revisions)?;
+        let before = GitTree::new(&repository, before.as_deref())?;
+        let after = after
+            .map(|commit| GitTree::new(&repository, Some(&commit)))
+            .transpose()?;
+        let after: &dyn FileTree = after.as_ref().map_or(&Disk::PLAIN, |tree| tree);
+        self.compare_roots([current_root(&before).before_a_change(), current_root(after)])
+    }
+
+    fn compare_roots(&self, roots: [Root; 2]) -> Result<Answer> {
+        if self
+            .flags
+            .vars
+            .project
+            .paths
+            .iter()
+            .any(|path| path == STDIN)
+        {
+            return Err(Error::new(
+                Code::InvalidField,
+                "standard input cannot be a source of both sides",
+            ));
+        }
+        let open = |side: usize| {
+            self.open(&roots[side], None)
+                .map_err(|error| error.on_side(SIDES[side]))
+        };
+        diff::run(&mut open(0)?, &mut open(1)?, &self.query, self.budget)
+    }
+
+    /// `only` stands in place of -i.
+    fn open<'a>(&self, root: &Root<'a>, only: Option<Source<'a>>) -> Result<Project<'a>> {
+        let flags = &self.flags.vars;
+        let sources = only.map_or_else(
+            || flags.project.sources(root, self.budget),
+            |only| Ok(vec![only]),
+        )?;
+        let mut project = flags
+            .project
+            .open_at(root, sources, &self.passwords, self.budget)?;
+        flags.add_vars_dir(&mut project, root);
+        Ok(project)
+    }
+}
+
+/// Before the first commit there is none, and for the work tree there is none after.
+fn commits(
+    repository: &Repository,
+    revisions: &[String],
+) -> Result<(Option<String>, Option<String>)> {
+    let resolve = |revision: &str| {
+        repository.resolve(
+            Path::new(""),
+            if revision.is_empty() {
+                "HEAD"
+            } else {
+                revision
+            },
+        )
+    };
+    let (before, after) = match revisions {
+        [] => return Ok((resolve("HEAD").ok(), None)),
+        [one] => match (one.split_once("..."), one.split_once("..")) {
+            (Some((base, branch)), _) => (
+                repository.merge_base(&resolve(base)?, &resolve(branch)?)?,
+                Some(branch).filter(|branch| !branch.is_empty()),
+            ),
+            (None, Some((before, after))) => (resolve(before)?, Some(after)),
+            (None, None) => (resolve(one)?, None),
+        },
+        [before, after, ..] => (resolve(before)?, Some(after.as_str())),
+    };
+    Ok((Some(before), after.map(resolve).transpose()?))
+}
+
+fn print(Answer { diff, warnings, .. }: &Answer, layout: Layout) -> Result<()> {
+    let text = match layout {
+        Layout::Text => output::in_colour_if_wanted(Report::new(diff).text()),
+        Layout::Markdown => Report::new(diff).markdown(warnings),
+        Layout::Limit if diff.conceals_affected || !diff.unnamed.is_empty() => {
+            let cause = "the name of an affected host is sensitive or not known until apply, so a limit would leave it out";
+            return Err(Error::new(Code::UnknownUntilApply, cause)
+                .with_hint("apply first, and run on all hosts"));
+        }
+        Layout::Limit => diff
+            .affected
+            .iter()
+            .map(|host| format!("{}\n", Plain(host)))
+            .collect(),
+    };
+    output::print(|out| out.write_all(text.as_bytes()))
+}

@@ -1,0 +1,162 @@
+//! The part of two values that differs, as lines of a diff.
+
+use foldhash::HashMap;
+
+use crate::diff::{hash_meaning, same_meaning};
+use crate::value::{Entry, Value};
+
+const MOST_LETTERS: usize = 100;
+/// A shorter value is easier to read whole.
+const MOST_LETTERS_SHOWN_WHOLE: usize = 50;
+
+/// One line: a sign, where in the value it is, and what stands there.
+pub struct ValueLine {
+    pub sign: char,
+    pub path: String,
+    pub text: String,
+}
+
+/// Adds the lines for what differs under `path`. A side is `None` where it has nothing.
+pub fn add_differences(
+    path: &str,
+    before: Option<&Value>,
+    after: Option<&Value>,
+    lines: &mut Vec<ValueLine>,
+) {
+    let mut add = |sign, text: String| {
+        lines.push(ValueLine {
+            sign,
+            path: path.to_owned(),
+            text,
+        })
+    };
+    let (Some(before), Some(after)) = (before, after) else {
+        for (sign, value) in [('-', before), ('+', after)] {
+            if let Some(value) = value {
+                add(sign, shortened(&json(value), 0));
+            }
+        }
+        return;
+    };
+    if same_meaning(before, after) {
+        return;
+    }
+    let (old, new) = (json(before), json(after));
+    let is_long = old.len().max(new.len()) > MOST_LETTERS_SHOWN_WHOLE;
+    match (before, after) {
+        (Value::Map(old), Value::Map(new)) if is_long => {
+            let index = |entries: &[Entry]| {
+                entries
+                    .iter()
+                    .map(|entry| (entry.key.clone(), entry.value.clone()))
+                    .collect::<HashMap<_, _>>()
+            };
+            let (old_values, new_values) = (index(old), index(new));
+            let only_old = old
+                .iter()
+                .filter(|entry| !new_values.contains_key(&entry.key));
+            for Entry { key, .. } in new.iter().chain(only_old) {
+                add_differences(
+                    &format!("{path}.{key}"),
+                    old_values.get(key),
+                    new_values.get(key),
+                    lines,
+                );
+            }
+        }
+        (Value::List(old), Value::List(new)) if is_long => {
+            add_list_differences(path, old, new, lines)
+        }
+        (Value::Text(old), Value::Text(new))
+            if is_long && old.trim().contains('\n') && new.trim().contains('\n') =>
+        {
+            let lines_of = |text: &str| text.split('\n').map(Value::text).collect::<Vec<_>>();
+            add_list_differences(
+                &format!("{path}, line "),
+                &lines_of(old),
+                &lines_of(new),
+                lines,
+            );
+        }
+        _ => {
+            let shared = old
+                .chars()
+                .zip(new.chars())
+                .take_while(|(a, b)| a == b)
+                .count();
+            add('-', shortened(&old, shared));
+            add('+', shortened(&new, shared));
+        }
+    }
+}
+
+fn add_list_differences(path: &str, old: &[Value], new: &[Value], lines: &mut Vec<ValueLine>) {
+    let at = |position: usize| {
+        if path.ends_with(' ') {
+            format!("{path}{}", position + 1)
+        } else {
+            format!("{path}[{position}]")
+        }
+    };
+    let (removed, added) = (only_in(old, new), only_in(new, old));
+    if removed.is_empty() && added.is_empty() {
+        let text = "the same items in another order".to_owned();
+        return lines.push(ValueLine {
+            sign: '~',
+            path: path.trim_end_matches(", line ").to_owned(),
+            text,
+        });
+    }
+    if removed == added {
+        for position in added {
+            add_differences(&at(position), old.get(position), new.get(position), lines);
+        }
+        return;
+    }
+    for position in removed {
+        add_differences(&at(position), old.get(position), None, lines);
+    }
+    for position in added {
+        add_differences(&at(position), None, new.get(position), lines);
+    }
+}
+
+/// The positions of the `items` that `others` lacks, or has less often.
+fn only_in(items: &[Value], others: &[Value]) -> Vec<usize> {
+    let mut unmatched = HashMap::<_, usize>::default();
+    for other in others {
+        *unmatched.entry(hash_meaning(other)).or_default() += 1;
+    }
+    let mut is_matched = |item| {
+        unmatched
+            .get_mut(&hash_meaning(item))
+            .filter(|left| **left > 0)
+            .map(|left| *left -= 1)
+            .is_some()
+    };
+    (0..items.len())
+        .filter(|&position| !is_matched(&items[position]))
+        .collect()
+}
+
+/// So that `"80"` and `80` look different.
+pub fn json(value: &Value) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+/// At most a line of `text`, which has the letter at `focus` in it.
+pub fn shortened(text: &str, focus: usize) -> String {
+    let length = text.chars().count();
+    let start = if length > MOST_LETTERS && focus > MOST_LETTERS / 2 {
+        focus - MOST_LETTERS / 4
+    } else {
+        0
+    };
+    let dots = |is_cut| if is_cut { "..." } else { "" };
+    let shown: String = text.chars().skip(start).take(MOST_LETTERS).collect();
+    format!(
+        "{}{shown}{}",
+        dots(start > 0),
+        dots(start + MOST_LETTERS < length)
+    )
+}
