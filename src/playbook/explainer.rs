@@ -180,7 +180,7 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
                 line,
                 ..
             } = &setter.definition;
-            if setter.may_replace(winner)
+            if setter.may_change(winner, self.world.combiner.behaviour)
                 && (is_specific || winner.is_some())
                 && places.insert((*layer, source, *line))
             {

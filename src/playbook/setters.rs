@@ -10,6 +10,7 @@ use super::moment::Moment;
 use super::name_pattern::NamePattern;
 use crate::diagnostics::Result;
 use crate::limits::Budget;
+use crate::vars::HashBehaviour;
 
 #[derive(Clone)]
 pub struct Setter {
@@ -58,8 +59,15 @@ impl Setter {
     }
 
     /// `winner` is the definition that the variable has without it.
-    pub fn may_replace(&self, winner: Option<&Definition>) -> bool {
-        winner.is_none_or(|winner| winner.layer <= self.outranks)
+    pub fn may_change(&self, winner: Option<&Definition>, behaviour: HashBehaviour) -> bool {
+        winner.is_none_or(|winner| {
+            // Where mappings merge, even the lowest layer can add a key.
+            let is_mapping = winner
+                .value
+                .as_ref()
+                .is_some_and(|value| value.as_map().is_some());
+            winner.layer <= self.outranks || (behaviour == HashBehaviour::Merge && is_mapping)
+        })
     }
 }
 

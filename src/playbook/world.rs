@@ -259,7 +259,7 @@ impl PlayWorld<'_, '_> {
         let winner = definitions.first();
         // A task that could set any name at all would otherwise leave nothing to say.
         let setter = setters.into_iter().find(|&(setter, is_specific)| {
-            setter.may_replace(winner) && (is_specific || winner.is_none())
+            setter.may_change(winner, self.combiner.behaviour) && (is_specific || winner.is_none())
         });
         Ok(setter.map(|(setter, _)| {
             format!(

@@ -353,6 +353,18 @@ fn private_role_vars_set_to_false_also_opens_up_included_roles() {
 }
 
 #[test]
+fn where_mappings_merge_a_task_can_add_to_one_from_below() {
+    let playbook =
+        "- {hosts: web, pre_tasks: [set_fact: {x: {b: 2}}], roles: [{role: app, x: {a: 1}}]}";
+    let is_known = |behaviour: &str| {
+        let settings = format!("[defaults]\nhash_behaviour = {behaviour}");
+        let files = json!({"ansible.cfg": settings, "roles/app/tasks/main.yml": ""});
+        seen(playbook, files, json!({"role": "app"}))["unknown"] == json!({})
+    };
+    assert!(is_known("replace") && !is_known("merge"));
+}
+
+#[test]
 fn a_role_that_runs_twice_is_answered_for_its_first_run() {
     let playbook = "- {hosts: web, roles: [{role: app, x: 2}], pre_tasks: [{include_role: {name: app}, vars: {x: 1}}]}\n- hosts: web";
     let reply = plays(
