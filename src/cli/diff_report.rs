@@ -45,8 +45,8 @@ impl Report {
             report.add_hosts('+', "not named until apply: ", &diff.unnamed);
             report.add_hosts('-', "", &diff.removed);
         }
-        report.add_memberships("groups", &diff.groups);
-        report.add_memberships("plays", &diff.plays);
+        report.add_memberships("groups", groups_to_show(diff));
+        report.add_memberships("plays", diff.plays.iter().collect());
         for file in &diff.encrypted {
             report.add(Kind::Heading, &file.source);
             report.add_hosts('~', "encrypted, so anything may differ on ", &file.hosts);
@@ -73,7 +73,7 @@ impl Report {
     }
 
     /// All of the users' text stands in one block of code, where none of it is markup.
-    pub fn markdown(mut self, warnings: &[Warning]) -> String {
+    pub fn markdown(mut self, warnings: &[Warning], note: Option<&str>) -> String {
         // GitHub takes 65,536 characters in a comment, and GitLab more.
         const MOST_BYTES: usize = 60_000;
         const MOST_BYTES_IN_A_LINE: usize = 500;
@@ -112,6 +112,9 @@ impl Report {
                 "\n{left_out} more lines are left out; `hostorder diff` shows them."
             );
         }
+        if let Some(note) = note {
+            _ = writeln!(markdown, "\nNote: {note}.");
+        }
         markdown
     }
 
@@ -125,7 +128,7 @@ impl Report {
         }
     }
 
-    fn add_memberships(&mut self, heading: &str, changes: &[MembershipChange]) {
+    fn add_memberships(&mut self, heading: &str, changes: Vec<&MembershipChange>) {
         if !changes.is_empty() {
             self.add(Kind::Heading, heading);
         }
@@ -239,6 +242,12 @@ impl Report {
     }
 }
 
+/// What `ungrouped` gains or loses follows from the other lines.
+fn groups_to_show(diff: &Diff) -> Vec<&MembershipChange> {
+    let is_news = |change: &&MembershipChange| change.name != "ungrouped" || change.is_reordered;
+    diff.groups.iter().filter(is_news).collect()
+}
+
 fn summary(diff: &Diff) -> String {
     if !diff.is_changed() {
         return "No host is affected.".to_owned();
@@ -252,7 +261,7 @@ fn summary(diff: &Diff) -> String {
             "added",
         ),
         (diff.removed.len(), "host", "hosts", "removed"),
-        (diff.groups.len(), "group", "groups", "changed"),
+        (groups_to_show(diff).len(), "group", "groups", "changed"),
         (diff.plays.len(), "play", "plays", "changed"),
         (variables.len(), "variable", "variables", "changed"),
         (

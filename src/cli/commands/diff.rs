@@ -31,6 +31,10 @@ and A..B and A...B are as in git. MOST is a count, or a percentage of the hosts 
 
 const CHANGED: u8 = 3;
 
+/// Many repositories load `group_vars` through `vars_files`, so "no host is affected" must not promise more than was compared.
+const ONLY_THE_INVENTORY: &str =
+    "variables of playbooks, roles and `vars_files` were not compared; `--playbook` does that";
+
 #[derive(Args)]
 pub struct Flags {
     #[command(flatten)]
@@ -106,7 +110,7 @@ pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<ExitCode> {
     output::warn(&answer.warnings);
     match format {
         Format::Json => output::print_json(&answer.response(), budget)?,
-        Format::Text => print(&answer, flags.format)?,
+        Format::Text => print(&answer, &flags)?,
     }
     Ok(if flags.exit_code && answer.diff.is_changed() {
         CHANGED.into()
@@ -261,10 +265,11 @@ fn commits(
     Ok((Some(before), after.map(resolve).transpose()?))
 }
 
-fn print(Answer { diff, warnings, .. }: &Answer, layout: Layout) -> Result<()> {
-    let text = match layout {
+fn print(Answer { diff, warnings, .. }: &Answer, flags: &Flags) -> Result<()> {
+    let note = (flags.playbook.is_none() && flags.plan.is_none()).then_some(ONLY_THE_INVENTORY);
+    let text = match flags.format {
         Layout::Text => output::in_colour_if_wanted(Report::new(diff).text()),
-        Layout::Markdown => Report::new(diff).markdown(warnings),
+        Layout::Markdown => Report::new(diff).markdown(warnings, note),
         Layout::Limit if diff.conceals_affected || !diff.unnamed.is_empty() => {
             let cause = "the name of an affected host is sensitive or not known until apply, so a limit would leave it out";
             return Err(Error::new(Code::UnknownUntilApply, cause)
@@ -276,5 +281,7 @@ fn print(Answer { diff, warnings, .. }: &Answer, layout: Layout) -> Result<()> {
             .map(|host| format!("{}\n", Plain(host)))
             .collect(),
     };
-    output::print(|out| out.write_all(text.as_bytes()))
+    output::print(|out| out.write_all(text.as_bytes()))?;
+    note.into_iter().for_each(output::note);
+    Ok(())
 }
