@@ -1,6 +1,7 @@
 //! The real binary, in temporary folders and on loopback.
 
 mod command_line;
+mod diff;
 mod drop_ins;
 mod fairness;
 mod leaks;

@@ -1,6 +1,8 @@
 //! The jobs, from the JSON of a request to the JSON of its reply.
 
 mod balanced;
+mod diff;
+mod diff_properties;
 mod dist_sort;
 mod hosts;
 mod inventory;
