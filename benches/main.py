@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import diffs
 import files
 import playbooks
 import plays
@@ -22,6 +23,7 @@ PARTS = {
     "strategies": strategies,
     "rollouts": rollouts,
     "playbooks": playbooks,
+    "diffs": diffs,
 }
 
 
