@@ -1,0 +1,2 @@
+port: 80
+url: "http://example.org:{{ port }}"
