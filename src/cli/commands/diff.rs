@@ -26,7 +26,7 @@ use crate::limits::Budget;
 use crate::project::{FileTree, Password, Project, Root, Source};
 
 pub const AFTER_HELP: &str = "\
-With no revision, HEAD is compared with the work tree, and with one, that is. BASE... stands for where HEAD left BASE,
+One revision is compared with the work tree; by default it is HEAD. BASE... stands for where HEAD left BASE, \
 and A..B and A...B are as in git. MOST is a count, or a percentage of the hosts before the change.";
 
 const CHANGED: u8 = 3;
