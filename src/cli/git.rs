@@ -60,7 +60,9 @@ impl Repository {
                     Code::GitFailed,
                     format!("git knows no revision '{revision}'"),
                 )
-                .with_hint(NOT_FETCHED)
+                .with_hint(format!(
+                    "an inventory goes after -i; for a revision {NOT_FETCHED}"
+                ))
             })
     }
 

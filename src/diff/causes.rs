@@ -7,6 +7,7 @@ use smol_str::{SmolStr, format_smolstr};
 
 use super::collector::Collector;
 use super::comparer::{Comparer, Comparison, Verdict};
+use super::encrypted::LockedChange;
 use super::meaning::same_meaning;
 use super::mentions::Mentions;
 use super::pairing::{AFTER, BEFORE, Pairing, TASK};
@@ -77,8 +78,8 @@ impl<'t> Tracer<'t> {
             return Ok(());
         }
         let is_encrypted = comparison.verdict == Verdict::Rewritten && comparison.is_encrypted();
-        let mut change = comparer.describe(scopes, name, comparison, self.explains)?;
-        (change.via, change.play) = (via, play.cloned());
+        let mut change = comparer.describe(scopes, name, comparison, via, self.explains)?;
+        change.play = play.cloned();
         let entries_before = collector.diff.variables.len();
         collector.add(host, change)?;
         if let Some(cause) = collector
@@ -225,6 +226,9 @@ impl<'t> Tracer<'t> {
                 .map(|group| format_smolstr!("groups.{}", shown(group))),
         );
         if is_mentioned("hostvars") {
+            if comparer.locked_anywhere != LockedChange::None {
+                causes.push("hostvars.*".into());
+            }
             for &key in &mentions.keys {
                 if self.is_changed_anywhere(comparer, key, search)? {
                     causes.push(format_smolstr!("hostvars.*.{key}"));

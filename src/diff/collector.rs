@@ -22,6 +22,8 @@ pub struct Collector<'a> {
     pub is_affected: IdVec<HostId, bool>,
     /// The places among the changes of variables, by their hash.
     places: HashMap<u64, Vec<usize>>,
+    /// For each of those changes, the host that was added last.
+    last_hosts: Vec<Option<HostId>>,
 }
 
 impl<'a> Collector<'a> {
@@ -33,6 +35,7 @@ impl<'a> Collector<'a> {
             budget,
             is_affected,
             places: HashMap::default(),
+            last_hosts: Vec::new(),
         }
     }
 
@@ -67,9 +70,14 @@ impl<'a> Collector<'a> {
                 )?;
                 places.push(variables.len());
                 self.budget.push(variables, change)?;
+                self.budget.push(&mut self.last_hosts, None)?;
                 variables.len() - 1
             }
         };
+        // The `vars` of an include are those of its task and of its role at once.
+        if self.last_hosts[place].replace(host) == Some(host) {
+            return Ok(());
+        }
         self.pairing
             .push_name(&mut variables[place].hosts, AFTER, host, self.budget)
     }

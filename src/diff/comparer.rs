@@ -1,6 +1,9 @@
 //! Compares one variable of one host.
 
+use smol_str::SmolStr;
+
 use super::changes::{Content, Setting, VariableChange};
+use super::encrypted::LockedChange;
 use super::meaning::same_meaning;
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use crate::diagnostics::Result;
@@ -12,6 +15,9 @@ use crate::vars::HashBehaviour;
 
 pub struct Comparer<'e, 'w, 'a> {
     pub worlds: [&'e PlayWorld<'w, 'a>; 2],
+    /// Of the whole inventory, and of the current host.
+    pub locked_anywhere: LockedChange,
+    pub locked_on_host: LockedChange,
     evaluators: [Evaluator<'e, PlayWorld<'w, 'a>>; 2],
     budget: &'e Budget,
 }
@@ -38,6 +44,8 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
     pub fn new(worlds: [&'e PlayWorld<'w, 'a>; 2], budget: &'e Budget) -> Self {
         Self {
             worlds,
+            locked_anywhere: LockedChange::None,
+            locked_on_host: LockedChange::None,
             evaluators: worlds.map(|world| Evaluator::new(world, budget)),
             budget,
         }
@@ -89,15 +97,18 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
         Ok(Some((held, resolution)))
     }
 
-    /// The entry for a variable that differs, with no hosts, play or `via` yet.
+    /// The entry for a variable that differs, with no hosts or play yet.
     pub fn describe(
         &self,
         scopes: [Scope; 2],
         name: &str,
         comparison: Comparison,
+        via: Vec<SmolStr>,
         explains: bool,
     ) -> Result<VariableChange> {
-        let is_secret = comparison.is_sensitive() || comparison.is_encrypted();
+        let is_secret = comparison.is_sensitive()
+            || comparison.is_encrypted()
+            || self.may_be_locked_away(&comparison, &via);
         let mut definitions = on_both(|side| self.worlds[side].definitions(scopes[side], name))?;
         let mut cause = self.cause(&comparison, &definitions).cloned();
         for definition in definitions
@@ -133,11 +144,26 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
             name: name.into(),
             play: None,
             hosts: Vec::new(),
-            via: Vec::new(),
+            via,
             before,
             after,
             cause,
         })
+    }
+
+    /// Whether what one side has in the clear may lie in a locked file on the other.
+    fn may_be_locked_away(&self, comparison: &Comparison, via: &[SmolStr]) -> bool {
+        let known = comparison
+            .resolutions()
+            .filter(|resolution| matches!(resolution.outcome, Outcome::Known(_)))
+            .count();
+        let hides = |change| match change {
+            LockedChange::None => false,
+            LockedChange::Edited => known == 1,
+            LockedChange::AddedOrRemoved => known > 0,
+        };
+        let reads_other_hosts = via.iter().any(|cause| cause.starts_with("hostvars."));
+        hides(self.locked_on_host) || (reads_other_hosts && hides(self.locked_anywhere))
     }
 
     /// Of the definitions that make up the value, the best that the other side lacks.

@@ -1,6 +1,9 @@
 //! Files that could not be decrypted. All that can be compared is their bytes.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::changes::EncryptedChange;
 use super::collector::Collector;
@@ -13,6 +16,35 @@ use crate::vars::Target;
 /// The name of a file, and its digest.
 pub type LockedFile<'a> = (&'a str, u128);
 
+/// What has become of some locked files.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum LockedChange {
+    #[default]
+    None,
+    /// A secret may have gone into one, or come out of it.
+    Edited,
+    /// One side has more of them, so the other may hold one's secrets in the clear.
+    AddedOrRemoved,
+}
+
+impl LockedChange {
+    pub fn between(files: &[Vec<LockedFile>; 2]) -> Self {
+        let digests = files.each_ref().map(|files| {
+            files
+                .iter()
+                .map(|&(_, digest)| digest)
+                .collect::<BTreeSet<_>>()
+        });
+        if digests[BEFORE].len() != digests[AFTER].len() {
+            Self::AddedOrRemoved
+        } else if digests[BEFORE] != digests[AFTER] {
+            Self::Edited
+        } else {
+            Self::None
+        }
+    }
+}
+
 /// Finds the locked vars files that apply to a host.
 pub struct LockedFiles<'a> {
     inventory: &'a Inventory,
@@ -24,16 +56,25 @@ impl<'a> LockedFiles<'a> {
     pub fn new(inventory: &'a Inventory) -> Self {
         let mut by_target = HashMap::<_, Vec<_>>::default();
         for locked in &inventory.locked {
-            by_target
-                .entry(locked.target)
-                .or_default()
-                .extend(locked.error.file().zip(locked.digest));
+            let file = locked.error.file().zip(locked.digest);
+            // Its place decides what it beats, so one that has moved differs.
+            let placed = file.map(|(name, digest)| {
+                (
+                    name,
+                    digest ^ xxh3_128(from_vars_directory(name).as_bytes()),
+                )
+            });
+            by_target.entry(locked.target).or_default().extend(placed);
         }
         Self {
             inventory,
             by_target,
             walker: AncestorWalker::new(&inventory.graph),
         }
+    }
+
+    pub fn all(&self) -> Vec<LockedFile<'a>> {
+        self.by_target.values().flatten().copied().collect()
     }
 
     pub fn of(&mut self, host: HostId) -> Vec<LockedFile<'a>> {
@@ -54,6 +95,12 @@ impl<'a> LockedFiles<'a> {
             .copied()
             .collect()
     }
+}
+
+/// The end of a path, from `group_vars` or `host_vars` on. The start differs where two directories are compared.
+fn from_vars_directory(name: &str) -> &str {
+    let starts = ["group_vars/", "host_vars/"].map(|directory| name.rfind(directory));
+    &name[starts.into_iter().max().flatten().unwrap_or(0)..]
 }
 
 /// Counts each of the `files` of a host that the other side lacks as a change.
@@ -89,7 +136,7 @@ pub fn compare_locked(
                 },
             )?;
             let msg = format_args!(
-                "this differs and could not be decrypted, so it counts as a change for all its hosts"
+                "this differs or has moved, and could not be decrypted, so it counts as a change for all its hosts"
             );
             collector
                 .diff

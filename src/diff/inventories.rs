@@ -6,7 +6,7 @@ use std::convert::Infallible;
 use super::causes::Tracer;
 use super::collector::Collector;
 use super::comparer::Comparer;
-use super::encrypted::{LockedFiles, compare_locked};
+use super::encrypted::{LockedChange, LockedFiles, compare_locked};
 use super::meaning::same_meaning;
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use super::spec::DiffSpec;
@@ -62,6 +62,7 @@ pub fn compare_inventories(
         before: Vec::new(),
     };
     let mut locked = pairing.inventories.map(LockedFiles::new);
+    comparer.locked_anywhere = LockedChange::between(&locked.each_ref().map(LockedFiles::all));
     let has_unknowns = views.iter().any(|view| view.variables.has_unknowns);
     let mut names = Vec::new();
     for pair @ [before, after] in pairing.pairs() {
@@ -78,7 +79,9 @@ pub fn compare_inventories(
         } else {
             sieve.add_doubtful(pair, &mut names, budget)?;
         }
+        let files = [locked[BEFORE].of(before), locked[AFTER].of(after)];
         if !names.is_empty() {
+            comparer.locked_on_host = LockedChange::between(&files);
             names.sort_unstable();
             names.dedup();
             let host_scopes = pair.map(|host| Scope::Host(Some(host)));
@@ -87,11 +90,7 @@ pub fn compare_inventories(
             }
             comparer.forget(host_scopes);
         }
-        compare_locked(
-            collector,
-            after,
-            &[locked[BEFORE].of(before), locked[AFTER].of(after)],
-        )?;
+        compare_locked(collector, after, &files)?;
     }
     Ok(())
 }

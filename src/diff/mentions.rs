@@ -8,7 +8,7 @@ pub struct Mentions<'v> {
     pub names: Vec<&'v str>,
     /// What follows a dot or stands in quotes, and so may be a key of `hostvars` or `groups`.
     pub keys: Vec<&'v str>,
-    /// Whether `groups` is used other than with a key that is written out.
+    /// Whether `groups` is used other than with a key that is written out, or through a lookup.
     pub has_computed_group: bool,
 }
 
@@ -54,6 +54,7 @@ impl<'v> Mentions<'v> {
             if matches!(first, '"' | '\'') {
                 let quoted = code[1..].split(first).next().unwrap_or_default();
                 self.keys.push(quoted);
+                self.has_computed_group |= quoted.ends_with("inventory_hostnames");
                 length = code.len().min(quoted.len() + 2);
             } else if is_in_word(first) {
                 length = code

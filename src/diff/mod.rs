@@ -22,6 +22,7 @@ mod collector;
 mod comparer;
 mod encrypted;
 mod groups;
+mod inner;
 mod inventories;
 mod meaning;
 mod mentions;

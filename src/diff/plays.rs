@@ -3,10 +3,12 @@
 use smol_str::SmolStr;
 
 use super::causes::Tracer;
+use super::changes::VariableChange;
 use super::collector::Collector;
 use super::comparer::Comparer;
-use super::encrypted::{LockedFile, LockedFiles, compare_locked};
+use super::encrypted::{LockedChange, LockedFile, LockedFiles, compare_locked};
 use super::groups::compare_members;
+use super::inner::inner_edits;
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use crate::diagnostics::Result;
 use crate::ids::{HostId, IdVec};
@@ -109,7 +111,12 @@ fn compare_play(
     let mut locked = inventories
         .each_ref()
         .map(|inventory| LockedFiles::new(inventory));
+    let locked_anywhere = LockedChange::between(&locked.each_ref().map(LockedFiles::all));
     let play = SmolStr::new(&plays[AFTER].name);
+    let [(inside_before, unread_before), (inside_after, unread_after)] =
+        on_both(|side| plays[side].read.inner.read(&sessions[side]))?;
+    let edits = inner_edits([&inside_before, &inside_after], budget)?;
+    let unread_inside = [unread_before, unread_after];
 
     let mut ran_before = IdVec::filled(false, pairing.inventories[BEFORE].graph.host_names.len());
     for &host in hosts[BEFORE] {
@@ -130,7 +137,24 @@ fn compare_play(
         let only_before = names[BEFORE]
             .iter()
             .filter(|name| names[AFTER].find(name).is_none());
+        let files = [BEFORE, AFTER].map(|side| {
+            let of_play = stacks[side]
+                .unread
+                .iter()
+                .chain(&unread_inside[side])
+                .filter_map(|name| {
+                    Some((
+                        name.as_str(),
+                        sessions[side].files.tree.digest_of_locked(name)?,
+                    ))
+                });
+            of_play
+                .chain(locked[side].of(pair[side]))
+                .collect::<Vec<LockedFile>>()
+        });
         let mut comparer = Comparer::new(worlds.each_ref(), budget);
+        (comparer.locked_anywhere, comparer.locked_on_host) =
+            (locked_anywhere, LockedChange::between(&files));
         for name in names[AFTER].iter().chain(only_before) {
             tracer.compare(
                 &mut comparer,
@@ -140,17 +164,18 @@ fn compare_play(
                 collector,
             )?;
         }
-        let files = [BEFORE, AFTER].map(|side| {
-            let of_play = stacks[side].unread.iter().filter_map(|name| {
-                Some((
-                    name.as_str(),
-                    sessions[side].files.tree.digest_of_locked(name)?,
-                ))
-            });
-            of_play
-                .chain(locked[side].of(pair[side]))
-                .collect::<Vec<LockedFile>>()
-        });
+        let hides_values = comparer.locked_on_host != LockedChange::None;
+        for edit in &edits {
+            if let Some(change) = edit.change_in(comparer.worlds, hides_values)? {
+                collector.add(
+                    pair[AFTER],
+                    VariableChange {
+                        play: Some(play.clone()),
+                        ..change
+                    },
+                )?;
+            }
+        }
         compare_locked(collector, pair[AFTER], &files)?;
     }
     Ok(())

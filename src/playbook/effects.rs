@@ -82,6 +82,10 @@ impl Effects<'_, '_> {
         } else {
             names_in(&paths, files)?
         };
+        for path in paths {
+            self.session.budget.keep(path.as_os_str().len())?;
+            self.session.budget.push(&mut self.play.inner.files, path)?;
+        }
         self.add_fact(Layer::IncludeVars, task.line, names)
     }
 

@@ -37,6 +37,7 @@ mod extra_vars;
 mod files;
 mod hosts;
 mod includes;
+mod inner;
 mod inventories;
 mod moment;
 mod name_pattern;
@@ -67,6 +68,7 @@ pub use spec::{ExtraVars, PlaybookSpec};
 pub use variable::{Explained, Input};
 
 pub(crate) use explainer::explain_outside_plays;
+pub(crate) use inner::NamedDefinition;
 pub(crate) use inventories::with_enough_vars;
 pub(crate) use prepared::PreparedPlay;
 pub(crate) use session::Session;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::definition::{Definition, Layer};
+use super::inner::InnerVariables;
 use super::regrouping::Regrouping;
 use super::role::{Role, Surroundings};
 use super::setters::Setters;
@@ -30,6 +31,7 @@ pub struct ReadPlay {
     pub regroupings: Vec<Regrouping>,
     /// What could not be read and may set variables, such as `the role nginx`.
     pub unread: Vec<String>,
+    pub inner: InnerVariables,
 }
 
 impl ReadPlay {

@@ -113,6 +113,12 @@ impl<'r, 'p> TaskReader<'r, 'p> {
     ) -> Result<()> {
         let mut context = self.nested(outer, None)?;
         context.surroundings.roles.push(role.clone());
+        self.keep_inner([
+            &role.defaults,
+            &role.vars,
+            &role.keyword_vars,
+            &role.parameters,
+        ])?;
         context.task_files.clear();
         context.collections.clone_from(&role.collections);
         for dependency in &role.dependencies {
@@ -185,7 +191,8 @@ impl<'r, 'p> TaskReader<'r, 'p> {
             self.tasks_read += 1;
             self.effects(outer).register(keywords)?;
             if let Some(task) = Task::read(keywords) {
-                self.read_task(&task, &self.nested(outer, Some(keywords))?)?;
+                let context = self.nested(outer, Some(keywords))?;
+                self.read_task(&task, &context)?;
             }
         }
         Ok(())
@@ -290,7 +297,10 @@ impl<'r, 'p> TaskReader<'r, 'p> {
             self.read_tasks_of_role(role, tasks_from.as_deref(), &inside)?;
         }
         if context.is_dynamic() {
-            self.play.unread.truncate(unread_before);
+            self.play
+                .inner
+                .unread
+                .extend(self.play.unread.drain(unread_before..));
             return self
                 .effects(context)
                 .include_role(task, role.as_deref(), is_public);
@@ -303,7 +313,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
     }
 
     /// The context one level in. `keywords` are those of the block or the task that makes that level.
-    fn nested(&self, outer: &TaskContext, keywords: Option<&[Entry]>) -> Result<TaskContext> {
+    fn nested(&mut self, outer: &TaskContext, keywords: Option<&[Entry]>) -> Result<TaskContext> {
         if outer.depth >= MOST_NESTED {
             let cause = format!(
                 "blocks, imports and roles are nested more than {MOST_NESTED} deep, which is a fixed limit"
@@ -321,14 +331,21 @@ impl<'r, 'p> TaskReader<'r, 'p> {
             ..outer.clone()
         };
         let keywords = keywords.unwrap_or_default();
-        context
-            .surroundings
-            .task_vars
-            .extend(self.vars_of(keywords, Layer::TaskVars, outer)?);
+        let task_vars = self.vars_of(keywords, Layer::TaskVars, outer)?;
+        self.keep_inner(&task_vars)?;
+        context.surroundings.task_vars.extend(task_vars);
         context.collections.splice(..0, collections_in(keywords));
         context.delegates_facts |= entry(keywords, "delegate_facts")
             .is_some_and(|entry| entry.value != Value::Bool(false));
         Ok(context)
+    }
+
+    fn keep_inner<'s>(&mut self, sets: impl IntoIterator<Item = &'s Rc<VarSet>>) -> Result<()> {
+        sets.into_iter().try_for_each(|set| {
+            self.session
+                .budget
+                .push(&mut self.play.inner.sets, set.clone())
+        })
     }
 
     fn dynamic(&self, task: &Task, context: &TaskContext) -> Result<TaskContext> {

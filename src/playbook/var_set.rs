@@ -145,7 +145,7 @@ impl VarSet {
         self.names.iter()
     }
 
-    fn iter(&self) -> impl Iterator<Item = (&str, &Slot)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Slot)> {
         self.names.iter().zip(self.slots.iter())
     }
 }

@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 use crate::{ask, warning_codes, with};
 
 const HOSTS: &str = "[web]\nweb1\nweb2\n[db]\ndb1";
+const VAULT: &str = include_str!("../binary/vaults/vars.yml");
+const OTHER_VAULT: &str = include_str!("../binary/vaults/braces.yml");
 
 /// The project of `files`, against the same with `edits`.
 fn diff(files: Value, edits: Value, options: Value) -> Value {
@@ -113,13 +115,9 @@ fn a_playbook_shows_what_the_inventory_cannot() {
 
 #[test]
 fn an_encrypted_file_that_differs_is_a_change_for_its_hosts() {
-    let files = json!({"group_vars/db.yml": include_str!("../binary/vaults/vars.yml")});
+    let files = json!({"group_vars/db.yml": VAULT});
     assert_eq!(diff(files.clone(), json!({}), json!({}))["changed"], false);
-    let reply = diff(
-        files,
-        json!({"group_vars/db.yml": include_str!("../binary/vaults/braces.yml")}),
-        json!({}),
-    );
+    let reply = diff(files, json!({"group_vars/db.yml": OTHER_VAULT}), json!({}));
     assert_eq!(reply["affected"], json!(["db1"]));
     assert!(warning_codes(&reply).contains(&"encrypted_changed"));
 }
@@ -159,4 +157,83 @@ fn a_broken_side_is_named_with_its_file_and_line() {
         );
         assert!(error["stderr"].as_str().unwrap().contains(side), "{error}");
     }
+}
+
+#[test]
+fn a_variable_that_only_some_tasks_see_is_compared_unless_it_is_overridden() {
+    let playbook = |value: u8| {
+        let tasks = format!(
+            "[{{include_role: {{name: late}}, vars: {{passed: {value}}}}}, include_vars: more.yml]"
+        );
+        format!(
+            "- {{hosts: web, roles: [{{role: app, parameter: {value}}}, other], tasks: {tasks}}}"
+        )
+    };
+    let files = |value: u8| {
+        json!({
+            "site.yml": playbook(value), "more.yml": format!("included: {value}"), "host_vars/web2.yml": "shadowed: 0",
+            "roles/app/defaults/main.yml": format!("shadowed: {value}"), "roles/other/defaults/main.yml": "shadowed: 9",
+            "roles/late/defaults/main.yml": format!("late: {value}"),
+        })
+    };
+    let options = json!({"playbook": "site.yml"});
+    assert_eq!(diff(files(1), files(1), options.clone())["changed"], false);
+    let reply = diff(files(1), files(2), options);
+    let both = ["web1", "web2"];
+    assert_eq!(
+        outline(&reply),
+        json!([
+            ["included", both, null],
+            ["late", both, null],
+            ["parameter", both, null],
+            ["passed", both, null],
+            ["shadowed", ["web1"], null]
+        ])
+    );
+    assert_eq!(reply["vars"][4]["after"]["value"], 2);
+}
+
+#[test]
+fn an_encrypted_file_that_moves_or_is_read_through_hostvars_counts() {
+    let [before, after] = ["a", "z"].map(|name| {
+        crate::directory(json!({"hosts": HOSTS, format!("group_vars/db/{name}.yml"): VAULT}))
+    });
+    assert_eq!(
+        ask(Job::Diff, &json!({"before": before, "after": after}))["affected"],
+        json!(["db1"])
+    );
+
+    let files = json!({"group_vars/db.yml": VAULT, "host_vars/web2.yml": "x: '{{ hostvars.db1.password }}'"});
+    let reply = diff(files, json!({"group_vars/db.yml": OTHER_VAULT}), json!({}));
+    assert_eq!(reply["affected"], json!(["web2", "db1"]));
+}
+
+#[test]
+fn a_secret_that_goes_into_a_vault_or_comes_out_is_not_shown() {
+    let readers = json!({"host_vars/web2.yml": "far: '{{ hostvars.db1.password }}'", "host_vars/db1.yml": "dsn: '{{ password }}'"});
+    for others in [
+        json!({}),
+        json!({"group_vars/all.yml": "password: default"}),
+    ] {
+        let base = with(readers.clone(), others);
+        let [clear, locked] = ["password: MARKER", VAULT]
+            .map(|text| with(base.clone(), json!({"group_vars/db.yml": text})));
+        for (before, after) in [(&clear, &locked), (&locked, &clear)] {
+            let reply = diff(before.clone(), after.clone(), json!({"explain": true}));
+            assert_eq!(reply["affected"], json!(["web2", "db1"]));
+            assert!(!reply.to_string().contains("MARKER"), "{reply}");
+        }
+    }
+}
+
+#[test]
+fn a_lookup_of_hosts_follows_the_groups() {
+    let files =
+        json!({"host_vars/db1.yml": "clients: \"{{ query('inventory_hostnames', 'web') }}\""});
+    let reply = diff(
+        files,
+        json!({"hosts": format!("{HOSTS}\n[web]\nweb3")}),
+        json!({}),
+    );
+    assert_eq!(outline(&reply), json!([["clients", ["db1"], ["groups"]]]));
 }

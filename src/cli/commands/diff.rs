@@ -35,6 +35,9 @@ const CHANGED: u8 = 3;
 const ONLY_THE_INVENTORY: &str =
     "variables of playbooks, roles and `vars_files` were not compared; `--playbook` does that";
 
+const NO_TASKS: &str =
+    "hosts and variables were compared, but not tasks, their files or the keywords of plays";
+
 #[derive(Args)]
 pub struct Flags {
     #[command(flatten)]
@@ -266,7 +269,11 @@ fn commits(
 }
 
 fn print(Answer { diff, warnings, .. }: &Answer, flags: &Flags) -> Result<()> {
-    let note = (flags.playbook.is_none() && flags.plan.is_none()).then_some(ONLY_THE_INVENTORY);
+    let note = match (&flags.playbook, &flags.plan) {
+        (Some(_), _) => Some(NO_TASKS),
+        (None, None) => Some(ONLY_THE_INVENTORY),
+        (None, Some(_)) => None,
+    };
     let text = match flags.format {
         Layout::Text => output::in_colour_if_wanted(Report::new(diff).text()),
         Layout::Markdown => Report::new(diff).markdown(warnings, note),

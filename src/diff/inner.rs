@@ -1,0 +1,142 @@
+//! Compares the variables that only some tasks of a play see. They are compared as written.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+
+use super::changes::{Content, Setting, VariableChange};
+use super::meaning::same_meaning;
+use super::pairing::{AFTER, BEFORE, TASK, on_both};
+use crate::diagnostics::Result;
+use crate::limits::Budget;
+use crate::playbook::{Definition, NamedDefinition, PlayWorld, Scope};
+use crate::template::holds_template;
+use crate::value::Value;
+use crate::vars::HashBehaviour;
+
+/// A definition that was added, edited or taken away.
+pub struct InnerEdit {
+    name: SmolStr,
+    sides: [Option<Rc<Definition>>; 2],
+}
+
+/// Definitions belong together if they have the same name, layer and role.
+pub fn inner_edits(sides: [&[NamedDefinition]; 2], budget: &Budget) -> Result<Vec<InnerEdit>> {
+    let mut related = BTreeMap::<_, [Vec<&Rc<Definition>>; 2]>::new();
+    for side in [BEFORE, AFTER] {
+        budget.work(32 * sides[side].len(), TASK)?;
+        for (name, definition) in sides[side] {
+            related
+                .entry((name, definition.layer, &definition.role))
+                .or_default()[side]
+                .push(definition);
+        }
+    }
+    let mut edits = Vec::new();
+    for ((name, ..), [mut before, mut after]) in related {
+        let weight: usize = after
+            .iter()
+            .flat_map(|each| &each.value)
+            .map(Value::weight)
+            .sum();
+        budget.work(before.len().saturating_mul(weight), TASK)?;
+        after.retain(|new| {
+            let twin = before.iter().position(|old| has_same_value(old, new));
+            twin.map(|place| before.remove(place)).is_none()
+        });
+        for place in 0..before.len().max(after.len()) {
+            let sides = [&before, &after].map(|side| side.get(place).copied().cloned());
+            budget.push(
+                &mut edits,
+                InnerEdit {
+                    name: name.clone(),
+                    sides,
+                },
+            )?;
+        }
+    }
+    Ok(edits)
+}
+
+impl InnerEdit {
+    /// The entry for one host, with no hosts or play yet. `None` if the start of the play has shown it, or overrides it.
+    pub fn change_in(
+        &self,
+        worlds: [&PlayWorld; 2],
+        hides_values: bool,
+    ) -> Result<Option<VariableChange>> {
+        let at_start = on_both(|side| {
+            Ok(worlds[side]
+                .definitions(Scope::Play, &self.name)?
+                .into_iter()
+                .next())
+        })?;
+        let own = [BEFORE, AFTER].map(|side| {
+            let own = self.sides[side].as_deref()?;
+            let merges = worlds[side].combiner.behaviour == HashBehaviour::Merge
+                && own
+                    .value
+                    .as_ref()
+                    .is_some_and(|value| value.as_map().is_some());
+            let is_covered =
+                |winner: &Definition| winner == own || (winner.layer > own.layer && !merges);
+            (!at_start[side].as_ref().is_some_and(is_covered)).then_some(own)
+        });
+        let Some(cause) = own[AFTER].or(own[BEFORE]) else {
+            return Ok(None);
+        };
+        let seen = [BEFORE, AFTER].map(|side| own[side].or(at_start[side].as_ref()));
+        if let [Some(before), Some(after)] = seen
+            && has_same_value(before, after)
+        {
+            return Ok(None);
+        }
+        let is_secret = hides_values || seen.into_iter().flatten().any(holds_secret);
+        let shown = |definition: &Definition| match is_secret {
+            true => Definition {
+                value: Some(Value::Null),
+                is_sensitive: true,
+                ..definition.clone()
+            },
+            false => definition.clone(),
+        };
+        let [before, after] = seen.map(|definition| definition.map(shown).map(as_setting));
+        Ok(Some(VariableChange {
+            name: self.name.clone(),
+            play: None,
+            hosts: Vec::new(),
+            via: Vec::new(),
+            before,
+            after,
+            cause: Some(shown(cause)),
+        }))
+    }
+}
+
+fn has_same_value(a: &Definition, b: &Definition) -> bool {
+    a.value
+        .as_ref()
+        .zip(b.value.as_ref())
+        .is_some_and(|(a, b)| same_meaning(a, b))
+}
+
+fn holds_secret(definition: &Definition) -> bool {
+    let is_encrypted = |value: &Value| value.any(&|part| matches!(part, Value::Vault(_)));
+    definition.is_sensitive || definition.value.as_ref().is_some_and(is_encrypted)
+}
+
+fn as_setting(definition: Definition) -> Setting {
+    let content = match definition.value.clone() {
+        _ if definition.is_sensitive => Content::Sensitive,
+        Some(value) if !holds_template(&value) => Content::Value(value),
+        written => Content::Unknown {
+            why: "is filled in as a task runs".to_owned(),
+            written,
+        },
+    };
+    Setting {
+        content,
+        definitions: vec![definition],
+    }
+}
