@@ -242,3 +242,18 @@ fn a_reply_is_limited_only_on_request_and_then_none_of_it_is_printed() {
         "--max-reply",
     );
 }
+
+#[test]
+fn ask_answers_a_request_from_standard_input() {
+    let request = r#"{"value_to_lookup": "b", "ref_list": ["a", "b"], "src_list": ["x", "y"]}"#;
+    let folder = Folder::with(&[("request.json", request)]);
+    assert_eq!(
+        folder.json("hostorder ask dist-sort < request.json")["sorted_list"],
+        json!(["y", "x"])
+    );
+    folder.assert_fails(
+        "hostorder ask rollout < request.json",
+        2,
+        r#""failed":true"#,
+    );
+}

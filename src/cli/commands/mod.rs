@@ -1,5 +1,6 @@
 //! The commands. Each has one file with its flags, whose comments are their help.
 
+mod ask;
 mod diff;
 mod dist_sort;
 mod explain;
@@ -55,6 +56,8 @@ enum Command {
     /// What a change will do: a git revision, a directory or a Terraform plan
     #[command(after_help = diff::AFTER_HELP)]
     Diff(JobCommand<diff::Flags>),
+    /// Answer a JSON request from standard input, as the HTTP service would
+    Ask(ask::Flags),
     /// Run the HTTP service
     #[cfg(feature = "server")]
     Serve {
@@ -83,6 +86,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::Plays(job) => job.run(plays::run),
         Command::Diff(job) => job.run(diff::run),
         Command::Explain(job) => job.run(explain::run),
+        Command::Ask(flags) => output::finish(ask::run(&flags), Format::Json),
         #[cfg(feature = "server")]
         Command::Serve { settings, limits } => {
             output::finish(server::serve(*settings, limits.for_server()), Format::Text)

@@ -1,0 +1,26 @@
+//! `hostorder ask`, through which the collection's plugins reach the jobs.
+
+use std::path::Path;
+
+use clap::Args;
+
+use crate::api::Job;
+use crate::cli::flags::LimitFlags;
+use crate::cli::input::{self, STDIN};
+use crate::cli::output;
+use crate::diagnostics::Result;
+use crate::limits::Budget;
+
+#[derive(Args)]
+pub struct Flags {
+    /// The route that the request is for
+    job: Job,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+pub fn run(flags: &Flags) -> Result<()> {
+    let limits = flags.limits.for_command();
+    let request = input::read(Path::new(STDIN), &Budget::new(limits))?;
+    output::print_line(&flags.job.run(&request, limits)?)
+}
