@@ -13,6 +13,9 @@ use crate::vars::Target;
 /// The hosts of `top` whose places in its list can differ between two runs of Ansible, as sets whose members
 /// change places only with each other.
 pub fn shuffled_hosts(graph: &Graph, top: GroupId, budget: &Budget) -> Result<Vec<Vec<HostId>>> {
+    if graph.has_declared_order {
+        return Ok(Vec::new());
+    }
     let levels = levels_below(graph, top, budget)?;
     let has_children = |&&group: &&GroupId| !graph.groups[group].children.is_empty();
     if levels

@@ -23,6 +23,8 @@ pub struct Graph {
     pub host_origins: IdVec<HostId, Origin>,
     /// The hosts and groups whose names a state marks sensitive. A play needs those names, and a message does not.
     pub sensitive_names: HashSet<Target>,
+    /// Whether the last source is the plugin `declared_order`, so that Ansible leaves no order to chance.
+    pub has_declared_order: bool,
     /// The groups that hold each host directly, end to end.
     pub(super) memberships: Vec<GroupId>,
     pub(super) membership_spans: IdVec<HostId, Span>,

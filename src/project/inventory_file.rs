@@ -12,6 +12,7 @@ use crate::formats::{
     self, Level, host_list, ini, script_output, terraform, toml, vault, yaml_inventory,
 };
 use crate::inventory::{InventoryBuilder, PlanSide};
+use crate::value::{Entry, entry};
 
 /// How the loader came by a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +34,7 @@ pub struct Reader<'r, 't, 'b> {
 impl<'t> Reader<'_, 't, '_> {
     pub fn read_host_list(&mut self, list: &str) -> Result<()> {
         self.settings.inventory_plugins.check_host_list(list)?;
+        self.inventory.graph.has_declared_order = false;
         host_list::read(list, &mut self.inventory)
     }
 
@@ -47,6 +49,7 @@ impl<'t> Reader<'_, 't, '_> {
                 invalid("this is an inventory script, and hostorder runs nothing").with_hint(hint),
             ));
         }
+        self.inventory.graph.has_declared_order = false;
         let text = Text::decode(&contents.bytes);
         let read = if vault::is_encrypted(text.as_str()) {
             self.read_encrypted(&text, &file.name, found)
@@ -138,6 +141,12 @@ impl<'t> Reader<'_, 't, '_> {
                 &mut self.inventory,
             );
         }
+        if may_be_yaml && is_declared_order(groups) {
+            // Our order is the declared one anyway. What matters is whether Ansible will find the plugin.
+            self.inventory.graph.has_declared_order = self.settings.inventory_plugins.has("auto")
+                && [".yml", ".yaml"].contains(&extension(name));
+            return Ok(());
+        }
         if is_json && script_output::matches(groups) {
             self.inventory.warnings.absorb(document.warnings);
             return script_output::read(groups, name, &mut self.inventory);
@@ -203,6 +212,11 @@ impl<'t> Reader<'_, 't, '_> {
             .warnings
             .add(code, Place::file(file), format_args!("{msg}"));
     }
+}
+
+fn is_declared_order(options: &[Entry]) -> bool {
+    entry(options, "plugin").and_then(|plugin| plugin.value.as_str())
+        == Some("hostorder.core.declared_order")
 }
 
 /// The first that is neither blank nor a comment.

@@ -131,3 +131,23 @@ fn bad_options_name_their_field() {
         "missing required arguments: seed"
     );
 }
+
+#[test]
+fn the_plugin_declared_order_changes_nothing_and_as_the_last_source_settles_the_order() {
+    let nested = "[a1]\nh1\n[b1]\nh2\n[a:children]\na1\n[b:children]\nb1\n[prod:children]\na\nb";
+    for (plugin_file, advice) in [
+        ("zz.hostorder.yml", &[][..]),
+        ("aa.hostorder.yml", &["order_undefined"]),
+    ] {
+        let files = json!({"hosts": nested, plugin_file: "plugin: hostorder.core.declared_order"});
+        let reply = ask(
+            Job::Hosts,
+            &with(
+                crate::directory(files),
+                json!({"pattern": "prod", "serial": 1}),
+            ),
+        );
+        assert_eq!(reply["hosts"], json!(["h1", "h2"]));
+        assert_eq!(crate::warning_codes(&reply), advice);
+    }
+}
