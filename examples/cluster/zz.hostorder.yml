@@ -1,0 +1,1 @@
+plugin: hostorder.core.declared_order
