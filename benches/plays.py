@@ -1,14 +1,42 @@
 """The wall time of a 100-host play that gets every host its list, and the start-up time of the module."""
 
+import compileall
 import json
+import os
+import shutil
 import sys
 from functools import partial
 
-from harness import BINARY, hostorder, output_of, write_files
+from harness import BINARY, ROOT, hostorder, output_of, write_files
 from measure import Options, duration, heading, process, row, seconds_of
 
 LISTS = {"ref_list": "{{ groups.web }}", "src_list": "db1,db2,db3"}
 ONE = {"value_to_lookup": "{{ inventory_hostname }}", **LISTS}
+# Ansible loads a filter anew in each task's process, which is a cost that no filter can avoid.
+IDLE_FILTER = "class FilterModule:\n    def filters(self):\n        return {'idle': lambda first, *rest: first}\n"
+
+
+def filter_beside_a_constant(options: Options) -> None:
+    scratch = options.scratch
+    messages = {
+        "a play that prints a constant": "db1,db2,db3",
+        "with a collection's filter that does nothing": "{{ 'db1' | idle.idle.idle(inventory_hostname, groups.web) }}",
+        "with the filter `dist_sort`": "{{ 'db1,db2,db3' | hostorder.core.dist_sort(inventory_hostname, groups.web) }}",
+    }
+    # As pip does, this compiles the collection once.
+    collection = shutil.copytree(ROOT / "ansible_collections", scratch / "collections/ansible_collections")
+    write_files(collection, {"idle/idle/plugins/filter/idle.py": IDLE_FILTER})
+    compileall.compile_dir(collection, quiet=1)
+    path = f"{BINARY.parent}:{os.environ['PATH']}"
+    plays = []
+    for number, message in enumerate(messages.values()):
+        play = {"hosts": "web", "gather_facts": False, "tasks": [{"debug": {"msg": message}}]}
+        write_files(scratch, {f"{number}.yml": json.dumps([play])})
+        plays.append(partial(output_of, ["ansible-playbook", "-i", "hosts", f"{number}.yml"], scratch, PATH=path))
+    times = seconds_of(*plays, runs=5)
+    heading("100 hosts, 5 forks", "wall time", "added")
+    for title, seconds in zip(messages, times, strict=True):
+        row(title, duration(seconds), f"{seconds / times[0] - 1:.0%}")
 
 
 def main(options: Options) -> None:
@@ -34,6 +62,8 @@ def main(options: Options) -> None:
             (scratch / "play.yml").write_text(json.dumps([{"hosts": "web", "gather_facts": False, "tasks": tasks}]))
             play = partial(output_of, ["ansible-playbook", "-i", "hosts", "play.yml"], scratch)
             row(title, duration(seconds_of(play, runs=1)[0]))
+
+    filter_beside_a_constant(options)
 
     parameters = scratch / "parameters"
     parameters.write_text(json.dumps({"value_to_lookup": "b", "ref_list": ["a", "b"], "src_list": "x,y"}))
