@@ -155,6 +155,23 @@ def test_a_rollout_sees_the_variables_of_a_dynamic_inventory(ansible, tmp_path):
     assert batches(ansible.play(tmp_path, rollout("'web', by='var:rack'"))) == ["h0 h2", "h1 h3"]
 
 
+def test_a_label_is_filled_in_or_else_stops_the_play(ansible, tmp_path):
+    def play(rack):
+        hosts = f"w1 rack=1\nw2 rack='{{{{ {rack} }}}}'\nw3 rack=2 broken='{{{{ missing }}}}'"
+        write_files(tmp_path, {"inventory/hosts": hosts})
+        return ansible.play(tmp_path, rollout("by='var:rack'"))
+
+    assert batches(play("hostvars.w1.rack")) == ["w1 w2", "w3"]
+    for rack in ["missing", "hostvars.w3.broken"]:
+        done = play(rack)
+        assert (done.returncode != 0, "SHOWN" in done.stdout, "missing" in done.stderr) == (True, False, True)
+
+
+def test_an_order_of_the_play_cannot_break_up_the_batches(ansible, cluster):
+    done = ansible.play(cluster, rollout("max_down=[{'hosts': 'zookeeper', 'max': 1}]") | {"order": "sorted"})
+    assert (done.returncode != 0, "SHOWN" in done.stdout, "'order'" in done.stderr) == (True, False, True)
+
+
 def write_script(folder, output):
     write_files(folder, {"inventory/script": f"#!/bin/sh\ncat <<'END'\n{json.dumps(output)}\nEND\n"})
     (folder / "inventory/script").chmod(0o755)

@@ -8,6 +8,7 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.plugins.lookup import LookupBase
+from ansible.template import Templar
 from ansible.utils.display import Display
 from ansible.vars.hostvars import HostVars
 
@@ -48,7 +49,7 @@ options:
     description: A pattern of hosts that are out already. They count against every rule, and are in no batch.
     type: str
   order:
-    description: As in a play; who goes first where the rules leave a choice.
+    description: Who goes first where the rules leave a choice. The play itself must have no C(order).
     type: str
   seed:
     description: For the order V(shuffle).
@@ -86,11 +87,11 @@ _raw:
 
 class LookupModule(LookupBase):  # type: ignore[misc]
     def run(self, terms: list[object], variables: Mapping[str, object], **options: object) -> list[object]:
-        manager = running_variable_manager()
+        executor = calling_executor()
+        check_order_of_play(executor)
+        manager = executor["self"]._variable_manager
         inventory = manager._inventory
-        hostvars = HostVars(inventory, manager, self._loader)
-        names = sorted(set(label_variables(plain(options))))
-        labels = {host: label_values(hostvars[host], names) for host in inventory.hosts} if names else {}
+        labels = label_values(manager, self._loader, set(label_variables(plain(options))))
         request: dict[str, object] = {"sources": [as_source(inventory.groups, labels)], "pattern": terms or "all"}
         # Ansible would drop the other hosts from the batches, and fill those up with hosts of the next.
         request["limit"] = (
@@ -112,8 +113,8 @@ def plan(request: bytes) -> object:
     return reply
 
 
-def running_variable_manager() -> Any:
-    """That of the executor which is calling.
+def calling_executor() -> Mapping[str, Any]:
+    """The local variables of the part of Ansible that is running the play.
 
     Ansible gives a lookup no way to the nesting of groups, and no `hostvars` while it finds the first play's hosts.
     Reading the sources again would not do: a dynamic one may have changed, and `add_host` is in none.
@@ -121,8 +122,14 @@ def running_variable_manager() -> Any:
     for frame, _ in traceback.walk_stack(None):
         caller = frame.f_locals.get("self")
         if type(caller).__module__.startswith("ansible.executor.") and hasattr(caller, "_variable_manager"):
-            return caller._variable_manager  # type: ignore[union-attr]
+            return frame.f_locals
     raise AnsibleError("hostorder: the lookup rollout works only while Ansible runs a play")
+
+
+def check_order_of_play(executor: Mapping[str, Any]) -> None:
+    """While the plan gives a play its hosts, since Ansible would sort them into other batches."""
+    if type(executor["self"]).__name__ == "PlaybookExecutor" and executor["play"].order not in (None, "inventory"):
+        raise AnsibleError("hostorder: the play's 'order' would break up the batches; give it to the lookup instead")
 
 
 def label_variables(option: object) -> Iterator[str]:
@@ -134,7 +141,15 @@ def label_variables(option: object) -> Iterator[str]:
             yield from label_variables(part)
 
 
-def label_values(variables: Mapping[str, object], names: list[str]) -> dict[str, object]:
-    values = {name: plain(variables[name]) for name in names if name in variables}
-    # Ansible has filled in the templates, so what is left is text.
-    return {name: {"__ansible_unsafe": value} if isinstance(value, str) else value for name, value in values.items()}
+def label_values(manager: Any, loader: Any, names: set[str]) -> dict[str, object]:
+    """For each host. Where ansible-core 2.16 leaves a template that it cannot fill in, hostorder refuses it."""
+    if not names:
+        return {}
+    # Making this is what gives templates their `hostvars`.
+    HostVars(manager._inventory, manager, loader)
+    values: dict[str, object] = {}
+    for host in manager._inventory.hosts.values():
+        variables = manager.get_vars(host=host)
+        templar = Templar(loader=loader, variables=variables)
+        values[host.name] = {name: templar.template(variables[name]) for name in sorted(names) if name in variables}
+    return values
