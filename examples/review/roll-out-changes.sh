@@ -1,11 +1,11 @@
 #!/bin/sh
-# Runs a rollout's playbook on the hosts that have changed since the revision that is deployed.
+# Runs a rollout's playbook on the hosts whose groups or variables have changed since the revision that is deployed.
 #   roll-out-changes.sh REVISION INVENTORY PLAYBOOK [FLAG OF ansible-playbook...]
 set -eu
 deployed=$1 inventory=$2
 shift 2
 
-affected=$(hostorder diff "$deployed" -i "$inventory" --format limit)
+affected=$(hostorder diff "$deployed" -i "$inventory" --playbook "$1" --format limit)
 # Ansible takes an empty limit for all hosts.
 if [ -z "$affected" ]; then
     echo "No host is affected."
