@@ -13,6 +13,7 @@ use crate::diff::{Content, Diff, MembershipChange, Presence, Setting, VariableCh
 use crate::playbook::Definition;
 
 const MOST_HOSTS: usize = 5;
+const MOST_GROUPS_IN_A_LINE: usize = 8;
 /// Of one variable under one cause, where each host has values of its own.
 const MOST_VARIANTS: usize = 3;
 const MOST_LINES_OF_A_VALUE: usize = 12;
@@ -132,6 +133,8 @@ impl Report {
         if !changes.is_empty() {
             self.add(Kind::Heading, heading);
         }
+        // A new host joins a group and all its parents, which is one piece of news.
+        let mut moves = IndexMap::<_, Vec<&str>>::new();
         for MembershipChange {
             name,
             presence,
@@ -157,14 +160,25 @@ impl Report {
                     &format!("{name} is gone, and had {}", members(removed)),
                 ),
                 Presence::Both => {
-                    self.add_hosts('+', &format!("{name} gains "), added);
-                    self.add_hosts('-', &format!("{name} loses "), removed);
+                    for key in [('+', "gain", added), ('-', "lose", removed)] {
+                        moves.entry(key).or_default().push(name);
+                    }
                 }
             }
             if *is_reordered {
                 self.add(
                     Kind::Change('~'),
                     &format!("{name} has its hosts in another order"),
+                );
+            }
+        }
+        for ((sign, verb, hosts), names) in moves {
+            for names in names.chunks(MOST_GROUPS_IN_A_LINE) {
+                let ending = if names.len() == 1 { "s" } else { "" };
+                self.add_hosts(
+                    sign,
+                    &format!("{} {verb}{ending} ", names.join(", ")),
+                    hosts,
                 );
             }
         }

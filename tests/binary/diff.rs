@@ -215,3 +215,14 @@ fn a_large_change_is_shortened_to_what_differs() {
         "{report}"
     );
 }
+
+#[test]
+fn groups_that_gain_the_same_hosts_share_a_line() {
+    let hosts = |web: &str, db: &str| format!("[web]\n{web}\n[db]\n{db}\n[prod:children]\nweb");
+    let folder = Folder::with(&[("old", &hosts("h1", "h2")), ("new", &hosts("h1\nh2", ""))]);
+    let report = folder.output("hostorder diff --before old --after new");
+    assert!(
+        report.contains("+ web, prod gain h2\n- db loses h2\n"),
+        "{report}"
+    );
+}
