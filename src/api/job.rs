@@ -15,7 +15,6 @@ use crate::limits::{Budget, Limits};
 /// # Ok::<(), hostorder::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Job {
     /// `POST /dist-sort`: the order in which one host should try the servers.
     DistSort,

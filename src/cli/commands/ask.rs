@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use clap::Args;
+use clap::builder::PossibleValue;
+use clap::{Args, ValueEnum};
 
 use crate::api::Job;
 use crate::cli::flags::LimitFlags;
@@ -17,6 +18,25 @@ pub struct Flags {
     job: Job,
     #[command(flatten)]
     limits: LimitFlags,
+}
+
+impl ValueEnum for Job {
+    fn value_variants<'a>() -> &'a [Self] {
+        Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(match self {
+            Self::DistSort => "dist-sort",
+            Self::DistSortBatch => "dist-sort-batch",
+            Self::MergeVars => "merge-vars",
+            Self::Inventory => "inventory",
+            Self::Hosts => "hosts",
+            Self::Rollout => "rollout",
+            Self::Plays => "plays",
+            Self::Diff => "diff",
+        }))
+    }
 }
 
 pub fn run(flags: &Flags) -> Result<()> {
