@@ -11,7 +11,6 @@ use crate::limits::Budget;
 use crate::playbook::{Definition, Held, PlayWorld, Scope};
 use crate::template::{Evaluator, Outcome, Resolution, holds_template};
 use crate::value::Value;
-use crate::vars::HashBehaviour;
 
 pub struct Comparer<'e, 'w, 'a> {
     pub worlds: [&'e PlayWorld<'w, 'a>; 2],
@@ -176,18 +175,14 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
             return None;
         }
         let is_same = |a: &Definition, b: &Definition| {
-            let is_same_value = !a.is_sensitive
-                && a.value
-                    .as_ref()
-                    .zip(b.value.as_ref())
-                    .is_some_and(|(a, b)| same_meaning(a, b));
+            let is_same_value = !a.is_sensitive && has_same_value(a, b);
             (a.layer, &a.group, &a.role) == (b.layer, &b.group, &b.role) && is_same_value
         };
         let only_on = |side: usize| {
-            let is_mapping = comparison
-                .written(side)
-                .is_some_and(|value| value.as_map().is_some());
-            let merges = is_mapping && self.worlds[side].combiner.behaviour == HashBehaviour::Merge;
+            let merges = self.worlds[side]
+                .combiner
+                .behaviour
+                .merges(comparison.written(side));
             let mut counting = definitions[side]
                 .iter()
                 .take(if merges { MOST_MERGED } else { 1 });
@@ -210,6 +205,18 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
     }
 }
 
+pub fn has_same_value(a: &Definition, b: &Definition) -> bool {
+    a.value
+        .as_ref()
+        .zip(b.value.as_ref())
+        .is_some_and(|(a, b)| same_meaning(a, b))
+}
+
+/// Whether it holds a `!vault` value that could not be decrypted.
+pub fn holds_encrypted(value: &Value) -> bool {
+    value.any(&|part| matches!(part, Value::Vault(_)))
+}
+
 /// How far down the definitions of a merged mapping the cause is looked for.
 const MOST_MERGED: usize = 16;
 
@@ -229,11 +236,10 @@ impl Comparison {
         self.resolutions().any(|resolution| resolution.is_sensitive)
     }
 
-    /// Whether it holds a `!vault` value that could not be decrypted.
     pub fn is_encrypted(&self) -> bool {
         let mut written = [BEFORE, AFTER]
             .into_iter()
             .filter_map(|side| self.written(side));
-        written.any(|value| value.any(&|part| matches!(part, Value::Vault(_))))
+        written.any(holds_encrypted)
     }
 }

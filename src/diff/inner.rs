@@ -6,14 +6,13 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::changes::{Content, Setting, VariableChange};
-use super::meaning::same_meaning;
+use super::comparer::{has_same_value, holds_encrypted};
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 use crate::playbook::{Definition, NamedDefinition, PlayWorld, Scope};
 use crate::template::holds_template;
 use crate::value::Value;
-use crate::vars::HashBehaviour;
 
 /// A definition that was added, edited or taken away.
 pub struct InnerEdit {
@@ -74,11 +73,7 @@ impl InnerEdit {
         })?;
         let own = [BEFORE, AFTER].map(|side| {
             let own = self.sides[side].as_deref()?;
-            let merges = worlds[side].combiner.behaviour == HashBehaviour::Merge
-                && own
-                    .value
-                    .as_ref()
-                    .is_some_and(|value| value.as_map().is_some());
+            let merges = worlds[side].combiner.behaviour.merges(own.value.as_ref());
             let is_covered =
                 |winner: &Definition| winner == own || (winner.layer > own.layer && !merges);
             (!at_start[side].as_ref().is_some_and(is_covered)).then_some(own)
@@ -114,16 +109,8 @@ impl InnerEdit {
     }
 }
 
-fn has_same_value(a: &Definition, b: &Definition) -> bool {
-    a.value
-        .as_ref()
-        .zip(b.value.as_ref())
-        .is_some_and(|(a, b)| same_meaning(a, b))
-}
-
 fn holds_secret(definition: &Definition) -> bool {
-    let is_encrypted = |value: &Value| value.any(&|part| matches!(part, Value::Vault(_)));
-    definition.is_sensitive || definition.value.as_ref().is_some_and(is_encrypted)
+    definition.is_sensitive || definition.value.as_ref().is_some_and(holds_encrypted)
 }
 
 fn as_setting(definition: Definition) -> Setting {

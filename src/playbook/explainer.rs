@@ -12,7 +12,7 @@ use crate::inventory::{Resolved, Scopes, depends_on_the_run};
 use crate::limits::Budget;
 use crate::template::{Binding, Evaluator, Read, World, holds_template};
 use crate::value::Value;
-use crate::vars::{HashBehaviour, Target};
+use crate::vars::Target;
 
 /// Explains the variable `only` of `host`, or else all, as the inventory alone has them.
 pub fn explain_outside_plays(
@@ -90,8 +90,7 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
         let held = world.held(name)?;
         let definitions = world.definitions(Scope::Play, name)?;
         let value = held.as_ref().and_then(|held| held.value.clone().ok());
-        let merges = world.combiner.behaviour == HashBehaviour::Merge
-            && value.as_ref().is_some_and(|value| value.as_map().is_some());
+        let merges = world.combiner.behaviour.merges(value.as_ref());
         let mut explained = Explained {
             name: path.to_string(),
             value,

@@ -62,11 +62,7 @@ impl Setter {
     pub fn may_change(&self, winner: Option<&Definition>, behaviour: HashBehaviour) -> bool {
         winner.is_none_or(|winner| {
             // Where mappings merge, even the lowest layer can add a key.
-            let is_mapping = winner
-                .value
-                .as_ref()
-                .is_some_and(|value| value.as_map().is_some());
-            winner.layer <= self.outranks || (behaviour == HashBehaviour::Merge && is_mapping)
+            winner.layer <= self.outranks || behaviour.merges(winner.value.as_ref())
         })
     }
 }

@@ -21,6 +21,13 @@ pub enum HashBehaviour {
     Merge,
 }
 
+impl HashBehaviour {
+    /// Whether `value` takes in the keys of the values that it beats.
+    pub(crate) fn merges(self, value: Option<&Value>) -> bool {
+        self == Self::Merge && value.is_some_and(|value| value.as_map().is_some())
+    }
+}
+
 /// The coarse part of a definition's rank, which the caller's rules of precedence supply. Higher wins.
 ///
 /// The levels are also how `hash_behaviour: merge` brackets its operands, which matters when a scalar stands
