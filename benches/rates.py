@@ -1,8 +1,11 @@
-"""Requests a second, beside nginx sending a fixed reply. The server has one core and wrk another."""
+"""Requests per second of the server's CPU time, beside nginx sending a fixed reply."""
 
+import os
 import re
+import time
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from statistics import median_low
 
 import inputs
 from harness import TOKEN, Server, free_port, hostorder, output_of, running, wrk_script
@@ -25,12 +28,32 @@ http {{
 """
 
 
-def rate(server: Server, path: str, flags: list[str], seconds: int) -> float:
+@dataclass(order=True)
+class Load:
+    """One run of wrk. Where wrk is the limit, every server gets the same rate, but not for the same CPU time."""
+
+    per_cpu_second: float
+    server_busy: float
+    client_busy: float
+
+    def cells(self) -> list[str]:
+        return [f"{self.per_cpu_second:,.0f}", f"{self.server_busy:.0%}, {self.client_busy:.0%}"]
+
+
+def cpu_seconds_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def load(server: Server, path: str, flags: list[str], seconds: int) -> Load:
+    server_before, client_before, started = server.cpu_seconds(), cpu_seconds_of_children(), time.perf_counter()
     report = output_of([*CLIENT_CORE, "wrk", "-t1", "-c64", f"-d{seconds}s", *flags, server.url + path])
-    found = re.search(r"Requests/sec:\s+([\d.]+)", report)
+    elapsed = time.perf_counter() - started
+    server_used, client_used = server.cpu_seconds() - server_before, cpu_seconds_of_children() - client_before
+    found = re.search(r"(\d+) requests in", report)
     if "Non-2xx" in report or not found:
         raise RuntimeError(report)
-    return float(found[1])
+    return Load(int(found[1]) / server_used, server_used / elapsed, client_used / elapsed)
 
 
 def dist_sort(hosts: int, options: Options, strategy: str = "rotate") -> list[str]:
@@ -58,7 +81,7 @@ def main(options: Options) -> None:
         hostorder(prefix=SERVER_CORE) as plain,
         hostorder(f"--inventory=prod={inventory}", prefix=SERVER_CORE, token=TOKEN) as with_mount,
     ):
-        heading("request", "hostorder", "nginx", "ratio")
+        heading("request", "hostorder", "busy: server, wrk", "nginx", "busy: server, wrk", "ratio")
         for title, server, path, flags in [
             ("`/dist-sort`, 10 hosts", plain, "/dist-sort", dist_sort(10, options)),
             (
@@ -72,6 +95,6 @@ def main(options: Options) -> None:
             (f"mounted `dist-sort`, {len(fleet):,} hosts", with_mount, mounted, token),
             ("the same, `balanced`", with_mount, mounted + "&strategy=balanced", token),
         ]:
-            rounds = [[rate(each, path, flags, options.seconds) for each in (server, nginx)] for _ in range(ROUNDS)]
-            ours, theirs = (median(rates) for rates in zip(*rounds, strict=True))
-            row(title, f"{ours:,.0f}/s", f"{theirs:,.0f}/s", f"{ours / theirs:.2f}")
+            rounds = [[load(each, path, flags, options.seconds) for each in (server, nginx)] for _ in range(ROUNDS)]
+            ours, theirs = (median_low(loads) for loads in zip(*rounds, strict=True))
+            row(title, *ours.cells(), *theirs.cells(), f"{ours.per_cpu_second / theirs.per_cpu_second:.2f}")

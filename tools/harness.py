@@ -78,6 +78,11 @@ class Server:
     def call(self, path: str, body: object = None, headers: Mapping[str, str] | None = None) -> Reply:
         return call(self.port, path, body, headers)
 
+    def cpu_seconds(self) -> float:
+        """All that the process has used so far, in its own code and in the kernel."""
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
     def memory_mib(self, field: str = "VmRSS") -> float:
         """`VmRSS` is the memory in use now, and `VmHWM` its peak."""
         lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
