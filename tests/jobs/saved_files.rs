@@ -75,6 +75,10 @@ fn a_body_that_is_not_json_is_placed() {
             b"{\n\"ref_list\": \"caf\xe9\"}",
             "this line has bytes that are not UTF-8",
         ),
+        (
+            b"{\"ref_list\": [\"a\", \"b\"],\n\"src_list\": [\"c\"] x}",
+            "not valid JSON: expected `,` or `}` at line 2, column 19",
+        ),
         (b"\"{}\"", "the request must be a JSON object, not a string"),
         (b"null", "missing required arguments: ref_list, src_list"),
     ] {

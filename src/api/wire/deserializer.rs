@@ -32,19 +32,14 @@ pub struct Field<'a> {
 
 impl<'a> FieldList<'a> {
     /// Takes all that was given for `name`.
+    #[inline]
     fn take(&mut self, name: &str) -> Option<FieldDeserializer<'a>> {
-        let mut first = None;
-        let mut repeats = Vec::new();
-        for field in self.fields.iter_mut().filter(|field| field.name == name) {
-            match field.value.take() {
-                Some(value) if field.is_given && first.is_none() => first = Some(value),
-                Some(value) if field.is_given => repeats.push(value),
-                _ => {}
-            }
-        }
+        let of_this_name = self.fields.iter_mut().filter(|field| field.name == name);
+        let mut given =
+            of_this_name.filter_map(|field| field.value.take().filter(|_| field.is_given));
         Some(FieldDeserializer {
-            value: first?,
-            repeats,
+            value: given.next()?,
+            repeats: given.collect(),
             is_query: self.is_query,
             budget: self.budget,
         })

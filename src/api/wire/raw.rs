@@ -58,17 +58,18 @@ impl<'a> Raw<'a> {
         if json.shape()? != Shape::List {
             return Self::read_item(json, depth);
         }
-        let read_other = |json: &mut Reader<'a>| Self::read_item(json, depth - 1);
-        let (strings, rest) = json.plain_strings_and_rest(Self::Text, read_other)?;
-        // The list is built once more on its way to its type.
-        json.budget
-            .keep((strings.len() + rest.len()) * size_of::<Self>())?;
-        if rest.is_empty() {
+        // Either list is built once more on its way to its type.
+        if let Some(strings) = json.plain_strings()? {
+            json.budget.keep(strings.len() * size_of::<Self>())?;
             return Ok(Self::Strings(strings));
         }
-        Ok(Self::List(
-            strings.into_iter().map(Self::text).chain(rest).collect(),
-        ))
+        let mut items = Vec::new();
+        json.list(|json| {
+            let item = Self::read_item(json, depth - 1)?;
+            json.budget.push(&mut items, item)
+        })?;
+        json.budget.keep(items.len() * size_of::<Self>())?;
+        Ok(Self::List(items))
     }
 
     pub fn text(text: &'a str) -> Self {

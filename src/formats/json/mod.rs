@@ -1,5 +1,6 @@
 //! JSON, read with a pull parser: for line numbers, for numbers as they were written, and to skip without building.
 
+mod plain_list;
 mod reader;
 mod values;
 

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
+use super::plain_list;
 use crate::diagnostics::{Code, Error, Result};
 use crate::formats::text::count_lines;
 use crate::limits::{Budget, MAX_DEPTH, too_deep};
@@ -41,6 +42,8 @@ impl Shape {
 pub struct Reader<'a> {
     text: &'a str,
     jiter: Jiter<'a>,
+    /// Where in `text` the input of `jiter` starts.
+    origin: usize,
     pub budget: &'a Budget,
     /// The number of the line at the offset `counted_to`.
     line: u32,
@@ -59,6 +62,7 @@ impl<'a> Reader<'a> {
         Self {
             text,
             jiter: Jiter::with_tape(text.as_bytes(), scratch),
+            origin: 0,
             budget,
             line: 1,
             counted_to: 0,
@@ -79,8 +83,12 @@ impl<'a> Reader<'a> {
         self.clone()
     }
 
+    fn offset(&self) -> usize {
+        self.origin + self.jiter.current_index()
+    }
+
     pub fn line(&mut self) -> u32 {
-        let offset = self.jiter.current_index();
+        let offset = self.offset();
         self.line += count_lines(
             self.text
                 .as_bytes()
@@ -97,7 +105,7 @@ impl<'a> Reader<'a> {
             match self
                 .jiter
                 .peek()
-                .map_err(|error| syntax(self.text, error))?
+                .map_err(|error| syntax(self.text, self.origin, error))?
             {
                 Peek::String => Shape::Text,
                 Peek::Object => Shape::Object,
@@ -114,7 +122,7 @@ impl<'a> Reader<'a> {
         let found = self
             .jiter
             .next_str()
-            .map_err(|error| syntax(self.text, error))?;
+            .map_err(|error| syntax(self.text, self.origin, error))?;
         Ok(borrow(self.text, found))
     }
 
@@ -123,7 +131,7 @@ impl<'a> Reader<'a> {
         let found = self
             .jiter
             .next_str()
-            .map_err(|error| syntax(self.text, error))?;
+            .map_err(|error| syntax(self.text, self.origin, error))?;
         let _decoded = self.budget.reserve(found.len())?;
         read(found)
     }
@@ -132,7 +140,7 @@ impl<'a> Reader<'a> {
     pub fn skip(&mut self) -> Result<()> {
         self.jiter
             .next_skip()
-            .map_err(|error| syntax(self.text, error))
+            .map_err(|error| syntax(self.text, self.origin, error))
     }
 
     /// Steps over any value, and returns its text.
@@ -143,12 +151,9 @@ impl<'a> Reader<'a> {
     /// The same, for a value that may nest only `depth` deep.
     pub fn raw_within(&mut self, depth: usize) -> Result<&'a str> {
         self.shape()?;
-        let start = self.jiter.current_index();
+        let start = self.offset();
         self.skip_deeply(depth)?;
-        Ok(self
-            .text
-            .get(start..self.jiter.current_index())
-            .unwrap_or_default())
+        Ok(self.text.get(start..self.offset()).unwrap_or_default())
     }
 
     /// The library's own skip stops short of the depth that nested groups may reach.
@@ -165,43 +170,28 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn list(&mut self, mut each: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         let mut next = self.jiter.next_array();
-        while next.map_err(|error| syntax(self.text, error))?.is_some() {
+        while next
+            .map_err(|error| syntax(self.text, self.origin, error))?
+            .is_some()
+        {
             each(self)?;
             next = self.jiter.array_step();
         }
         Ok(())
     }
 
-    /// Reads a list in two parts: its first strings, as far as they have no escapes, and all items after those.
-    /// This is for long lists of names, and its first loop is twice as fast as [`Self::list`].
-    pub fn plain_strings_and_rest<T>(
-        &mut self,
-        of_escaped: impl FnOnce(Cow<'a, str>) -> T,
-        mut read_item: impl FnMut(&mut Self) -> Result<T>,
-    ) -> Result<(Vec<&'a str>, Vec<T>)> {
-        let (text, budget) = (self.text, self.budget);
-        let (mut strings, mut rest) = (Vec::new(), Vec::new());
-        budget.make_room(&mut strings, 32)?;
-        let mut next = self.jiter.next_array();
-        while let Ok(Some(Peek::String)) = next {
-            let found = self
-                .jiter
-                .known_str()
-                .map_err(|error| syntax(text, error))?;
-            let Some(plain) = within(text, found) else {
-                budget.keep(found.len())?;
-                rest.push(of_escaped(found.to_owned().into()));
-                next = self.jiter.array_step();
-                break;
-            };
-            budget.push(&mut strings, plain)?;
-            next = self.jiter.array_step();
-        }
-        while next.map_err(|error| syntax(text, error))?.is_some() {
-            budget.push(&mut rest, read_item(self)?)?;
-            next = self.jiter.array_step();
-        }
-        Ok((strings, rest))
+    /// Reads a list of names, if it is written in the usual way, and otherwise nothing. It ends [`Self::like_python`].
+    pub fn plain_strings(&mut self) -> Result<Option<Vec<&'a str>>> {
+        self.shape()?;
+        let rest = self.text.get(self.offset()..).unwrap_or_default();
+        let Some((strings, length)) = plain_list::read(rest, self.budget)? else {
+            return Ok(None);
+        };
+        // The library cannot seek, so it starts anew after the list.
+        self.origin = self.offset() + length;
+        let scratch = std::mem::replace(&mut self.jiter, Jiter::new(&[])).into_tape();
+        self.jiter = Jiter::with_tape(&rest.as_bytes()[length..], scratch);
+        Ok(Some(strings))
     }
 
     /// Calls `each` with every key, at its value, which it must consume.
@@ -211,7 +201,7 @@ impl<'a> Reader<'a> {
         mut each: impl FnMut(&mut Self, Cow<'a, str>) -> Result<()>,
     ) -> Result<()> {
         let mut next = self.jiter.next_object();
-        while let Some(key) = next.map_err(|error| syntax(self.text, error))? {
+        while let Some(key) = next.map_err(|error| syntax(self.text, self.origin, error))? {
             let key = borrow(self.text, key);
             each(self, key)?;
             next = self.jiter.next_key();
@@ -223,7 +213,7 @@ impl<'a> Reader<'a> {
     pub fn end(&mut self) -> Result<()> {
         self.jiter
             .finish()
-            .map_err(|error| syntax(self.text, error))
+            .map_err(|error| syntax(self.text, self.origin, error))
     }
 }
 
@@ -244,8 +234,8 @@ fn within<'a>(text: &'a str, found: &str) -> Option<&'a str> {
 }
 
 #[cold]
-fn syntax(text: &str, error: JiterError) -> Error {
-    let before = &text[..text.floor_char_boundary(error.index)];
+fn syntax(text: &str, origin: usize, error: JiterError) -> Error {
+    let before = &text[..text.floor_char_boundary(origin + error.index)];
     let line = 1 + count_lines(before.as_bytes());
     let column = 1 + before
         .chars()
