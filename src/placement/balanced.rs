@@ -13,12 +13,12 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::history::History;
 use super::members::Members;
 use super::previous::{Change, Previous};
-use super::ranking::{Host, Pool, Server, cost, list_part, servers_by_name};
+use super::ranking::{Host, Pool, RankBy, Server, list_part, servers_by_name};
 use super::rules::Rules;
 use super::seats::Seats;
 use super::sticky::Sticky;
 use crate::diagnostics::Result;
-use crate::ids::{ClientId, IdVec, ServerId, ZoneId};
+use crate::ids::{ClientId, Id, IdVec, ServerId, ZoneId};
 use crate::limits::Budget;
 
 /// The arrangement of a whole fleet.
@@ -27,6 +27,8 @@ pub struct Balanced {
     hosts: IdVec<ClientId, Host>,
     /// By name, which settles equal costs.
     servers: Vec<Server>,
+    /// Chosen for the servers with weight. Those without are only ever ranked among themselves.
+    rank_by: RankBy,
     /// Of each list.
     length: usize,
     /// Empty without previous lists.
@@ -79,6 +81,7 @@ impl Balanced {
         let mut balanced = Self {
             hosts: hosts.collect(),
             servers,
+            rank_by: RankBy::among(&live),
             length: rules.list_length(server_count),
             fates: IdVec::default(),
             kept_lists: Vec::new(),
@@ -111,18 +114,24 @@ impl Balanced {
         Ok(balanced)
     }
 
+    /// Hosts queue by hash, and then by name.
     fn queue_up(&self, members: &Members, pools: &mut BTreeMap<Option<ZoneId>, Pool>) {
-        let mut queue: Vec<_> = self
-            .hosts
-            .ids()
-            .map(|id| (self.hosts[id].hash, id))
-            .collect();
-        queue.sort_unstable_by(|a, b| {
-            a.0.cmp(&b.0)
-                .then_with(|| members.hosts[a.1].cmp(&members.hosts[b.1]))
-        });
-        for (_, id) in queue {
-            pools.entry(self.hosts[id].zone).or_default().queue.push(id);
+        // Plain integers sort several times as fast as pairs. Each is the upper half of a hash, and then an id.
+        let id_of = |key: u64| ClientId::at(key as u32 as usize);
+        let key_of = |id: ClientId| self.hosts[id].hash >> 32 << 32 | id.position() as u64;
+        let mut keys: Vec<_> = self.hosts.ids().map(key_of).collect();
+        keys.sort_unstable();
+        for tied in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
+            if tied.len() > 1 {
+                tied.sort_unstable_by_key(|&key| {
+                    (self.hosts[id_of(key)].hash, &members.hosts[id_of(key)])
+                });
+            }
+        }
+        let zone_of = |key: u64| self.hosts[id_of(key)].zone;
+        for neighbours in keys.chunk_by(|&a, &b| zone_of(a) == zone_of(b)) {
+            let pool = pools.entry(zone_of(neighbours[0])).or_default();
+            pool.queue.extend(neighbours.iter().copied().map(id_of));
         }
     }
 
@@ -167,10 +176,14 @@ impl Balanced {
         choice: impl Fn(&mut Host) -> &mut Option<ServerId>,
     ) -> Vec<Vec<ClientId>> {
         let mut seats = Seats::new(queue.len(), servers.iter().map(|server| server.weight));
-        let mut chosen_by = vec![Vec::new(); servers.len()];
+        let even_share = queue.len().div_ceil(servers.len().max(1));
+        let mut chosen_by: Vec<_> = servers
+            .iter()
+            .map(|_| Vec::with_capacity(even_share))
+            .collect();
         for &id in queue {
             let host = &mut self.hosts[id];
-            if let Some(seat) = seats.take(|seat| cost(host, &servers[seat])) {
+            if let Some(seat) = seats.take(|seat| self.rank_by.of(host, &servers[seat])) {
                 *choice(host) = Some(servers[seat].id);
                 chosen_by[seat].push(id);
             }
@@ -207,7 +220,7 @@ impl Balanced {
         // One integer sorts much faster than a tuple of the part, the cost and the rank by name.
         let sort_key = |(rank, server): (usize, &Server)| {
             (list_part(host, server) as u128) << 96
-                | u128::from(cost(host, server)) << 32
+                | u128::from(self.rank_by.of(host, server)) << 32
                 | rank as u128
         };
         let mut keys: Vec<_> = self.servers.iter().enumerate().map(sort_key).collect();

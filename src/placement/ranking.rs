@@ -88,12 +88,43 @@ pub fn list_part(host: &Host, server: &Server) -> ListPart {
 /// for about its share of the hosts even before seats are counted.
 pub fn cost(host: &Host, server: &Server) -> u64 {
     const SIX: u64 = 6 << 30;
-    // SplitMix64's finaliser.
-    let mut mixed = host.hash ^ server.hash;
-    mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    let uniform = (mixed ^ (mixed >> 31)) >> 34;
+    let uniform = draw(host, server);
     // x(6 - x) / (6 - 4x) is close to -ln(1 - x).
     let exponential = uniform * (SIX - uniform) / (SIX - 4 * uniform);
     ((u128::from(exponential) * u128::from(server.inverse_weight)) >> 32) as u64
+}
+
+/// Uniform in 30 bits, by SplitMix64's finaliser.
+fn draw(host: &Host, server: &Server) -> u64 {
+    let mut mixed = host.hash ^ server.hash;
+    mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    (mixed ^ (mixed >> 31)) >> 34
+}
+
+/// The quickest number by which some servers rank as they do by [`cost`], whose division takes most of its time.
+#[derive(Clone, Copy, Debug)]
+pub enum RankBy {
+    Cost,
+    /// For one weight of at most 32 bits, a higher draw always costs more.
+    Draw,
+}
+
+impl RankBy {
+    pub fn among(servers: &[Server]) -> Self {
+        let weight = servers.first().map_or(1, |server| server.weight);
+        if weight <= u32::MAX.into() && servers.iter().all(|server| server.weight == weight) {
+            Self::Draw
+        } else {
+            Self::Cost
+        }
+    }
+
+    #[inline]
+    pub fn of(self, host: &Host, server: &Server) -> u64 {
+        match self {
+            Self::Cost => cost(host, server),
+            Self::Draw => draw(host, server),
+        }
+    }
 }
