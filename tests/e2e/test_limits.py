@@ -52,6 +52,11 @@ OVERSIZED = {
     ),
     "nested value": ("/merge-vars", lambda: b'{"resources": [{"value": %s' % (b"[" * 1_000_000), "128"),
     "nested YAML": ("/inventory", lambda: source("hosts.yml", "a: " + "[" * 1_000_000), "128"),
+    "tiny YAML items": (
+        "/inventory",
+        lambda: source("hosts.yml", "all:\n  vars:\n    v:\n" + "    - a\n" * 7_200_000),
+        "--max-steps",
+    ),
     "variable times hosts": (
         "/inventory",
         lambda: source("hosts", "h[1:100000]\n[all:vars]\nv=" + "x" * 1_000_000),

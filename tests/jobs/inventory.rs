@@ -316,6 +316,7 @@ fn a_broken_source_is_blamed_in_the_format_that_was_meant() {
         ("hosts.yml", "a:\n---\nb:\n", 2, "second document"),
         ("hosts.yml", "plugin: aws_ec2\n", 1, "inventory plugin"),
         ("hosts.yml", "- a\n- b\n", 1, "mapping of groups"),
+        ("hosts.yml", "- a\n- @never read\n", 1, "mapping of groups"),
         ("hosts.ini", "all:\n  hosts:\n", 1, "read as INI"),
         (
             "hosts.yml",

@@ -45,6 +45,9 @@ pub fn read<'b>(
 
 const TASK: &str = "reading YAML";
 
+/// The text is paid for by its length, but a list can hold an item in every two bytes.
+const STEPS_PER_ITEM: usize = 32;
+
 fn parser_options() -> Options {
     granit_parser::options! {
         bom_inside_document_as_content: true,
@@ -167,6 +170,10 @@ impl<'a, 'b, 'w> Loader<'a, 'b, 'w> {
                     return Err(self
                         .invalid("a second document starts here; Ansible reads only one per file")
                         .into());
+                }
+                // No inventory is a list, so its items are not worth reading. One stands for them all.
+                Event::SequenceStart { .. } if top == Level::Groups => {
+                    return Ok(Value::List([Value::Null].into()));
                 }
                 event if event.is_node() => {
                     document = Some(self.node(event, context)?.value);
@@ -348,6 +355,7 @@ impl<'a, 'b, 'w> Loader<'a, 'b, 'w> {
                 Event::SequenceEnd { .. } => break,
                 event => self.node(event, context)?,
             };
+            self.budget.work(STEPS_PER_ITEM, TASK)?;
             sequence.count_in(&item);
             self.values.push_item(item.value)?;
         }
@@ -468,12 +476,11 @@ impl<'a, 'b, 'w> Loader<'a, 'b, 'w> {
             _ => None,
         };
         let items = match (tag, &node.value) {
-            (Type::Untagged | Type::Unsafe, _)
+            (Type::Untagged | Type::Unsafe | Type::Implicit, _)
             | (Type::Map, Value::Map(_))
             | (Type::Seq, Value::List(_)) => {
                 return Ok(node);
             }
-            (Type::Implicit, _) => return Ok(node),
             (Type::Set, Value::Map(entries)) => Some(entries.iter().map(key).collect()),
             (Type::Pairs, Value::List(items)) => items.iter().map(pair).collect(),
             _ => None,
