@@ -1,6 +1,7 @@
 //! An inventory that was read once and is asked many times.
 
 use std::hash::Hash;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use schemars::JsonSchema;
@@ -22,7 +23,8 @@ pub struct Mounted {
     pub inventory: Inventory,
     pub exposure: Exposure,
     selections: SharedCache<PatternKey, Selected>,
-    placements: SharedCache<(PatternKey, PatternKey, Rules<'static>), Placement>,
+    placements: SharedCache<(SelectionId, SelectionId, Rules<'static>), Placement>,
+    next_selection: AtomicU64,
 }
 
 /// Which variables the callers of a mount may use.
@@ -36,9 +38,13 @@ pub enum Exposure {
 /// A pattern as it was written.
 type PatternKey = Vec<SmolStr>;
 
+/// Stands for one [`Selected`] in a key, where it is cheaper than the pattern.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct SelectionId(u64);
+
 /// The hosts of a pattern.
 pub struct Selected {
-    key: PatternKey,
+    id: SelectionId,
     pub fleet: Arc<Fleet>,
     pub warnings: Warnings,
 }
@@ -63,6 +69,7 @@ impl Mounted {
             exposure,
             selections: SharedCache::new(room),
             placements: SharedCache::new(room),
+            next_selection: AtomicU64::new(0),
         }
     }
 
@@ -90,14 +97,15 @@ impl Mounted {
             return Ok(selected);
         }
         let selected = self
-            .select_anew(field, key.clone(), &budget.separate())
+            .select_anew(field, &key, &budget.separate())
             .map_err(|error| error.in_field(field))?;
-        let size = selected.fleet.names.len() + key_size(&key);
+        let key_size: usize = key.iter().map(|text| 1 + text.len()).sum();
+        let size = selected.fleet.names.len() + key_size;
         Ok(self.selections.insert(key, selected, size))
     }
 
-    fn select_anew(&self, field: &str, key: PatternKey, budget: &Budget) -> Result<Selected> {
-        let pattern = Pattern::of_field(field, &key)?;
+    fn select_anew(&self, field: &str, key: &PatternKey, budget: &Budget) -> Result<Selected> {
+        let pattern = Pattern::of_field(field, key)?;
         let mut selector = Selector::new(&self.inventory.graph, budget)?;
         let matches = selector.select(&pattern)?;
         if matches.is_empty() {
@@ -109,7 +117,7 @@ impl Mounted {
         let selection = selector.finish(&matches);
         let fleet = Fleet::new(selection.hosts.iter().map(|host| host.name), budget)?;
         Ok(Selected {
-            key,
+            id: SelectionId(self.next_selection.fetch_add(1, Relaxed)),
             fleet: Arc::new(fleet),
             warnings: selection.warnings,
         })
@@ -122,7 +130,7 @@ impl Mounted {
         rules: Rules,
         budget: &Budget,
     ) -> Result<Arc<Placement>> {
-        let key = (hosts.key.clone(), servers.key.clone(), rules.into_owned());
+        let key = (hosts.id, servers.id, rules.into_owned());
         if let Some(placement) = self.placements.get(&key) {
             return Ok(placement);
         }
@@ -132,14 +140,9 @@ impl Mounted {
             ..PlacementSpec::new(&hosts.fleet, &server_names, &key.2)
         };
         let placement = Placement::new(&spec, &budget.separate())?;
-        let size =
-            placement.size() + key_size(&hosts.key) + key_size(&servers.key) + key.2.text_bytes();
+        let size = placement.size() + key.2.text_bytes();
         Ok(self.placements.insert(key, placement, size))
     }
-}
-
-fn key_size(key: &PatternKey) -> usize {
-    key.iter().map(|text| 1 + text.len()).sum()
 }
 
 fn hide_variables(mut inventory: Inventory, kept: &[String], budget: &Budget) -> Result<Inventory> {
