@@ -106,7 +106,7 @@ pub fn read_to_end(input: impl Read, expected: usize, budget: &Budget) -> Result
     budget.check_room_for(expected)?;
     let mut bytes = Vec::with_capacity(expected + 1);
     input
-        .take(budget.limits.memory as u64 + 1)
+        .take((budget.limits.memory as u64).saturating_add(1))
         .read_to_end(&mut bytes)
         .map_err(unreadable)?;
     budget.check_room_for(bytes.len())?;
@@ -118,7 +118,7 @@ fn file_id(metadata: &Metadata) -> FileId {
 }
 
 /// The directory of `hosts` has an empty path.
-fn or_current(path: &Path) -> &Path {
+pub fn or_current(path: &Path) -> &Path {
     if path.as_os_str().is_empty() {
         Path::new(".")
     } else {

@@ -257,3 +257,10 @@ fn ask_answers_a_request_from_standard_input() {
         r#""failed":true"#,
     );
 }
+
+#[test]
+fn the_largest_memory_limit_still_reads_files() {
+    let folder = Folder::with(&[("hosts", "web1")]);
+    let script = format!("hostorder hosts -i hosts --max-job-memory {}", u64::MAX);
+    assert_eq!(folder.output(&script), "web1\n");
+}

@@ -1,11 +1,11 @@
 //! The thread that keeps a mount current.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use tracing::warn;
 
 use super::loader::{Loader, Reading};
+use super::lookout::Lookout;
 use super::record::Record;
 use super::status::Status;
 use crate::server::polling::{Tick, Ticks};
@@ -14,9 +14,9 @@ pub struct Follower {
     loader: Loader,
     status: Arc<Status>,
     /// What the version being served was read from.
-    served: Record,
+    served: Lookout,
     /// What a later reading saw, if that one failed.
-    rejected: Option<Record>,
+    rejected: Option<Lookout>,
     has_reported_churn: bool,
 }
 
@@ -25,7 +25,7 @@ impl Follower {
         Self {
             loader,
             status,
-            served,
+            served: Lookout::new(served),
             rejected: None,
             has_reported_churn: false,
         }
@@ -36,13 +36,13 @@ impl Follower {
         let mut waiting: Option<Reading> = None;
         for tick in ticks {
             if tick == Tick::RereadNow {
-                waiting = Some(self.loader.read(&self.served));
+                waiting = Some(self.loader.read(&self.served.record));
             }
             if let Some(reading) = waiting.take() {
                 self.take_if_settled(reading);
             }
             if self.has_changed() {
-                waiting = Some(self.loader.read(&self.served));
+                waiting = Some(self.loader.read(&self.served.record));
             }
         }
     }
@@ -51,10 +51,9 @@ impl Follower {
         if let Some(rejected) = &mut self.rejected {
             return !rejected.is_current(self.loader.limits);
         }
-        let began = Instant::now();
         let is_current = self.served.is_current(self.loader.limits);
         if is_current {
-            self.status.confirm(began);
+            self.status.confirm(self.served.look_takes);
             self.has_reported_churn = false;
         }
         !is_current
@@ -68,7 +67,7 @@ impl Follower {
             outcome,
         }: Reading,
     ) {
-        if let Some(path) = record.unsettled_path(&self.served) {
+        if let Some(path) = record.unsettled_path(&self.served.record) {
             if self.status.is_overdue() && !self.has_reported_churn {
                 let file = path.to_string_lossy().into_owned();
                 warn!(
@@ -82,12 +81,12 @@ impl Follower {
         match outcome {
             Ok(version) => {
                 self.status.serve(version, began);
-                self.served = record;
+                self.served = Lookout::new(record);
                 self.rejected = None;
             }
             Err(error) => {
                 self.status.reject(error);
-                self.rejected = Some(record);
+                self.rejected = Some(Lookout::new(record));
             }
         }
     }

@@ -1,7 +1,10 @@
 //! Mounted inventories. Each is current, or says that it is not.
 
 mod follow;
+#[cfg(target_os = "linux")]
+mod inotify;
 mod loader;
+mod lookout;
 mod paths;
 mod record;
 mod status;

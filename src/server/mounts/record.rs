@@ -11,7 +11,6 @@ use crate::disk::{Disk, Stamp};
 use crate::formats::text::Text;
 use crate::limits::{Budget, Limits};
 use crate::project::{DirectoryEntry, FileContents, FileId, FileKind, FileTree, NameFilter};
-use crate::server::etag::add_part;
 
 /// The disk, taking notes.
 #[derive(Default)]
@@ -165,6 +164,22 @@ impl Record {
             .map(|listing| listing.directory.as_path())
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.files.keys().map(PathBuf::as_path)
+    }
+
+    /// Those that were listed.
+    pub fn directories(&self) -> impl Iterator<Item = &Path> {
+        self.listings
+            .iter()
+            .map(|listing| listing.directory.as_path())
+    }
+
+    /// Those of which it was asked what they are.
+    pub fn probed_paths(&self) -> impl Iterator<Item = &Path> {
+        self.kinds.keys().map(PathBuf::as_path)
+    }
+
     /// The files that hold nothing but white space.
     pub fn blank_files(&self) -> impl Iterator<Item = &Path> {
         let blank = self
@@ -214,4 +229,10 @@ impl File {
         self.stamp = stamp;
         true
     }
+}
+
+/// Hashes the length too, so that parts cannot run together.
+fn add_part(hasher: &mut Xxh3, part: &[u8]) {
+    hasher.update(&(part.len() as u64).to_le_bytes());
+    hasher.update(part);
 }

@@ -31,7 +31,7 @@ impl Status {
         let state = State {
             version: Arc::new(version),
             fault: None,
-            trusted_until: trusted_until(read_at),
+            trusted_until: trusted_until(read_at.elapsed()),
         };
         let status = Self {
             name: name.to_owned(),
@@ -69,9 +69,9 @@ impl Status {
         self.metrics.set_stale(self.current().1);
     }
 
-    /// Notes that a look at the files, begun at `began`, found them unchanged.
-    pub fn confirm(&self, began: Instant) {
-        self.write().trusted_until = trusted_until(began);
+    /// Notes that the files are unchanged.
+    pub fn confirm(&self, look_takes: Duration) {
+        self.write().trusted_until = trusted_until(look_takes);
     }
 
     pub fn serve(&self, version: Version, read_at: Instant) {
@@ -117,7 +117,7 @@ impl Status {
     }
 }
 
-/// The next look will take about as long as this one, which for very many files is longer than the margin.
-fn trusted_until(look_began: Instant) -> Instant {
-    Instant::now() + look_began.elapsed() + TRUSTED_FOR
+/// For very many files, the next look at them takes longer than the margin.
+fn trusted_until(look_takes: Duration) -> Instant {
+    Instant::now() + look_takes + TRUSTED_FOR
 }
