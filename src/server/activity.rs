@@ -1,7 +1,7 @@
 //! What a connection is doing, and since when.
 //!
 //! hyper's one header timeout also ends idle connections, which must outlast a load balancer's. So the socket notes
-//! its phase here, and a coarse tick times the phases. A request then costs no timer.
+//! its phase here, and a coarse tick times the phases. A request then costs no timer, and reads no clock here.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -25,7 +25,8 @@ pub struct Activity(Mutex<State>);
 
 struct State {
     phase: Phase,
-    since: Instant,
+    /// When the phase was first looked at, which is within a tick of its start.
+    since: Option<Instant>,
     is_probe_due: bool,
 }
 
@@ -33,22 +34,23 @@ impl Activity {
     pub fn new() -> Self {
         Self(Mutex::new(State {
             phase: Phase::Opened,
-            since: Instant::now(),
+            since: Some(Instant::now()),
             is_probe_due: false,
         }))
     }
 
     /// The phase, and how long it has lasted. A request's phases count from its first byte.
     pub fn phase_at(&self, now: Instant) -> (Phase, Duration) {
-        let state = self.state();
-        (state.phase, now.saturating_duration_since(state.since))
+        let mut state = self.state();
+        let since = *state.since.get_or_insert(now);
+        (state.phase, now.saturating_duration_since(since))
     }
 
     pub fn begin_request(&self) {
         let mut state = self.state();
         // A pipelined request is begun without a read.
         if state.phase != Phase::Headers {
-            state.since = Instant::now();
+            state.since = None;
         }
         state.phase = Phase::Handling;
     }
@@ -97,6 +99,6 @@ impl Activity {
 impl State {
     fn start(&mut self, phase: Phase) {
         self.phase = phase;
-        self.since = Instant::now();
+        self.since = None;
     }
 }

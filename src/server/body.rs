@@ -32,35 +32,31 @@ pub struct Payload {
 }
 
 impl Payload {
-    pub async fn read(headers: &HeaderMap, mut body: Body, app: &App) -> Result<Self> {
+    pub async fn read(request: &mut Request, app: &App) -> Result<Self> {
         let most = app.settings.max_body();
-        let declared = body.size_hint().exact().map(|length| length as usize);
-        let is_gzipped =
-            match check_size(declared.unwrap_or(0), most).and_then(|()| is_gzipped(headers)) {
-                Ok(is_gzipped) => is_gzipped,
-                Err(error) => {
-                    drain_unread(headers, body, app).await;
-                    return Err(error);
-                }
-            };
-        match timeout(app.settings.body_timeout, collect(&mut body, declared, app)).await {
-            Ok(Ok((bytes, share))) => Ok(Self {
-                bytes,
-                decodes_to_at_most: is_gzipped.then_some(most),
-                _share: share,
-            }),
-            Ok(Err(error)) => {
-                drain(body, app).await;
-                Err(error)
+        let declared = request
+            .body()
+            .size_hint()
+            .exact()
+            .map(|length| length as usize);
+        let checked =
+            check_size(declared.unwrap_or(0), most).and_then(|()| is_gzipped(request.headers()));
+        let is_gzipped = match checked {
+            Ok(is_gzipped) => is_gzipped,
+            Err(error) => {
+                drain_unread(request, app).await;
+                return Err(error);
             }
-            Err(_) => {
-                let seconds = app.settings.body_timeout.as_secs_f64();
-                let cause = format!(
-                    "the body took more than {seconds} s to arrive, the limit set by --body-timeout"
-                );
-                Err(Error::new(Code::BodyTimeout, cause))
-            }
-        }
+        };
+        let (bytes, share) = match declared {
+            Some(0) => (Bytes::new(), None),
+            _ => collect_in_time(request.body_mut(), declared, app).await?,
+        };
+        Ok(Self {
+            bytes,
+            decodes_to_at_most: is_gzipped.then_some(most),
+            _share: share,
+        })
     }
 
     pub fn as_sent(&self) -> &[u8] {
@@ -90,6 +86,25 @@ impl Payload {
             }
         }
     }
+}
+
+async fn collect_in_time(
+    body: &mut Body,
+    declared: Option<usize>,
+    app: &App,
+) -> Result<(Bytes, Option<Share>)> {
+    let Ok(collected) = timeout(app.settings.body_timeout, collect(body, declared, app)).await
+    else {
+        let seconds = app.settings.body_timeout.as_secs_f64();
+        let cause = format!(
+            "the body took more than {seconds} s to arrive, the limit set by --body-timeout"
+        );
+        return Err(Error::new(Code::BodyTimeout, cause));
+    };
+    if collected.is_err() {
+        Box::pin(drain(body, app)).await;
+    }
+    collected
 }
 
 async fn collect(
@@ -207,21 +222,21 @@ fn check_size(length: usize, most: usize) -> Result<()> {
 }
 
 /// Answers with `error` a request whose body has not been touched.
-pub async fn refuse(request: Request, error: Error, app: &App) -> Response {
-    let (head, body) = request.into_parts();
-    drain_unread(&head.headers, body, app).await;
+pub async fn refuse(request: &mut Request, error: Error, app: &App) -> Response {
+    drain_unread(request, app).await;
     response::failure(&error)
 }
 
 /// A client that awaits `100 Continue` has sent nothing, and reading would ask it to.
-async fn drain_unread(headers: &HeaderMap, body: Body, app: &App) {
-    if !headers.contains_key(EXPECT) && body.size_hint().lower() <= MOST_DRAINED as u64 {
-        drain(body, app).await;
+async fn drain_unread(request: &mut Request, app: &App) {
+    let least_bytes = request.body().size_hint().lower();
+    if !request.headers().contains_key(EXPECT) && least_bytes <= MOST_DRAINED as u64 {
+        Box::pin(drain(request.body_mut(), app)).await;
     }
 }
 
 /// Gives up on a client that has stopped sending: it is waiting for the reply already.
-async fn drain(mut body: Body, app: &App) {
+async fn drain(body: &mut Body, app: &App) {
     const PATIENCE: Duration = Duration::from_secs(1);
     let all = async {
         let mut drained = 0;

@@ -3,22 +3,15 @@
 use axum::http::header::ETAG;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::xxh3_128;
 
-/// Hashes the length too, so that parts cannot run together.
-pub fn add_part(hasher: &mut Xxh3, part: &[u8]) {
-    hasher.update(&(part.len() as u64).to_le_bytes());
-    hasher.update(part);
-}
-
-/// The tag of the reply that `parts` decide.
-pub fn of(parts: &[&[u8]]) -> HeaderValue {
-    let mut hasher = Xxh3::new();
-    for part in parts {
-        add_part(&mut hasher, part);
-    }
-    HeaderValue::try_from(format!("\"{:032x}\"", hasher.digest128()))
-        .unwrap_or(HeaderValue::from_static("\"\""))
+/// The tag of the reply that `parts` decide. Each is hashed by itself, so that they cannot run together.
+pub fn of<const N: usize>(parts: [&[u8]; N]) -> HeaderValue {
+    let digests = parts.map(|part| xxh3_128(part).to_le_bytes());
+    let digest = xxh3_128(digests.as_flattened());
+    let mut quoted = [b'"'; 34];
+    _ = hex::encode_to_slice(digest.to_be_bytes(), &mut quoted[1..33]);
+    HeaderValue::from_bytes(&quoted).unwrap_or(HeaderValue::from_static("\"\""))
 }
 
 /// Whether an `If-None-Match` header lists `etag`. A proxy that compresses marks it as weak.

@@ -3,7 +3,7 @@
 use axum::extract::Request;
 use axum::http::header::{CACHE_CONTROL, ETAG, IF_NONE_MATCH, VARY};
 use axum::http::{HeaderName, Uri};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 
 use super::app::App;
 use super::body::Payload;
@@ -18,7 +18,11 @@ use crate::limits::Budget;
 
 const STALE: HeaderName = HeaderName::from_static("x-inventory-stale");
 
-pub async fn run(app: &App, endpoint: &'static PostEndpoint, request: Request) -> Result<Response> {
+pub async fn run(
+    app: &App,
+    endpoint: &'static PostEndpoint,
+    request: &mut Request,
+) -> Result<Response> {
     let call = Call::read(app, Method::Post, request).await?;
     call.check_place_of_fields()?;
     let mut response = call
@@ -35,14 +39,14 @@ pub async fn run_mounted(
     name: &str,
     endpoint: &'static MountedEndpoint,
     method: Method,
-    request: Request,
+    request: &mut Request,
 ) -> Result<Response> {
     let known = request.headers().get(IF_NONE_MATCH).cloned();
     let call = Call::read(app, method, request).await?;
     let mount = mounts::find(&app.mounts, name)?;
     let (version, is_stale) = mount.status.current();
     call.check_place_of_fields()?;
-    let etag = etag::of(&[
+    let etag = etag::of([
         &version.salt,
         endpoint.about.id.as_bytes(),
         &[call.may_gzip.into()],
@@ -74,7 +78,10 @@ pub async fn run_mounted(
         match call.run(app, job).await? {
             failure if !failure.status().is_success() => failure,
             _ if caller_has_it || caller_has_any => etag::not_modified(etag),
-            success => ([(ETAG, etag)], success).into_response(),
+            mut success => {
+                success.headers_mut().insert(ETAG, etag);
+                success
+            }
         }
     };
     // The ETag depends on it even where the reply is too small to be compressed.
@@ -97,14 +104,13 @@ struct Call {
 }
 
 impl Call {
-    async fn read(app: &App, method: Method, request: Request) -> Result<Self> {
-        let (head, body) = request.into_parts();
-        let body = Payload::read(&head.headers, body, app).await?;
+    async fn read(app: &App, method: Method, request: &mut Request) -> Result<Self> {
+        let body = Payload::read(request, app).await?;
         Ok(Self {
             method,
-            uri: head.uri,
+            uri: std::mem::take(request.uri_mut()),
             body,
-            may_gzip: accepts_gzip(&head.headers),
+            may_gzip: accepts_gzip(request.headers()),
         })
     }
 

@@ -39,7 +39,7 @@ pub fn show(app: &App, page: Page, file: &str, request: &Request) -> Result<Resp
 fn list_mounts(app: &App, request: &Request) -> Result<Response> {
     let listing =
         serde_json::to_vec(&mounts::Listing::of(&app.mounts)).map_err(|_| Error::internal())?;
-    let etag = etag::of(&[&listing]);
+    let etag = etag::of([&listing]);
     if etag::holds(request.headers().get(IF_NONE_MATCH), &etag) {
         return Ok(etag::not_modified(etag));
     }

@@ -101,8 +101,10 @@ impl Handler {
         let id = self.request_id(request.headers());
         let method = method_name(request.method());
 
-        let answer =
-            service_fn(|request| async { Ok::<_, Infallible>(self.answer(request).await) });
+        let handler = &*self;
+        let answer = service_fn(|mut request| async move {
+            Ok::<_, Infallible>(handler.answer(&mut request).await)
+        });
         let Ok(response) = CatchPanic::custom(answer, on_panic).oneshot(request).await;
         let mut response = response.map(Body::new);
 
@@ -114,29 +116,22 @@ impl Handler {
         response
     }
 
-    async fn answer(&self, mut request: Request) -> Response {
+    /// The request is lent from here on, since each `async fn` that owned it would hold a copy or two.
+    async fn answer(&self, request: &mut Request) -> Response {
         let app = &*self.app;
-        let route = match self.admit(&request) {
+        let route = match self.admit(request) {
             Ok(route) => route,
-            // Boxed, like the rarer routes, so that the busiest ones move less state about.
-            Err(error) => return Box::pin(body::refuse(request, error, app)).await,
+            Err(error) => return body::refuse(request, error, app).await,
         };
         let response = match route.target {
             Target::Job(endpoint) => jobs::run(app, endpoint, request).await,
             Target::MountedJob(endpoint) => {
-                let name = path_parameter(&mut request).await;
-                Box::pin(jobs::run_mounted(
-                    app,
-                    &name,
-                    endpoint,
-                    route.method,
-                    request,
-                ))
-                .await
+                let name = path_parameter(request).await;
+                jobs::run_mounted(app, &name, endpoint, route.method, request).await
             }
             Target::Page(page) => {
-                let file = path_parameter(&mut request).await;
-                pages::show(app, page, &file, &request)
+                let file = path_parameter(request).await;
+                pages::show(app, page, &file, request)
             }
         };
         response.unwrap_or_else(|error| response::failure(&error))

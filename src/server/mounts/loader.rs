@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::time::Instant;
 
+use xxhash_rust::xxh3::xxh3_128;
+
 use super::paths::{Labels, MountPaths};
 use super::record::{Record, Recorder};
 use crate::api::mounted::{Exposure, Mounted};
@@ -20,8 +22,8 @@ pub struct Loader {
 pub struct Version {
     pub mounted: Mounted,
     pub digest: u128,
-    /// All that decides a reply besides the request. It is the same on every replica.
-    pub salt: Vec<u8>,
+    /// A hash of all that decides a reply besides the request. It is the same on every replica.
+    pub salt: [u8; 16],
 }
 
 /// One attempt to read the files.
@@ -97,7 +99,7 @@ impl Loader {
         Version {
             mounted,
             digest,
-            salt: salt.into_bytes(),
+            salt: xxh3_128(salt.as_bytes()).to_le_bytes(),
         }
     }
 }
