@@ -3,7 +3,7 @@
 import json
 
 from harness import BINARY, hostorder, write_files
-from measure import Options, duration, heading, post, process, row, seconds_of
+from measure import Options, call, duration, heading, process, row, seconds_of
 
 
 def fleet(hosts: int) -> dict[str, str]:
@@ -44,7 +44,7 @@ def main(options: Options) -> None:
                 ours, one, posted, posted_one = seconds_of(
                     process([BINARY, "diff", "--before", "before", "--after", "after"], options.scratch),
                     process([BINARY, "inventory", "-i", "after", *flags], options.scratch),
-                    post(server, "/diff", json.dumps({"before": before, "after": after}).encode()),
-                    post(server, "/inventory", json.dumps(after | {"resolve": resolves}).encode()),
+                    call(server, "/diff", json.dumps({"before": before, "after": after}).encode()),
+                    call(server, "/inventory", json.dumps(after | {"resolve": resolves}).encode()),
                 )
             row(title, duration(ours), f"{ours / one:.1f}", duration(posted), f"{posted / posted_one:.1f}")

@@ -1,13 +1,12 @@
-"""Large inventories and states through each door, beside ansible-inventory and Python's JSON reader."""
+"""Large inventories and states, beside ansible-inventory and Python's JSON reader."""
 
-import json
 import os
 import sys
 from pathlib import Path
 
 import inputs
-from harness import BINARY, Command, Server, hostorder, output_of
-from measure import Options, duration, heading, peak_mib, post, process, row, seconds_of
+from harness import BINARY, Command, output_of, run
+from measure import Options, duration, heading, peak_mib, process, row, seconds_of
 
 JSON_LOAD = """
 import json, sys, time
@@ -46,55 +45,23 @@ def state(options: Options, path: Path) -> None:
     row(f"state, {10 * options.hosts:,} hosts, {sized(path)}", duration(ours), f"{peak_mib(command):.0f} MiB", beside)
 
 
-def doors(server: Server, options: Options, paths: dict[str, list[Path]], state_path: Path) -> None:
-    def source(path: Path) -> bytes:
-        return json.dumps({"sources": [{"name": path.name, "content": path.read_text()}]}).encode()
+def refusals(options: Options) -> None:
+    items = (60 << 20) // len("    - a\n")
+    texts = {
+        "a list in place of the groups": "    - a\n" * items,
+        "a list as a variable": "all:\n  vars:\n    v:\n" + "    - a\n" * items,
+        "the same, in brackets": "all:\n  vars:\n    v: [" + "a," * 4 * items + "]\n",
+    }
+    heading("60 MiB of YAML", "refused after")
+    path = options.scratch / "refused.yml"
 
-    def script(**env: str) -> str:
-        return duration(seconds_of(process([BINARY, "--list"], env={**os.environ, **env}), runs=5)[0])
+    def refuse() -> None:
+        if run([BINARY, "inventory", "-i", path]).returncode != 1:
+            raise RuntimeError("it was not refused")
 
-    ini, yaml, names = paths["INI"][1], paths["YAML"][1], options.scratch / "names"
-    hosts, servers = inputs.container_names(10 * options.hosts, options.seed), ",".join(f"mq{n}:5672" for n in range(9))
-    names.write_text("\n".join(hosts))
-    terraform = options.scratch / "terraform"
-    terraform.write_text(f"#!/bin/sh\nexec cat {state_path}\n")
-    terraform.chmod(0o755)
-
-    jobs: list[tuple[str, Command, str, bytes, str]] = [
-        (
-            "`inventory`, INI",
-            ["inventory", "--json", "-i", ini],
-            "/inventory",
-            source(ini),
-            script(HOSTORDER_SOURCES=str(ini)),
-        ),
-        (
-            "`inventory`, YAML",
-            ["inventory", "--json", "-i", yaml],
-            "/inventory",
-            source(yaml),
-            script(HOSTORDER_SOURCES=str(yaml)),
-        ),
-        ("`hosts`, INI", ["hosts", "--json", "-i", ini], "/hosts", source(ini), ""),
-        (
-            "`merge-vars`",
-            ["merge-vars", state_path],
-            "/merge-vars",
-            b'{"states": [%s]}' % state_path.read_bytes(),
-            script(ANSIBLE_TF_BIN=str(terraform)),
-        ),
-    ]
-    as_text = json.dumps({"states": [state_path.read_text()]}).encode()
-    jobs.append(("the same, with the state as a string", ["merge-vars", state_path], "/merge-vars", as_text, ""))
-    for strategy in ("rotate", "balanced"):
-        arguments = ["dist-sort", "--json", f"--ref-list=@{names}", f"--src-list={servers}", f"--strategy={strategy}"]
-        body = json.dumps({"ref_list": hosts, "src_list": servers, "strategy": strategy}).encode()
-        jobs.append((f"batch, 9 servers, `{strategy}`", arguments, "/dist-sort/batch", body, ""))
-
-    heading(f"job, {10 * options.hosts:,} hosts", "command line", "HTTP", "ratio", "inventory script")
-    for title, command, route, body, as_script in jobs:
-        local, remote = seconds_of(process([BINARY, *command]), post(server, route, body))
-        row(title, duration(local), duration(remote), f"{remote / local:.2f}", as_script)
+    for title, text in texts.items():
+        path.write_text(text)
+        row(title, duration(seconds_of(refuse, runs=3)[0]))
 
 
 def main(options: Options) -> None:
@@ -109,5 +76,4 @@ def main(options: Options) -> None:
 
     inventories(options, paths)
     state(options, state_path)
-    with hostorder("--max-body=1GiB") as server:
-        doors(server, options, paths, state_path)
+    refusals(options)

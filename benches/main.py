@@ -6,7 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import diffs
+import doors
 import files
+import mounts
 import playbooks
 import plays
 import rates
@@ -18,7 +20,9 @@ from measure import Options
 PARTS = {
     "rates": rates,
     "files": files,
+    "doors": doors,
     "wide": wide,
+    "mounts": mounts,
     "plays": plays,
     "strategies": strategies,
     "rollouts": rollouts,

@@ -1,5 +1,6 @@
 """Clocks and tables."""
 
+import os
 import subprocess
 import time
 from collections.abc import Callable
@@ -32,15 +33,24 @@ def seconds_of(*works: Callable[[], object], runs: int = 9) -> list[float]:
     return [median(times) for times in zip(*rounds, strict=True)]
 
 
-def process(command: Command, cwd: Path | None = None, env: dict[str, str] | None = None) -> Callable[[], object]:
+def process(
+    command: Command, cwd: Path | None = None, env: dict[str, str] | None = None, stdin: Path = Path(os.devnull)
+) -> Callable[[], object]:
     """A whole process, from start to exit, with its output thrown away."""
-    null = subprocess.DEVNULL
-    return lambda: subprocess.run(command, cwd=cwd, env=env, stdin=null, stdout=null, stderr=null, check=True)
+
+    def start() -> None:
+        null = subprocess.DEVNULL
+        with stdin.open("rb") as given:
+            subprocess.run(command, cwd=cwd, env=env, stdin=given, stdout=null, stderr=null, check=True)
+
+    return start
 
 
-def post(server: Server, path: str, body: bytes) -> Callable[[], Reply]:
+def call(server: Server, path: str, body: bytes | None, headers: dict[str, str] | None = None) -> Callable[[], Reply]:
+    """A whole request, on a connection of its own."""
+
     def send() -> Reply:
-        reply = server.call(path, body)
+        reply = server.call(path, body, headers)
         if reply.status != 200:
             raise RuntimeError(reply.body[:500])
         return reply

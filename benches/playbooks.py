@@ -5,7 +5,7 @@ import os
 import random
 
 from harness import BINARY, Command, hostorder, write_files
-from measure import Options, duration, heading, post, process, row, seconds_of
+from measure import Options, call, duration, heading, process, row, seconds_of
 
 ROLES, HOSTS, GROUPS, VARIABLES, TASKS = 80, 2000, 20, 25, 15
 ENV = {**os.environ, "LC_ALL": "C.UTF-8"}
@@ -59,7 +59,7 @@ def main(options: Options) -> None:
             "`ansible-playbook --list-hosts`": process(["ansible-playbook", "--list-hosts", "site.yml"], scratch, ENV),
             "`hostorder plays`": process([BINARY, "plays", "site.yml"], scratch),
             "the same, with `--host`": process([BINARY, "plays", "site.yml", "--host", "g7-1"], scratch),
-            "`POST /plays`": post(server, "/plays", body),
+            "`POST /plays`": call(server, "/plays", body),
         }
         times = seconds_of(*ways.values(), runs=5)
     heading(f"{ROLES} roles, {HOSTS:,} hosts", "time", "times as fast")

@@ -1,4 +1,4 @@
-"""The wall time of a 100-host play that gets every host its list, and the start-up time of the module."""
+"""The wall time of plays that use the service, the module or a plugin."""
 
 import compileall
 import json
@@ -7,6 +7,7 @@ import shutil
 import sys
 from functools import partial
 
+import inputs
 from harness import BINARY, ROOT, hostorder, output_of, write_files
 from measure import Options, duration, heading, process, row, seconds_of
 
@@ -39,6 +40,36 @@ def filter_beside_a_constant(options: Options) -> None:
         row(title, duration(seconds), f"{seconds / times[0] - 1:.0%}")
 
 
+def plugins_beside_none(options: Options) -> None:
+    """Each play has one task on one host, so that its time is that of reading the inventory and choosing hosts."""
+
+    def planned(label: str) -> str:
+        rules = [{"per": label, "max": 2}]
+        return f"{{{{ lookup('hostorder.core.rollout', 'dc1', max_down={rules}).hosts[0] }}}}"
+
+    ways = {
+        "no plugin": ("dc1[0]", []),
+        "the inventory plugin": ("dc1[0]", ["-i", "zz.hostorder.yml"]),
+        "the lookup, by groups": (planned("children:dc1"), []),
+        "the lookup, by a variable": (planned("var:rack_id"), []),
+    }
+    path, columns = f"{BINARY.parent}:{os.environ['PATH']}", []
+    sizes = [options.hosts // 100, options.hosts]
+    for size in sizes:
+        files = {"fleet.ini": inputs.ini(inputs.fleet(size, options.seed))}
+        write_files(options.scratch, files | {"zz.hostorder.yml": "plugin: hostorder.core.declared_order"})
+        plays = []
+        for number, (hosts, flags) in enumerate(ways.values()):
+            play = {"hosts": hosts, "gather_facts": False, "tasks": [{"debug": None}]}
+            write_files(options.scratch, {f"{number}.yml": json.dumps([play])})
+            command = ["ansible-playbook", "-i", "fleet.ini", *flags, f"{number}.yml"]
+            plays.append(partial(output_of, command, options.scratch, PATH=path))
+        columns.append(seconds_of(*plays, runs=3))
+    heading("a play with", *(f"{size:,} hosts" for size in sizes))
+    for title, *times in zip(ways, *columns, strict=True):
+        row(title, *map(duration, times))
+
+
 def main(options: Options) -> None:
     scratch = options.scratch
     write_files(scratch, {"hosts": "[web]\nweb[001:100] ansible_connection=local\n"})
@@ -64,6 +95,7 @@ def main(options: Options) -> None:
             row(title, duration(seconds_of(play, runs=1)[0]))
 
     filter_beside_a_constant(options)
+    plugins_beside_none(options)
 
     parameters = scratch / "parameters"
     parameters.write_text(json.dumps({"value_to_lookup": "b", "ref_list": ["a", "b"], "src_list": "x,y"}))

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import mean
 
 from harness import Server, hostorder
-from measure import Options, duration, heading, post, row, seconds_of
+from measure import Options, call, duration, heading, row, seconds_of
 
 FLEETS, HOSTS, SERVERS = 50, 1000, 9
 COLUMNS = {
@@ -146,7 +146,7 @@ def compare_times(server: Server, options: Options) -> None:
         request = {"ref_list": hosts, "src_list": servers, "strategy": "balanced", **common}
         in_use = server.call("/dist-sort/batch", request | before).json["sorted_lists"]
         bodies = (json.dumps(body).encode() for body in (request, request | {"previous": in_use}))
-        without, with_it = seconds_of(*(post(server, "/dist-sort/batch", body) for body in bodies))
+        without, with_it = seconds_of(*(call(server, "/dist-sort/batch", body) for body in bodies))
         row(name, duration(without), duration(with_it), f"{with_it / without:.1f}")
 
 
