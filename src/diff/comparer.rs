@@ -1,11 +1,13 @@
 //! Compares one variable of one host.
 
+use foldhash::HashSet;
 use smol_str::SmolStr;
 
 use super::changes::{Content, Setting, VariableChange};
 use super::encrypted::LockedChange;
-use super::meaning::same_meaning;
+use super::meaning::{has_same_value, holds_encrypted, same_meaning};
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
+use super::secrecy::is_secret;
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 use crate::playbook::{Definition, Held, PlayWorld, Scope};
@@ -17,15 +19,17 @@ pub struct Comparer<'e, 'w, 'a> {
     /// Of the whole inventory, and of the current host.
     pub locked_anywhere: LockedChange,
     pub locked_on_host: LockedChange,
+    /// In a play, the variables that are a secret to some of its tasks on either side.
+    pub inner_secrets: Option<&'e HashSet<SmolStr>>,
     evaluators: [Evaluator<'e, PlayWorld<'w, 'a>>; 2],
-    budget: &'e Budget,
+    pub budget: &'e Budget,
 }
 
 /// A variable on both sides.
 pub struct Comparison {
     pub verdict: Verdict,
     /// `None` where it is not set.
-    pub sides: [Option<(Held, Resolution)>; 2],
+    sides: [Option<(Held, Resolution)>; 2],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,6 +49,7 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
             worlds,
             locked_anywhere: LockedChange::None,
             locked_on_host: LockedChange::None,
+            inner_secrets: None,
             evaluators: worlds.map(|world| Evaluator::new(world, budget)),
             budget,
         }
@@ -73,7 +78,8 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
         Ok(Comparison { verdict, sides })
     }
 
-    fn read(
+    /// The variable `name` on one side, if it is set there.
+    pub fn read(
         &mut self,
         side: usize,
         scope: Scope,
@@ -98,16 +104,14 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
 
     /// The entry for a variable that differs, with no hosts or play yet.
     pub fn describe(
-        &self,
+        &mut self,
         scopes: [Scope; 2],
         name: &str,
         comparison: Comparison,
         via: Vec<SmolStr>,
         explains: bool,
     ) -> Result<VariableChange> {
-        let is_secret = comparison.is_sensitive()
-            || comparison.is_encrypted()
-            || self.may_be_locked_away(&comparison, &via);
+        let is_secret = is_secret(self, scopes, name, &comparison.sides)?;
         let mut definitions = on_both(|side| self.worlds[side].definitions(scopes[side], name))?;
         let mut cause = self.cause(&comparison, &definitions).cloned();
         for definition in definitions
@@ -116,7 +120,7 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
             .chain(&mut cause)
             .filter(|each| is_secret || each.is_sensitive)
         {
-            (definition.value, definition.is_sensitive) = (Some(Value::Null), true);
+            definition.hide();
         }
         let mut definitions = definitions.into_iter();
         let [before, after] = comparison.sides.map(|side| {
@@ -148,21 +152,6 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
             after,
             cause,
         })
-    }
-
-    /// Whether what one side has in the clear may lie in a locked file on the other.
-    fn may_be_locked_away(&self, comparison: &Comparison, via: &[SmolStr]) -> bool {
-        let known = comparison
-            .resolutions()
-            .filter(|resolution| matches!(resolution.outcome, Outcome::Known(_)))
-            .count();
-        let hides = |change| match change {
-            LockedChange::None => false,
-            LockedChange::Edited => known == 1,
-            LockedChange::AddedOrRemoved => known > 0,
-        };
-        let reads_other_hosts = via.iter().any(|cause| cause.starts_with("hostvars."));
-        hides(self.locked_on_host) || (reads_other_hosts && hides(self.locked_anywhere))
     }
 
     /// Of the definitions that make up the value, the best that the other side lacks.
@@ -203,18 +192,6 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
             evaluator.forget(scope);
         }
     }
-}
-
-pub fn has_same_value(a: &Definition, b: &Definition) -> bool {
-    a.value
-        .as_ref()
-        .zip(b.value.as_ref())
-        .is_some_and(|(a, b)| same_meaning(a, b))
-}
-
-/// Whether it holds a `!vault` value that could not be decrypted.
-pub fn holds_encrypted(value: &Value) -> bool {
-    value.any(&|part| matches!(part, Value::Vault(_)))
 }
 
 /// How far down the definitions of a merged mapping the cause is looked for.

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use smol_str::SmolStr;
 
 use super::changes::{Content, Setting, VariableChange};
-use super::comparer::{has_same_value, holds_encrypted};
+use super::meaning::{has_same_value, holds_encrypted};
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use crate::diagnostics::Result;
 use crate::limits::Budget;
@@ -16,7 +17,7 @@ use crate::value::Value;
 
 /// A definition that was added, edited or taken away.
 pub struct InnerEdit {
-    name: SmolStr,
+    pub name: SmolStr,
     sides: [Option<Rc<Definition>>; 2],
 }
 
@@ -58,6 +59,16 @@ pub fn inner_edits(sides: [&[NamedDefinition]; 2], budget: &Budget) -> Result<Ve
     Ok(edits)
 }
 
+/// The names of the definitions that hold a secret on either side.
+pub fn inner_secrets(sides: [&[NamedDefinition]; 2]) -> HashSet<SmolStr> {
+    sides
+        .into_iter()
+        .flatten()
+        .filter(|(_, definition)| holds_secret(definition))
+        .map(|(name, _)| name.clone())
+        .collect()
+}
+
 impl InnerEdit {
     /// The entry for one host, with no hosts or play yet. `None` if the start of the play has shown it, or overrides it.
     pub fn change_in(
@@ -88,13 +99,12 @@ impl InnerEdit {
             return Ok(None);
         }
         let is_secret = hides_values || seen.into_iter().flatten().any(holds_secret);
-        let shown = |definition: &Definition| match is_secret {
-            true => Definition {
-                value: Some(Value::Null),
-                is_sensitive: true,
-                ..definition.clone()
-            },
-            false => definition.clone(),
+        let shown = |definition: &Definition| {
+            let mut shown = definition.clone();
+            if is_secret {
+                shown.hide();
+            }
+            shown
         };
         let [before, after] = seen.map(|definition| definition.map(shown).map(as_setting));
         Ok(Some(VariableChange {

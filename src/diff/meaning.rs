@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
+use crate::playbook::Definition;
 use crate::template::is_template;
 use crate::value::{Entry, Value};
 
@@ -82,4 +83,16 @@ pub fn hash_meaning(value: &Value) -> u64 {
         },
     }
     hasher.finish()
+}
+
+pub fn has_same_value(a: &Definition, b: &Definition) -> bool {
+    a.value
+        .as_ref()
+        .zip(b.value.as_ref())
+        .is_some_and(|(a, b)| same_meaning(a, b))
+}
+
+/// Whether it holds a `!vault` value that could not be decrypted.
+pub fn holds_encrypted(value: &Value) -> bool {
+    value.any(&|part| matches!(part, Value::Vault(_)))
 }

@@ -29,6 +29,7 @@ mod mentions;
 mod pairing;
 mod plays;
 mod run;
+mod secrecy;
 mod spec;
 
 pub use changes::{

@@ -8,7 +8,7 @@ use super::collector::Collector;
 use super::comparer::Comparer;
 use super::encrypted::{LockedChange, LockedFile, LockedFiles, compare_locked};
 use super::groups::compare_members;
-use super::inner::inner_edits;
+use super::inner::{inner_edits, inner_secrets};
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use crate::diagnostics::Result;
 use crate::ids::{HostId, IdVec};
@@ -116,6 +116,7 @@ fn compare_play(
     let [(inside_before, unread_before), (inside_after, unread_after)] =
         on_both(|side| plays[side].read.inner.read(&sessions[side]))?;
     let edits = inner_edits([&inside_before, &inside_after], budget)?;
+    let secrets = inner_secrets([&inside_before, &inside_after]);
     let unread_inside = [unread_before, unread_after];
 
     let mut ran_before = IdVec::filled(false, pairing.inventories[BEFORE].graph.host_names.len());
@@ -155,6 +156,7 @@ fn compare_play(
         let mut comparer = Comparer::new(worlds.each_ref(), budget);
         (comparer.locked_anywhere, comparer.locked_on_host) =
             (locked_anywhere, LockedChange::between(&files));
+        comparer.inner_secrets = Some(&secrets);
         for name in names[AFTER].iter().chain(only_before) {
             tracer.compare(
                 &mut comparer,
@@ -164,8 +166,9 @@ fn compare_play(
                 collector,
             )?;
         }
-        let hides_values = comparer.locked_on_host != LockedChange::None;
+        let has_locked_change = comparer.locked_on_host != LockedChange::None;
         for edit in &edits {
+            let hides_values = has_locked_change || secrets.contains(&edit.name);
             if let Some(change) = edit.change_in(comparer.worlds, hides_values)? {
                 collector.add(
                     pair[AFTER],

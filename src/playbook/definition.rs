@@ -141,6 +141,12 @@ impl Definition {
         Shown::new(self.value.as_ref(), self.is_sensitive)
     }
 
+    /// Drops its value, and marks it as sensitive.
+    pub(crate) fn hide(&mut self) {
+        self.value = Some(Value::Null);
+        self.is_sensitive = true;
+    }
+
     /// Such as `site.yml:12`.
     pub fn place(&self) -> String {
         match (&self.resource, self.line) {

@@ -178,3 +178,78 @@ fn json_and_logs_cannot_steer_a_terminal() {
     folder.write("inv/b\u{9b}2J", b"[broken");
     eventually(|| server.log().contains("b\\u009b2J"));
 }
+
+#[test]
+fn an_ini_hint_suggests_no_group_that_a_state_marks_sensitive() {
+    let mark = json!([{"type": "get_attr", "value": "groups"}]);
+    let host = json!({"attributes": {"name": "www", "groups": ["tenant_acme42"]}, "sensitive_attributes": [mark]});
+    let state = json!({"version": 4, "resources": [{"type": "ansible_host", "instances": [host]}]});
+    let folder = Folder::with(&[
+        ("state", &state.to_string()),
+        ("b.ini", "[prod:children]\ntenant_acme"),
+    ]);
+    let ran = folder.run("hostorder hosts -i state -i b.ini");
+    assert!(
+        ran.stderr.contains("give it a section") && !ran.stderr.contains("acme42"),
+        "{ran:?}"
+    );
+}
+
+#[test]
+fn a_diff_hides_what_is_made_from_a_value_that_the_change_encrypts() {
+    const FILE: &str = "$ANSIBLE_VAULT;1.1;AES256\n6162636465\n";
+    const VALUE: &str = "pw: !vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  6162636465\n";
+    let own = "url: 'a:{{ pw }}'\nouter: '{{ url }}'";
+    let other = "url: 'a:{{ hostvars.db1.pw }}'\nouter: '{{ url }}'";
+    let edited = other.replace("a:", "b:");
+    for (secrets, encrypted, before, after) in [
+        ("group_vars/all.yml", VALUE, own, own),
+        ("group_vars/all.yml", VALUE, own, "url: gone\nouter: gone"),
+        (
+            "group_vars/all.yml",
+            VALUE,
+            "url: a:MARKER",
+            "url: '{{ ansible_fqdn }}:{{ pw }}'",
+        ),
+        ("host_vars/db1.yml", VALUE, other, &edited),
+        ("host_vars/db1.yml", FILE, other, &edited),
+        ("host_vars/db1.yml", FILE, other, ""),
+    ] {
+        let folder = Folder::with(&[
+            ("a/hosts", "web1 port=80\ndb1"),
+            ("b/hosts", "web1 port=81\ndb1"),
+            ("a/site.yml", "- hosts: all"),
+            ("b/site.yml", "- hosts: all"),
+            (&format!("a/{secrets}"), "pw: MARKER"),
+            (&format!("b/{secrets}"), encrypted),
+            ("a/host_vars/web1.yml", before),
+            ("b/host_vars/web1.yml", after),
+        ]);
+        for flags in ["", "--playbook site.yml"] {
+            let reply = folder.json(&format!(
+                "hostorder diff --before a --after b -i hosts --json --explain {flags}"
+            ));
+            assert!(!reply.to_string().contains("MARKER"), "{reply}");
+            let before = |name| {
+                let mut changes = reply["vars"].as_array().unwrap().iter();
+                &changes.find(|change| change["name"] == name).unwrap()["before"]
+            };
+            assert_eq!(before("url")["sensitive"], true, "{reply}");
+            assert_eq!(before("port")["value"], 80, "{reply}");
+        }
+    }
+
+    let folder = Folder::with(&[
+        (
+            "a/site.yml",
+            "- {hosts: all, vars: {pw: MARKER, url: 'a:{{ pw }}'}}",
+        ),
+        ("b/site.yml", "- {hosts: all, tasks: [include_vars: v.yml]}"),
+        ("b/v.yml", VALUE),
+    ]);
+    let report = folder.output("hostorder diff --before a --after b -i web1, --playbook site.yml");
+    assert!(
+        report.contains("url: (sensitive)") && !report.contains("MARKER"),
+        "{report}"
+    );
+}

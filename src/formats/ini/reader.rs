@@ -243,18 +243,18 @@ impl<'a> Ini<'a, '_> {
         else {
             return Ok(());
         };
-        let groups = &self.inventory.graph.group_names;
+        let graph = &self.inventory.graph;
         let cause = match first.parents.first() {
             Some(&(parent, _)) => {
                 format!(
                     "[{}:children] lists {}, which no section declares",
-                    &groups[parent],
+                    &graph.group_names[parent],
                     quoted(name)
                 )
             }
             None => format!("[{name}:vars] is for a group that no section declares"),
         };
-        let renamed = self.inventory.graph.rules.group_name(name);
+        let renamed = graph.rules.group_name(name);
         if renamed != *name {
             let hint = format!(
                 "force_valid_group_names renames the section, so list it as {}",
@@ -262,7 +262,8 @@ impl<'a> Ini<'a, '_> {
             );
             return Err(invalid(cause).at_line(first.line).with_hint(hint));
         }
-        let hint = did_you_mean(name, groups.iter().filter(|group| group != name))
+        let groups = graph.public_names(graph.group_targets());
+        let hint = did_you_mean(name, groups.filter(|group| group != name))
             .or(name
                 .contains('=')
                 .then(|| "variables belong under a :vars header".into()))

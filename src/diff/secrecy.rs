@@ -1,0 +1,125 @@
+//! Whether the values of a changed variable may be shown. What is a secret on one side is hidden on both.
+
+use foldhash::HashSet;
+use smol_str::SmolStr;
+
+use super::comparer::Comparer;
+use super::encrypted::LockedChange;
+use super::meaning::holds_encrypted;
+use super::mentions::Mentions;
+use super::pairing::{AFTER, BEFORE, TASK, on_both};
+use crate::diagnostics::Result;
+use crate::playbook::{Held, Scope};
+use crate::template::{Outcome, Read, Resolution, World};
+
+/// A variable in the scope of each side that has its host.
+type Variable = ([Option<Scope>; 2], SmolStr);
+
+/// `sides` are those of the variable `name`.
+pub fn is_secret(
+    comparer: &mut Comparer,
+    scopes: [Scope; 2],
+    name: &str,
+    sides: &[Option<(Held, Resolution)>; 2],
+) -> Result<bool> {
+    if is_secret_itself(comparer, name, sides) {
+        return Ok(true);
+    }
+    let known = sides
+        .iter()
+        .flatten()
+        .filter(|(_, resolution)| matches!(resolution.outcome, Outcome::Known(_)))
+        .count();
+    if known == 0 {
+        return Ok(false);
+    }
+    // What one side has in the clear may lie in a locked file on the other.
+    let hides = |change| match change {
+        LockedChange::None => false,
+        LockedChange::Edited => known == 1,
+        LockedChange::AddedOrRemoved => true,
+    };
+    if hides(comparer.locked_on_host) {
+        return Ok(true);
+    }
+
+    // What either side reads is looked at on both, since the other may have stopped reading it.
+    let mut inputs = Inputs::default();
+    inputs.add(comparer, scopes.map(Some), sides)?;
+    while let Some((scopes, name)) = inputs.waiting.pop() {
+        let sides = on_both(|side| match scopes[side] {
+            Some(scope) => comparer.read(side, scope, &name),
+            None => Ok(None),
+        })?;
+        if is_secret_itself(comparer, &name, &sides) {
+            return Ok(true);
+        }
+        inputs.add(comparer, scopes, &sides)?;
+    }
+    Ok(inputs.has_other_hosts && hides(comparer.locked_anywhere))
+}
+
+fn is_secret_itself(
+    comparer: &Comparer,
+    name: &str,
+    sides: &[Option<(Held, Resolution)>; 2],
+) -> bool {
+    comparer
+        .inner_secrets
+        .is_some_and(|names| names.contains(name))
+        || sides.iter().flatten().any(|(held, resolution)| {
+            resolution.is_sensitive || held.value.as_ref().is_ok_and(holds_encrypted)
+        })
+}
+
+/// All the variables that a value is made from, at any depth.
+#[derive(Default)]
+struct Inputs {
+    waiting: Vec<Variable>,
+    seen: HashSet<Variable>,
+    has_other_hosts: bool,
+}
+
+impl Inputs {
+    fn add(
+        &mut self,
+        comparer: &Comparer,
+        scopes: [Option<Scope>; 2],
+        sides: &[Option<(Held, Resolution)>; 2],
+    ) -> Result<()> {
+        for (held, resolution) in sides.iter().flatten() {
+            // A template that is unknown has not read all that it names.
+            let mut mentions = Mentions::default();
+            if let (Ok(written), Outcome::Unknown(_) | Outcome::Fails(_)) =
+                (&held.value, &resolution.outcome)
+            {
+                mentions.add(written);
+            }
+            let count = resolution.reads.len() + mentions.names.len();
+            comparer.budget.work(16 * count, TASK)?;
+            for name in mentions.names {
+                self.has_other_hosts |= name == "hostvars";
+                self.push((scopes, name.into()));
+            }
+            for read in &resolution.reads {
+                match read {
+                    Read::Variable(name) => self.push((scopes, name.clone())),
+                    Read::HostVariable { host, name } => {
+                        self.has_other_hosts = true;
+                        let before = comparer.worlds[BEFORE].host(host)?;
+                        let after = comparer.worlds[AFTER].host(host)?;
+                        self.push(([before, after], name.clone()));
+                    }
+                    Read::Group(_) => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, variable: Variable) {
+        if self.seen.insert(variable.clone()) {
+            self.waiting.push(variable);
+        }
+    }
+}
