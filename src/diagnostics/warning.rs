@@ -191,8 +191,16 @@ impl Warnings {
             );
         }
         for (code, unlisted) in other.unlisted() {
-            *self.counts.entry(code).or_default() += unlisted;
+            self.add_unlisted(code, unlisted);
         }
+    }
+
+    pub(crate) fn add_unlisted(&mut self, code: WarningCode, count: usize) {
+        *self.counts.entry(code).or_default() += count;
+    }
+
+    pub(crate) fn listed(&self) -> &[Warning] {
+        &self.listed
     }
 
     pub(crate) fn first(&self, code: WarningCode) -> Option<&Warning> {
@@ -221,7 +229,8 @@ impl Warnings {
         list
     }
 
-    fn unlisted(&self) -> impl Iterator<Item = (WarningCode, usize)> {
+    /// For each code that has too many to list, how many more there are.
+    pub(crate) fn unlisted(&self) -> impl Iterator<Item = (WarningCode, usize)> {
         let flooded = self
             .counts
             .iter()

@@ -52,6 +52,11 @@ impl<'t> Tracer<'t> {
         }
     }
 
+    /// Each play has the vars files of its own directory, and so its own `hostvars`.
+    pub fn begin_play(&mut self) {
+        self.changed_anywhere.clear();
+    }
+
     /// Records the variable `name` of `host` if it differs.
     pub fn compare(
         &mut self,

@@ -2,8 +2,8 @@
 
 use std::hash::BuildHasher;
 
-use foldhash::HashMap;
 use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
 
 use super::changes::{Content, Diff, Setting, VariableChange};
 use super::meaning::{hash_meaning, same_meaning};
@@ -20,6 +20,8 @@ pub struct Collector<'a> {
     pub budget: &'a Budget,
     /// For each host after the change.
     pub is_affected: IdVec<HostId, bool>,
+    /// Each host that a change among the encrypted ones lists, with the place of that change.
+    pub listed_as_locked: HashSet<(usize, HostId)>,
     /// The places among the changes of variables, by their hash.
     places: HashMap<u64, Vec<usize>>,
     /// For each of those changes, the host that was added last.
@@ -34,6 +36,7 @@ impl<'a> Collector<'a> {
             diff: Diff::default(),
             budget,
             is_affected,
+            listed_as_locked: HashSet::default(),
             places: HashMap::default(),
             last_hosts: Vec::new(),
         }

@@ -11,15 +11,15 @@ use super::pairing::{AFTER, BEFORE, TASK};
 use crate::diagnostics::{Place, Result, WarningCode};
 use crate::ids::HostId;
 use crate::inventory::{AncestorWalker, Inventory};
+use crate::project::VARS_DIRECTORIES;
 use crate::vars::Target;
 
 /// The name of a file, and its digest.
 pub type LockedFile<'a> = (&'a str, u128);
 
 /// What has become of some locked files.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum LockedChange {
-    #[default]
     None,
     /// A secret may have gone into one, or come out of it.
     Edited,
@@ -99,7 +99,7 @@ impl<'a> LockedFiles<'a> {
 
 /// The end of a path, from `group_vars` or `host_vars` on. The start differs where two directories are compared.
 fn from_vars_directory(name: &str) -> &str {
-    let starts = ["group_vars/", "host_vars/"].map(|directory| name.rfind(directory));
+    let starts = VARS_DIRECTORIES.map(|directory| name.rfind(&format!("{directory}/")));
     &name[starts.into_iter().max().flatten().unwrap_or(0)..]
 }
 
@@ -119,6 +119,7 @@ pub fn compare_locked(
             .iter()
             .filter(move |(_, digest)| files[1 - side].iter().all(|(_, other)| other != digest))
     };
+
     for &(source, _) in only_on(AFTER).chain(only_on(BEFORE)) {
         collector.is_affected[host] = true;
         let changes = &mut collector.diff.encrypted;
@@ -143,12 +144,10 @@ pub fn compare_locked(
                 .warnings
                 .add(WarningCode::EncryptedChanged, Place::file(source), msg);
         }
-        let hosts = &mut changes[place].hosts;
-        if hosts
-            .last()
-            .is_none_or(|last| last != pairing.inventories[AFTER].host_name(host))
-        {
-            pairing.push_name(hosts, AFTER, host, budget)?;
+        // An edited file is on both sides, and each play of a host comes by it again.
+        if collector.listed_as_locked.insert((place, host)) {
+            budget.keep(2 * size_of::<(usize, HostId)>())?;
+            pairing.push_name(&mut changes[place].hosts, AFTER, host, budget)?;
         }
     }
     Ok(())

@@ -76,23 +76,23 @@ impl InnerEdit {
         worlds: [&PlayWorld; 2],
         hides_values: bool,
     ) -> Result<Option<VariableChange>> {
-        let at_start = on_both(|side| {
-            Ok(worlds[side]
-                .definitions(Scope::Play, &self.name)?
-                .into_iter()
-                .next())
-        })?;
+        let at_start = on_both(|side| worlds[side].definitions(Scope::Play, &self.name))?;
         let own = [BEFORE, AFTER].map(|side| {
             let own = self.sides[side].as_deref()?;
             let merges = worlds[side].combiner.behaviour.merges(own.value.as_ref());
-            let is_covered =
-                |winner: &Definition| winner == own || (winner.layer > own.layer && !merges);
-            (!at_start[side].as_ref().is_some_and(is_covered)).then_some(own)
+            let is_covered = |winner: &Definition| match merges {
+                true => {
+                    (winner.layer, &winner.role) == (own.layer, &own.role)
+                        && at_start[side].contains(own)
+                }
+                false => winner == own || winner.layer > own.layer,
+            };
+            (!at_start[side].first().is_some_and(is_covered)).then_some(own)
         });
         let Some(cause) = own[AFTER].or(own[BEFORE]) else {
             return Ok(None);
         };
-        let seen = [BEFORE, AFTER].map(|side| own[side].or(at_start[side].as_ref()));
+        let seen = [BEFORE, AFTER].map(|side| own[side].or(at_start[side].first()));
         if let [Some(before), Some(after)] = seen
             && has_same_value(before, after)
         {

@@ -47,6 +47,14 @@ impl<'a> Pairing<'a> {
                 (twins[BEFORE][twin], twins[AFTER][host]) = (Some(host), Some(twin));
             }
         }
+        if let (Some(twin), Some(host)) = (before.localhost(), after.localhost())
+            && before
+                .implicit_localhost
+                .or(after.implicit_localhost)
+                .is_some()
+        {
+            (twins[BEFORE][twin], twins[AFTER][host]) = (Some(host), Some(twin));
+        }
         let is_in_question =
             [before, after].map(|graph| IdVec::filled(limit.is_none(), graph.host_names.len()));
         let mut pairing = Self {
@@ -63,7 +71,10 @@ impl<'a> Pairing<'a> {
     fn choose(&mut self, limit: &Pattern, budget: &Budget) -> Result<()> {
         let chosen = on_both(|side| {
             let graph = &self.inventories[side].graph;
-            let mut hosts: Vec<_> = graph.listed_hosts().collect();
+            let mut hosts: Vec<_> = graph
+                .listed_hosts()
+                .chain(graph.implicit_localhost)
+                .collect();
             Selector::new(graph, budget)?.keep_within(&mut hosts, limit)?;
             Ok(hosts)
         })?;
@@ -94,11 +105,22 @@ impl<'a> Pairing<'a> {
         self.is_in_question[side][host]
     }
 
-    /// The hosts of one side that are in question.
+    /// Whether the inventory of `side` lists `host`, and the other does not.
+    pub fn is_listed_only_on(&self, side: usize, host: HostId) -> bool {
+        let is_listed =
+            |side: usize, host| self.inventories[side].graph.implicit_localhost != Some(host);
+        is_listed(side, host)
+            && !self
+                .twin(side, host)
+                .is_some_and(|twin| is_listed(1 - side, twin))
+    }
+
+    /// The hosts of one side that are in question, with any implicit localhost last.
     pub fn hosts(&self, side: usize) -> impl Iterator<Item = HostId> {
-        self.inventories[side]
-            .graph
+        let graph = &self.inventories[side].graph;
+        graph
             .listed_hosts()
+            .chain(graph.implicit_localhost)
             .filter(move |&host| self.is_in_question(side, host))
     }
 

@@ -1,5 +1,7 @@
 //! Compares the variables that the plays of two playbooks see.
 
+use std::rc::Rc;
+
 use smol_str::SmolStr;
 
 use super::causes::Tracer;
@@ -12,17 +14,39 @@ use super::inner::{inner_edits, inner_secrets};
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use crate::diagnostics::Result;
 use crate::ids::{HostId, IdVec};
-use crate::inventory::{Inventory, Scopes};
+use crate::inventory::{Inventory, LOCALHOST_NAMES, Scopes};
 use crate::limits::Budget;
 use crate::playbook::{PreparedPlay, Scope, Session};
 
+/// The hosts and groups of both sides. If a play on either runs on localhost, both have one.
+pub fn inventories_of_plays(
+    sessions: &[Session; 2],
+    plays: &[Vec<PreparedPlay>; 2],
+) -> Result<[Rc<Inventory>; 2]> {
+    // Ansible calls it by the name that is used first.
+    let names = plays.each_ref().map(|plays| {
+        let mut hosts = plays
+            .iter()
+            .filter_map(|play| play.hosts.at_most())
+            .flatten();
+        hosts.find(|name| LOCALHOST_NAMES.contains(&name.as_str()))
+    });
+    on_both(|side| {
+        let inventories = &sessions[side].inventories;
+        match names[side].or(names[1 - side]) {
+            Some(name) => inventories.bare_with_localhost(name),
+            None => Ok(inventories.bare.clone()),
+        }
+    })
+}
+
 pub fn compare_playbooks(
     sessions: &[Session; 2],
+    plays: &[Vec<PreparedPlay>; 2],
     tracer: &mut Tracer,
     collector: &mut Collector,
 ) -> Result<()> {
-    let plays = on_both(|side| PreparedPlay::all(&sessions[side]))?;
-    for pair in pair_plays(&plays, collector.budget)? {
+    for pair in pair_plays(plays, collector.budget)? {
         let name = pair[AFTER].or(pair[BEFORE]).map_or("", |play| &play.name);
         let hosts = [BEFORE, AFTER]
             .map(|side| pair[side].map(|play| hosts_of(play, collector.pairing.inventories[side])));
@@ -49,6 +73,11 @@ pub fn compare_playbooks(
             )?;
         }
     }
+    on_both(|side| {
+        sessions[side]
+            .files
+            .refuse_what_broke(&sessions[1 - side].files)
+    })?;
     Ok(())
 }
 
@@ -82,7 +111,7 @@ fn hosts_of(play: &PreparedPlay, inventory: &Inventory) -> Vec<HostId> {
     match play.hosts.at_most() {
         Some(names) => names
             .iter()
-            .filter_map(|name| inventory.graph.host_names.find(name))
+            .filter_map(|name| inventory.graph.find_host(name))
             .collect(),
         None => inventory.graph.listed_hosts().collect(),
     }
@@ -96,11 +125,16 @@ fn compare_play(
     collector: &mut Collector,
 ) -> Result<()> {
     let (pairing, budget) = (collector.pairing, collector.budget);
-    // These have the same hosts under the same ids as the inventories without vars files.
+    tracer.begin_play();
+    // These have the same hosts under the same ids as those of the pairing.
     let inventories = on_both(|side| {
+        let graph = &pairing.inventories[side].graph;
+        let localhost = graph
+            .implicit_localhost
+            .map_or(LOCALHOST_NAMES[0], |host| &graph.host_names[host]);
         sessions[side]
             .inventories
-            .with_vars(&plays[side].read.directory)
+            .with_vars_for(&plays[side].read.directory, Some(localhost))
     })?;
     sessions[AFTER]
         .files

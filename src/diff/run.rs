@@ -6,13 +6,13 @@ use super::collector::Collector;
 use super::groups::compare_groups;
 use super::inventories::compare_inventories;
 use super::pairing::{AFTER, BEFORE, Pairing, on_both};
-use super::plays::compare_playbooks;
+use super::plays::{compare_playbooks, inventories_of_plays};
 use super::spec::{DiffSpec, Most};
 use crate::diagnostics::{Code, Error, Result};
 use crate::inventory::Inventory;
 use crate::limits::Budget;
-use crate::playbook::{PlaybookSpec, Session};
-use crate::project::{Project, VarsOf};
+use crate::playbook::{PlaybookSpec, PreparedPlay, Session};
+use crate::project::Project;
 
 impl Diff {
     /// `projects` are the one before the change and the one after it. An error in either says which.
@@ -25,16 +25,12 @@ impl Diff {
             extra_vars: spec.extra_vars.clone(),
             ..PlaybookSpec::new(path)
         };
-        let sessions = on_both(|side| {
-            let mut session = Session::new(projects[side], &playbook, VarsOf::AllHosts, budget)?;
-            session.files.refuses_broken_files = true;
-            Ok(session)
-        })?;
-        let inventories = sessions
-            .each_ref()
-            .map(|session| &*session.inventories.bare);
+        let sessions = on_both(|side| Session::for_diff(projects[side], &playbook, budget))?;
+        let plays = on_both(|side| PreparedPlay::all(&sessions[side]))?;
+        let inventories = inventories_of_plays(&sessions, &plays)?;
+        let inventories = inventories.each_ref().map(|inventory| &**inventory);
         compare(inventories, spec, budget, |tracer, collector| {
-            compare_playbooks(&sessions, tracer, collector)?;
+            compare_playbooks(&sessions, &plays, tracer, collector)?;
             collector
                 .diff
                 .warnings
@@ -43,8 +39,7 @@ impl Diff {
         })
     }
 
-    /// The same for inventories that are loaded already. The `playbook` of `spec` does not count.
-    pub fn of_inventories(
+    fn of_inventories(
         inventories: [&Inventory; 2],
         spec: &DiffSpec,
         budget: &Budget,
@@ -80,12 +75,12 @@ fn compare(
     } = collector;
     for host in pairing
         .hosts(BEFORE)
-        .filter(|&host| pairing.twin(BEFORE, host).is_none())
+        .filter(|&host| pairing.is_listed_only_on(BEFORE, host))
     {
         pairing.push_name(&mut diff.removed, BEFORE, host, budget)?;
     }
     for host in pairing.hosts(AFTER) {
-        let is_new = pairing.twin(AFTER, host).is_none();
+        let is_new = pairing.is_listed_only_on(AFTER, host);
         if is_new {
             pairing.push_name(&mut diff.added, AFTER, host, budget)?;
         }

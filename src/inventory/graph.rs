@@ -25,6 +25,8 @@ pub struct Graph {
     pub sensitive_names: HashSet<Target>,
     /// Whether the last source is the plugin `declared_order`, so that Ansible leaves no order to chance.
     pub has_declared_order: bool,
+    /// The localhost that Ansible makes up, if it has been added. It is in no group.
+    pub implicit_localhost: Option<HostId>,
     /// The groups that hold each host directly, end to end.
     pub(super) memberships: Vec<GroupId>,
     pub(super) membership_spans: IdVec<HostId, Span>,
@@ -79,6 +81,14 @@ impl Graph {
             .into_iter()
             .filter_map(|name| self.host_names.find(name))
             .min()
+    }
+
+    /// The host of exactly this name, where the names of localhost stand for each other.
+    pub fn find_host(&self, name: &str) -> Option<HostId> {
+        match self.host_names.find(name) {
+            None if LOCALHOST_NAMES.contains(&name) => self.localhost(),
+            host => host,
+        }
     }
 
     pub fn host_targets(&self) -> impl Iterator<Item = Target> + Clone + use<> {

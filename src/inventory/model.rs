@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use super::explanation::Variable;
-use super::graph::{Graph, LOCALHOST_NAMES, Span};
+use super::graph::{Graph, Span};
 use super::locked::Locked;
 use super::pattern::Pattern;
 use super::play::{Play, PlaySpec, Purpose};
@@ -57,26 +57,17 @@ impl Inventory {
     /// The host of exactly this name, where the names of localhost stand for each other. The error suggests a near one.
     pub fn host(&self, name: &str) -> Result<HostId> {
         let graph = &self.graph;
-        let localhost = || {
-            graph
-                .localhost()
-                .filter(|_| LOCALHOST_NAMES.contains(&name))
-        };
-        graph
-            .host_names
-            .find(name)
-            .or_else(localhost)
-            .ok_or_else(|| {
-                let hint = match graph.group_names.find(name) {
-                    Some(_) => Some("that is a group; name one of its hosts".to_owned()),
-                    None => did_you_mean(name, graph.public_names(graph.host_targets())),
-                };
-                Error::new(
-                    Code::ValueNotFound,
-                    format!("the inventory has no host '{name}'"),
-                )
-                .or_hint(hint)
-            })
+        graph.find_host(name).ok_or_else(|| {
+            let hint = match graph.group_names.find(name) {
+                Some(_) => Some("that is a group; name one of its hosts".to_owned()),
+                None => did_you_mean(name, graph.public_names(graph.host_targets())),
+            };
+            Error::new(
+                Code::ValueNotFound,
+                format!("the inventory has no host '{name}'"),
+            )
+            .or_hint(hint)
+        })
     }
 
     /// The group of exactly this name.
@@ -191,6 +182,7 @@ impl Inventory {
         };
         let origin = self.variables.add_provenance(provenance, budget)?;
         let host = self.graph.host_names.intern(name, budget)?;
+        self.graph.implicit_localhost = Some(host);
         self.graph.host_origins.push(origin, budget)?;
         self.graph.membership_spans.push(Span::default(), budget)?;
         for (key, text) in [

@@ -257,9 +257,8 @@ impl World for Scopes<'_> {
     }
 
     fn host(&self, name: &str) -> Result<Option<Option<HostId>>> {
-        let graph = &self.inventory.graph;
-        Ok(match graph.host_names.find(name) {
-            None if LOCALHOST_NAMES.contains(&name) => Some(graph.localhost()),
+        Ok(match self.inventory.graph.find_host(name) {
+            None if LOCALHOST_NAMES.contains(&name) => Some(None),
             host => host.map(Some),
         })
     }

@@ -1,8 +1,9 @@
 //! Records what a task may do to variables and groups when it runs.
 
 use super::definition::Layer;
-use super::files::text_of;
+use super::files::{Naming, text_of};
 use super::includes::{group_vars_files, names_in};
+use super::inner::IncludedFile;
 use super::moment::Moment;
 use super::name_pattern::NamePattern;
 use super::read_play::ReadPlay;
@@ -59,33 +60,35 @@ impl Effects<'_, '_> {
     }
 
     pub fn include_vars(&mut self, task: &Task) -> Result<()> {
-        if let Some(name) = task.text(&["name"]) {
-            return self.add_fact(
-                Layer::IncludeVars,
-                task.line,
-                vec![NamePattern::of_template(&name)],
-            );
-        }
-        let files = &self.session.files;
+        let Session { files, budget, .. } = self.session;
+        let under = task.text(&["name"]);
         let search = self.context.search_for_vars(files, &self.play.directory);
         let mut paths = Vec::new();
-        for written in task.spellings(
-            &task
-                .file()
-                .or_else(|| task.text(&["dir"]))
-                .unwrap_or_default(),
-        ) {
-            paths.extend(search.candidates(&written)?);
+        let file_or_directory = task.file().or_else(|| task.text(&["dir"]));
+        for written in task.spellings(&file_or_directory.unwrap_or_default()) {
+            let candidates = search.candidates(&written)?;
+            let naming = match task.file() {
+                Some(_) => Naming::of(&written),
+                None => Naming::Candidate,
+            };
+            if files.is_for_diff() {
+                for path in &candidates {
+                    budget.keep(path.as_os_str().len() + under.as_ref().map_or(0, String::len))?;
+                    let file = IncludedFile {
+                        path: path.clone(),
+                        naming,
+                        under: under.clone(),
+                    };
+                    budget.push(&mut self.play.inner.files, file)?;
+                }
+            }
+            paths.extend(candidates);
         }
-        let names = if paths.is_empty() {
-            vec![NamePattern::ANY]
-        } else {
-            names_in(&paths, files)?
+        let names = match &under {
+            Some(name) => vec![NamePattern::of_template(name)],
+            None if paths.is_empty() => vec![NamePattern::ANY],
+            None => names_in(&paths, files)?,
         };
-        for path in paths {
-            self.session.budget.keep(path.as_os_str().len())?;
-            self.session.budget.push(&mut self.play.inner.files, path)?;
-        }
         self.add_fact(Layer::IncludeVars, task.line, names)
     }
 

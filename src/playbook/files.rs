@@ -1,6 +1,7 @@
 //! The files of a playbook, each read once, and the warnings about them.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -10,10 +11,11 @@ use smol_str::SmolStr;
 
 use super::definition::Definition;
 use super::var_set::VarSet;
-use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings};
+use crate::diagnostics::{Code, Error, Place, Result, Warning, WarningCode, Warnings};
 use crate::formats::{Level, check_variable_depth};
 use crate::limits::{Budget, MAX_DEPTH};
 use crate::project::{FileKind, Parsed, PlayFiles, Project};
+use crate::template::is_template;
 use crate::value::{Entry, Value};
 
 /// The endings that Ansible tries for a file of a role.
@@ -25,11 +27,33 @@ pub struct Files<'p> {
     warnings: RefCell<Warnings>,
     /// A role or a file that many plays use draws each warning once.
     reported: RefCell<HashSet<String>>,
+    /// For each flood of warnings, by the last that it lists: how many more of it have been counted.
+    unlisted: RefCell<HashMap<String, usize>>,
     /// Doubtful values matter only where variables are asked for.
     reports_values: bool,
     /// In a diff, the variables of a file with a syntax error must not seem to have been removed.
-    pub refuses_broken_files: bool,
+    is_for_diff: bool,
+    /// The files that an include may or may not name, and that have such an error.
+    broken_candidates: RefCell<BTreeMap<PathBuf, Error>>,
     budget: &'p Budget,
+}
+
+/// How a task names a file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Naming {
+    Certain,
+    /// By a template or by its directory, so that it may never be read.
+    Candidate,
+}
+
+impl Naming {
+    pub fn of(written: &str) -> Self {
+        if is_template(written) {
+            Self::Candidate
+        } else {
+            Self::Certain
+        }
+    }
 }
 
 /// What was read, or else why it could not be. Only a limit ends the job.
@@ -43,9 +67,22 @@ impl<'p> Files<'p> {
             warnings: RefCell::default(),
             reported: RefCell::default(),
             reports_values,
-            refuses_broken_files: false,
+            is_for_diff: false,
+            broken_candidates: RefCell::default(),
+            unlisted: RefCell::default(),
             budget,
         })
+    }
+
+    pub fn for_diff(project: &'p Project<'p>, budget: &'p Budget) -> Result<Self> {
+        Ok(Self {
+            is_for_diff: true,
+            ..Self::new(project, false, budget)?
+        })
+    }
+
+    pub fn is_for_diff(&self) -> bool {
+        self.is_for_diff
     }
 
     /// A playbook, or a file of tasks or of a role's metadata.
@@ -86,7 +123,9 @@ impl<'p> Files<'p> {
         for mapping in items(&parsed.value) {
             let Some(entries) = mapping.as_map() else {
                 let cause = format!("a vars file must be a mapping, not {}", mapping.kind());
-                return Ok(Err(Error::new(Code::InvalidSource, cause).in_file(&name)));
+                return Ok(Err(
+                    Error::new(Code::InvalidSource, cause).at(Place::line(&name, 1))
+                ));
             };
             sets.push(self.set_of(entries, &like)?);
         }
@@ -177,12 +216,39 @@ impl<'p> Files<'p> {
         Ok(())
     }
 
+    fn must_refuse(&self, error: &Error) -> bool {
+        self.is_for_diff && error.code() == Code::InvalidSource && error.line().is_some()
+    }
+
+    /// For a file that an include may read, and that could not be read.
+    pub fn pass_over(&self, path: &Path, naming: Naming, error: Error) -> Result<()> {
+        if !self.must_refuse(&error) {
+            return Ok(());
+        }
+        if naming == Naming::Certain {
+            return Err(error);
+        }
+        self.broken_candidates
+            .borrow_mut()
+            .insert(path.to_owned(), error);
+        Ok(())
+    }
+
+    /// A broken candidate may not be meant for its include at all, unless the other side of the diff could read it.
+    pub fn refuse_what_broke(&self, other_side: &Files) -> Result<()> {
+        for (path, error) in self.broken_candidates.borrow().iter() {
+            if other_side.parsed.borrow().contains_key(path)
+                && !other_side.broken_candidates.borrow().contains_key(path)
+            {
+                return Err(error.clone());
+            }
+        }
+        Ok(())
+    }
+
     /// `loss` says what the answer lacks because of it.
     pub fn warn_of_unread(&self, error: &Error, loss: &str) -> Result<()> {
-        if self.refuses_broken_files
-            && error.code() == Code::InvalidSource
-            && error.line().is_some()
-        {
+        if self.must_refuse(error) {
             return Err(error.clone());
         }
         self.warn(
@@ -205,12 +271,32 @@ impl<'p> Files<'p> {
     }
 
     pub fn absorb(&self, warnings: &Warnings) -> Result<()> {
-        for warning in warnings.to_list() {
+        self.absorb_at(warnings, None)
+    }
+
+    /// `place` stands in place of their own.
+    pub fn absorb_at(&self, warnings: &Warnings, place: Option<Place>) -> Result<()> {
+        for warning in warnings.listed() {
             self.warn(
                 warning.code,
-                warning.place(),
+                place.unwrap_or(warning.place()),
                 format_args!("{}", warning.msg),
             )?;
+        }
+        // The inventory of each playbook directory brings the same flood again, and may add to it.
+        for (code, count) in warnings.unlisted() {
+            let last = warnings
+                .listed()
+                .iter()
+                .rfind(|warning| warning.code == code);
+            let mut unlisted = self.unlisted.borrow_mut();
+            let counted = unlisted
+                .entry(last.map(Warning::to_string).unwrap_or_default())
+                .or_default();
+            self.warnings
+                .borrow_mut()
+                .add_unlisted(code, count.saturating_sub(*counted));
+            *counted = count.max(*counted);
         }
         Ok(())
     }

@@ -143,12 +143,9 @@ impl Finder<'_, '_> {
             Ok(play) => play,
             Err(error) => return Ok(Err(refusal(error))),
         };
-        for warning in play.warnings.to_list().iter().filter(|_| !is_sensitive) {
-            session.files.warn(
-                warning.code,
-                self.viewpoint.play.place(self.keyword),
-                format_args!("{}", warning.msg),
-            )?;
+        if !is_sensitive {
+            let place = self.viewpoint.play.place(self.keyword);
+            session.files.absorb_at(&play.warnings, Some(place))?;
         }
         found.hosts = Some(self.names(play.hosts.iter().map(|host| host.name))?);
         let batch_sizes: Vec<_> = play.batches().map(<[_]>::len).collect();

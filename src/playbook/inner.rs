@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use foldhash::HashSet;
-use smol_str::SmolStr;
+use smol_str::{SmolStr, format_smolstr};
 
 use super::definition::{Definition, Layer};
+use super::files::Naming;
 use super::session::Session;
 use super::var_set::VarSet;
 use crate::diagnostics::Result;
@@ -17,32 +18,73 @@ pub type NamedDefinition = (SmolStr, Rc<Definition>);
 pub struct InnerVariables {
     pub(super) sets: Vec<Rc<VarSet>>,
     /// Each that an `include_vars` may read.
-    pub(super) files: Vec<PathBuf>,
+    pub(super) files: Vec<IncludedFile>,
     /// What could not be read of the included roles.
     pub(super) unread: Vec<String>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct IncludedFile {
+    pub path: PathBuf,
+    pub naming: Naming,
+    /// The `name` of the task: the variable that holds those of the file.
+    pub under: Option<String>,
 }
 
 impl InnerVariables {
     /// All their definitions, and the names of what could not be read.
     pub fn read(&self, session: &Session) -> Result<(Vec<NamedDefinition>, Vec<String>)> {
-        let Session { files, budget, .. } = session;
-        let (mut sets, mut unread) = (self.sets.clone(), self.unread.clone());
-        let mut seen_files = HashSet::default();
-        for path in self.files.iter().filter(|&path| seen_files.insert(path)) {
-            match files.read_variables(path, &Definition::at(Layer::IncludeVars, "", Some(1)))? {
-                Ok(read) => sets.extend(read),
-                Err(_) => unread.push(files.tree.name(path)),
-            }
-        }
-        let mut definitions = Vec::new();
+        let files = &session.files;
+        let (mut definitions, mut unread) = (Vec::new(), self.unread.clone());
         let mut seen_sets = HashSet::default();
-        for set in sets.iter().filter(|set| seen_sets.insert(Rc::as_ptr(set))) {
-            for (name, slot) in set.iter() {
-                if let Some(definition) = slot.definitions.last() {
-                    budget.push(&mut definitions, (name.into(), definition.clone()))?;
+        for set in self
+            .sets
+            .iter()
+            .filter(|set| seen_sets.insert(Rc::as_ptr(set)))
+        {
+            add_definitions(set, None, session, &mut definitions)?;
+        }
+        let like = Definition::at(Layer::IncludeVars, "", Some(1));
+        let mut seen_files = HashSet::default();
+        for file in self.files.iter().filter(|&file| seen_files.insert(file)) {
+            match files.read_variables(&file.path, &like)? {
+                Ok(sets) => {
+                    for set in sets {
+                        add_definitions(&set, file.under.as_deref(), session, &mut definitions)?;
+                    }
+                }
+                Err(error) => {
+                    files.pass_over(&file.path, file.naming, error)?;
+                    unread.push(files.tree.name(&file.path));
                 }
             }
         }
         Ok((definitions, unread))
     }
+}
+
+/// Adds those that make up the values of `set`: each winner, and the mappings that are merged into it.
+fn add_definitions(
+    set: &VarSet,
+    under: Option<&str>,
+    session: &Session,
+    definitions: &mut Vec<NamedDefinition>,
+) -> Result<()> {
+    let merges =
+        |definition: &&Rc<Definition>| session.combiner.behaviour.merges(definition.value.as_ref());
+    for (name, slot) in set.iter() {
+        let name = match under {
+            Some(outer) => format_smolstr!("{outer}.{name}"),
+            None => name.into(),
+        };
+        session.budget.keep(name.len())?;
+        let merged = slot.definitions.iter().rev().take_while(merges).count();
+        let first = slot.definitions.len().saturating_sub(merged.max(1));
+        for definition in &slot.definitions[first..] {
+            session
+                .budget
+                .push(definitions, (name.clone(), definition.clone()))?;
+        }
+    }
+    Ok(())
 }

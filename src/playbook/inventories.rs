@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use smol_str::SmolStr;
 
 use crate::diagnostics::Result;
 use crate::inventory::Inventory;
@@ -26,6 +27,9 @@ pub fn with_enough_vars<T>(attempt: impl Fn(VarsOf) -> Result<(T, bool)>) -> Res
     }
 }
 
+/// A playbook directory, and the host whose vars files must be read.
+type Wanted = (PathBuf, Option<SmolStr>);
+
 pub struct Inventories<'p> {
     /// With no vars file, and no made-up localhost.
     pub bare: Rc<Inventory>,
@@ -33,7 +37,7 @@ pub struct Inventories<'p> {
     pub project: &'p Project<'p>,
     host: Option<&'p str>,
     vars_of: VarsOf,
-    by_directory: RefCell<HashMap<PathBuf, Rc<Inventory>>>,
+    by_directory: RefCell<HashMap<Wanted, Rc<Inventory>>>,
     budget: &'p Budget,
 }
 
@@ -63,18 +67,34 @@ impl<'p> Inventories<'p> {
         }
     }
 
+    /// With no vars file, and with a localhost. One that has to be made up is called `name`.
+    pub fn bare_with_localhost(&self, name: &str) -> Result<Rc<Inventory>> {
+        if self.bare.graph.localhost().is_some() {
+            return Ok(self.bare.clone());
+        }
+        let mut inventory = self.project.load_for_plays(self.budget)?;
+        inventory.add_implicit_localhost(name, self.budget)?;
+        Ok(Rc::new(inventory))
+    }
+
     pub fn with_vars(&self, directory: &Path) -> Result<Rc<Inventory>> {
-        if let Some(inventory) = self.by_directory.borrow().get(directory) {
+        self.with_vars_for(directory, self.host)
+    }
+
+    /// `host` stands in place of the one that was asked about.
+    pub fn with_vars_for(&self, directory: &Path, host: Option<&str>) -> Result<Rc<Inventory>> {
+        let wanted = (directory.to_owned(), host.map(SmolStr::new));
+        if let Some(inventory) = self.by_directory.borrow().get(&wanted) {
             return Ok(inventory.clone());
         }
         let inventory =
             Rc::new(
                 self.project
-                    .load_for_play(directory, self.host, self.vars_of, self.budget)?,
+                    .load_for_play(directory, host, self.vars_of, self.budget)?,
             );
         self.by_directory
             .borrow_mut()
-            .insert(directory.to_owned(), inventory.clone());
+            .insert(wanted, inventory.clone());
         Ok(inventory)
     }
 }

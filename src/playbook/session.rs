@@ -10,6 +10,7 @@ use super::role::RoleCache;
 use super::spec::PlaybookSpec;
 use super::var_set::{Combiner, VarSet};
 use crate::diagnostics::{Code, Error, Result};
+use crate::inventory::LOCALHOST_NAMES;
 use crate::limits::Budget;
 use crate::project::{Project, VarsOf};
 
@@ -31,10 +32,38 @@ impl<'p> Session<'p> {
         budget: &'p Budget,
     ) -> Result<Self> {
         let files = Files::new(project, spec.host.is_some(), budget)?;
+        Self::open(project, spec, files, spec.host.as_deref(), vars_of, budget)
+    }
+
+    /// For one side of a diff, which is about every host, the implicit localhost too.
+    pub fn for_diff(
+        project: &'p Project<'p>,
+        spec: &'p PlaybookSpec,
+        budget: &'p Budget,
+    ) -> Result<Self> {
+        let files = Files::for_diff(project, budget)?;
+        Self::open(
+            project,
+            spec,
+            files,
+            Some(LOCALHOST_NAMES[0]),
+            VarsOf::AllHosts,
+            budget,
+        )
+    }
+
+    fn open(
+        project: &'p Project<'p>,
+        spec: &'p PlaybookSpec,
+        files: Files<'p>,
+        host: Option<&'p str>,
+        vars_of: VarsOf,
+        budget: &'p Budget,
+    ) -> Result<Self> {
         if spec.role.is_some() {
             files.tree.settings.check_roles_use_playbook_vars()?;
         }
-        let inventories = Inventories::new(project, spec.host.as_deref(), vars_of, budget)?;
+        let inventories = Inventories::new(project, host, vars_of, budget)?;
         if inventories.bare.graph.rules.depends_on_extra_vars && !spec.extra_vars.is_empty() {
             let cause = "a constructed source has use_extra_vars, and hostorder gives it none";
             return Err(Error::new(Code::InvalidSource, cause)

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::definition::Layer;
 use super::earlier::Earlier;
 use super::effects::Effects;
-use super::files::{items, text_of};
+use super::files::{Naming, items, text_of};
 use super::moment::{Moment, Section};
 use super::read_play::ReadPlay;
 use super::role::{Role, Surroundings};
@@ -143,13 +143,13 @@ impl<'r, 'p> TaskReader<'r, 'p> {
             if let Some(path) =
                 entry_point(&self.session.files, &role.path.join(directory), from, false)?
             {
-                self.read_file(&path, &context)?;
+                self.read_file(&path, Naming::Certain, &context)?;
             }
         }
         Ok(())
     }
 
-    fn read_file(&mut self, path: &Path, outer: &TaskContext) -> Result<()> {
+    fn read_file(&mut self, path: &Path, naming: Naming, outer: &TaskContext) -> Result<()> {
         let files = &self.session.files;
         if outer.is_dynamic() && !self.included.insert((outer.section, path.to_owned())) {
             return Ok(());
@@ -164,8 +164,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
         context.task_files.push(path.to_owned());
         match files.read(path)? {
             Ok(parsed) => self.read_tasks(&parsed.value, &context),
-            // It is only a candidate, and may not be meant as tasks at all.
-            Err(_) if context.is_dynamic() => Ok(()),
+            Err(error) if context.is_dynamic() => files.pass_over(path, naming, error),
             Err(error) => files.warn_of_unread(
                 &error,
                 "any role that it imports or variable that it sets is missing from the answer",
@@ -223,7 +222,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
                 .search_for_tasks(files, &self.play.directory)
                 .find(&name)?
             {
-                Some(path) => return self.read_file(&path, context),
+                Some(path) => return self.read_file(&path, Naming::Certain, context),
                 None => "is not in the project".to_owned(),
             },
             Err(reason) => reason,
@@ -242,11 +241,18 @@ impl<'r, 'p> TaskReader<'r, 'p> {
         let search = context.search_for_tasks(&self.session.files, &self.play.directory);
         let mut paths = Vec::new();
         for written in task.spellings(&task.file().unwrap_or_default()) {
-            paths.extend(search.candidates(&written)?);
+            let naming = Naming::of(&written);
+            paths.extend(
+                search
+                    .candidates(&written)?
+                    .into_iter()
+                    .map(|path| (path, naming)),
+            );
         }
-        paths
-            .iter()
-            .try_for_each(|path| self.read_file(path, context))
+        for (path, naming) in paths {
+            self.read_file(&path, naming, context)?;
+        }
+        Ok(())
     }
 
     fn bring_role(&mut self, task: &Task, context: &TaskContext) -> Result<()> {
@@ -341,11 +347,14 @@ impl<'r, 'p> TaskReader<'r, 'p> {
     }
 
     fn keep_inner<'s>(&mut self, sets: impl IntoIterator<Item = &'s Rc<VarSet>>) -> Result<()> {
-        sets.into_iter().try_for_each(|set| {
-            self.session
-                .budget
-                .push(&mut self.play.inner.sets, set.clone())
-        })
+        if self.session.files.is_for_diff() {
+            for set in sets {
+                self.session
+                    .budget
+                    .push(&mut self.play.inner.sets, set.clone())?;
+            }
+        }
+        Ok(())
     }
 
     fn dynamic(&self, task: &Task, context: &TaskContext) -> Result<TaskContext> {

@@ -2,6 +2,7 @@
 
 mod command_line;
 mod diff;
+mod diff_plays;
 mod drop_ins;
 mod fairness;
 mod leaks;
