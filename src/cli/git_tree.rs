@@ -6,8 +6,9 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Components, Path, PathBuf};
 
 use super::git::{Objects, Repository, TreeEntry};
 use crate::diagnostics::{Code, Error, Result};
@@ -111,7 +112,7 @@ impl<'r> GitTree<'r> {
     /// `path` is absolute. At a symlink, the inner error is the path to go on with.
     fn find_or_follow(&self, path: &Path) -> Result<Result<Found<'_>, PathBuf>> {
         let Ok(inside) = path.strip_prefix(&self.repository.top) else {
-            return Ok(Ok(Found::OnDisk(path.to_owned())));
+            return Ok(self.find_on_disk(PathBuf::new(), path.components()));
         };
         let mut parts = inside.components();
         let (mut reached, mut directories) = (self.repository.top.clone(), vec![0]);
@@ -148,7 +149,10 @@ impl<'r> GitTree<'r> {
                     self.check_submodule(&reached.join(name), commit)?;
                     Found::OnDisk(whole(reached.join(name)))
                 }
-                Some(Node::Ignored) => Found::OnDisk(whole(reached.join(name))),
+                Some(Node::Ignored) => {
+                    let rest: PathBuf = whole(name.into());
+                    return Ok(self.find_on_disk(reached, rest.components()));
+                }
                 Some(Node::File { .. }) | None => Found::Missing,
             };
             return Ok(Ok(found));
@@ -158,6 +162,33 @@ impl<'r> GitTree<'r> {
             .last()
             .map(|&directory| Found::Directory(directory))
             .ok_or_else(|| reached.join(parts.as_path())))
+    }
+
+    /// Goes from `reached` along `rest`, outside the revision. A symlink or a `..` there may lead back into the
+    /// repository, where the disk has the work tree instead, so the error is the path to go on with.
+    fn find_on_disk(
+        &self,
+        mut reached: PathBuf,
+        mut rest: Components,
+    ) -> Result<Found<'_>, PathBuf> {
+        let whole = reached.join(rest.as_path());
+        while let Some(part) = rest.next() {
+            match part {
+                Component::ParentDir => _ = reached.pop(),
+                _ => reached.push(part),
+            }
+            // The target of a link in /dev/fd need not be a path.
+            if let Ok(target) = fs::read_link(&reached)
+                && fs::canonicalize(&reached).is_ok()
+            {
+                reached.pop();
+                return Err(reached.join(target).components().chain(rest).collect());
+            }
+            if reached == self.repository.top {
+                return Err(reached.components().chain(rest).collect());
+            }
+        }
+        Ok(Found::OnDisk(whole))
     }
 
     /// The checkout of a submodule stands for a revision only if that has the same commit of it.

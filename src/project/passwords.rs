@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::config::{Config, Setting};
+use super::root::Root;
 use super::source::Source;
 use super::tree::FileKind;
 use crate::diagnostics::{Code, Error, Result};
@@ -100,19 +101,21 @@ pub struct PasswordFile<'a> {
 impl<'a> VaultSettings<'a> {
     pub fn read(config: &Config<'_, 'a>, budget: &Budget) -> Result<Self> {
         const BYTES_PER_FILE: usize = 4096;
+        // A password is no part of a change, and may lie in only one of the directories that are compared.
+        let root = config.root.standing_for_itself();
         let mut files = Vec::new();
         if let Some(setting) = config.get("ANSIBLE_VAULT_IDENTITY_LIST", "vault_identity_list") {
             // Unlike other paths, these start at the current directory even in a file.
             let setting = setting.starting_at_root();
             for vault_id in setting.list() {
                 budget.keep(BYTES_PER_FILE + vault_id.len())?;
-                files.push(PasswordFile::of_vault_id(vault_id, &setting, config));
+                files.push(PasswordFile::of_vault_id(vault_id, &setting, &root));
             }
         }
         if let Some(setting) = config.get("ANSIBLE_VAULT_PASSWORD_FILE", "vault_password_file") {
             files.push(
                 setting
-                    .path(config.root)
+                    .path(&root)
                     .map(|source| PasswordFile { id: None, source }),
             );
         }
@@ -129,11 +132,11 @@ impl<'a> VaultSettings<'a> {
 }
 
 impl<'a> PasswordFile<'a> {
-    fn of_vault_id(vault_id: &str, setting: &Setting, config: &Config<'_, 'a>) -> Result<Self> {
+    fn of_vault_id(vault_id: &str, setting: &Setting, root: &Root<'a>) -> Result<Self> {
         let (id, path) = Password::split_vault_id(vault_id)?;
         Ok(Self {
             id: id.map(str::to_owned),
-            source: setting.resolve(path, config.root)?,
+            source: setting.resolve(path, root)?,
         })
     }
 }

@@ -15,6 +15,8 @@ pub struct Root<'a> {
     /// Without one, no setting may lead outside `path`.
     pub(super) environment: Option<Environment>,
     pub(super) is_earlier_version: bool,
+    /// An absolute path into one of these leads to the same place below `path`.
+    stands_for: Vec<PathBuf>,
 }
 
 /// What a process has besides its files.
@@ -40,6 +42,7 @@ impl<'a> Root<'a> {
             name: name.to_owned(),
             environment: None,
             is_earlier_version: false,
+            stands_for: Vec::new(),
         }
     }
 
@@ -56,6 +59,29 @@ impl<'a> Root<'a> {
         Self {
             path: path.to_owned(),
             ..self
+        }
+    }
+
+    /// The same, as one of several copies of a project. `directories` are the absolute paths of them all.
+    ///
+    /// Every copy takes the first for the current directory, so that `playbook_dir` is the same in each. A path into
+    /// any of them leads into this copy.
+    pub fn standing_for(mut self, directories: &[PathBuf]) -> Self {
+        if let (Some(environment), Some(current)) = (&mut self.environment, directories.first()) {
+            environment.directory = current.to_string_lossy().into_owned();
+            if let Some(variable) = environment.variables.get_mut("PWD") {
+                variable.clone_from(&environment.directory);
+            }
+        }
+        self.stands_for = directories.to_vec();
+        self
+    }
+
+    /// The same, where an absolute path leads where it says.
+    pub(super) fn standing_for_itself(&self) -> Self {
+        Self {
+            stands_for: Vec::new(),
+            ..self.clone()
         }
     }
 
@@ -120,6 +146,14 @@ impl<'a> Root<'a> {
 
     /// `path` is absolute, or relative to this root.
     pub(crate) fn at(&self, path: &Path) -> Source<'a> {
+        // One copy may lie inside another, so the longest directory counts.
+        let insides = self
+            .stands_for
+            .iter()
+            .filter_map(|directory| path.strip_prefix(directory).ok());
+        let path = insides
+            .min_by_key(|inside| inside.as_os_str().len())
+            .unwrap_or(path);
         let name = Path::new(&self.name).join(path);
         Source::in_tree(self.tree, &self.path.join(path)).named(&name.to_string_lossy())
     }

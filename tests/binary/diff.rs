@@ -226,3 +226,52 @@ fn groups_that_gain_the_same_hosts_share_a_line() {
         "{report}"
     );
 }
+
+#[test]
+fn a_path_that_leads_into_the_repository_is_read_from_the_revision() {
+    let folder = Folder::with(&[
+        ("real/inv/hosts", "web1\nweb2"),
+        ("real/.gitignore", "current"),
+    ]);
+    folder.output(&format!(
+        "ln -s real link && cd real && ln -s inv current && git init -q && {COMMIT}"
+    ));
+    folder.write("real/inv/hosts", b"web1");
+    for path in ["$PWD/inv/hosts", "../link/inv/hosts", "current/hosts"] {
+        let reply = folder.json(&format!("cd link && hostorder diff -i {path} --json"));
+        assert_eq!(reply["hosts"]["removed"], json!(["web2"]), "{path}");
+    }
+}
+
+#[test]
+fn an_absolute_path_into_either_directory_leads_to_each_side() {
+    let config = "[defaults]\ninventory = {{CWD}}/hosts";
+    let site = "- {hosts: web1, vars: {here: '{{ playbook_dir }}'}, vars_files: ['{{ playbook_dir }}/v.yml']}";
+    let folder = Folder::with(&[
+        ("a/ansible.cfg", config),
+        ("a/site.yml", site),
+        ("a/hosts", "web1\nweb2"),
+        ("a/v.yml", "port: 80"),
+        ("b/ansible.cfg", config),
+        ("b/site.yml", site),
+        ("b/hosts", "web1"),
+        ("b/v.yml", "port: 81"),
+    ]);
+    folder.output("ln -s b link");
+    for command in [
+        "hostorder diff --before a --after b",
+        "cd b && hostorder diff --before ../a --after .",
+        "cd a && hostorder diff --before . --after ../b -i $PWD/hosts",
+        "cd link && hostorder diff --before ../a --after . -i $PWD/hosts",
+    ] {
+        let reply = folder.json(&format!("{command} --playbook site.yml --json"));
+        assert_eq!(reply["hosts"]["removed"], json!(["web2"]), "{command}");
+        let [change] = &reply["vars"].as_array().unwrap()[..] else {
+            panic!("{command}: {reply}")
+        };
+        assert_eq!(
+            [&change["before"]["value"], &change["after"]["value"]],
+            [80, 81]
+        );
+    }
+}

@@ -3,6 +3,7 @@
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{env, fs};
 
 use clap::{Args, ValueEnum, ValueHint};
 
@@ -23,7 +24,7 @@ use crate::diagnostics::{Code, Error, Result};
 use crate::diff::SIDES;
 use crate::disk::Disk;
 use crate::limits::Budget;
-use crate::project::{FileTree, Password, Project, Root, Source};
+use crate::project::{FileTree, Password, Project, Root, Source, normalize};
 
 pub const AFTER_HELP: &str = "\
 One revision is compared with the work tree; by default it is HEAD. BASE... stands for where HEAD left BASE, \
@@ -172,6 +173,8 @@ impl Sides<'_> {
                 || !self.flags.vars.project.paths.is_empty()
                 || paths.iter().any(|path| path.join("ansible.cfg").is_file()));
         if are_projects {
+            let directories = absolute_spellings([paths[1], paths[0]]);
+            let root = root.standing_for(&directories);
             return self.compare_roots([
                 root.clone().moved_to(paths[0]).before_a_change(),
                 root.moved_to(paths[1]),
@@ -236,6 +239,24 @@ impl Sides<'_> {
         flags.add_vars_dir(&mut project, root);
         Ok(project)
     }
+}
+
+/// Each directory as the system spells it, and as a shell does that has come there through a symlink.
+fn absolute_spellings(directories: [&Path; 2]) -> Vec<PathBuf> {
+    let mut spellings = Vec::new();
+    for directory in directories {
+        let Ok(physical) = fs::canonicalize(directory) else {
+            continue;
+        };
+        let logical = env::var_os("PWD")
+            .map(|current| normalize(&Path::new(&current).join(directory)))
+            .filter(|path| {
+                path.is_absolute() && fs::canonicalize(path).is_ok_and(|path| path == physical)
+            });
+        spellings.push(physical);
+        spellings.extend(logical);
+    }
+    spellings
 }
 
 /// Before the first commit there is none, and for the work tree there is none after.
