@@ -24,7 +24,7 @@ pub fn same_meaning(a: &Value, b: &Value) -> bool {
             a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| same_meaning(a, b))
         }
         (Value::Map(a), Value::Map(b)) => a.len() == b.len() && same_entries(a, b),
-        _ => match (as_float(a), as_float(b)) {
+        _ => match (a.as_float(), b.as_float()) {
             (Some(a), Some(b)) => a == b || (a.is_nan() && b.is_nan()),
             _ => a == b,
         },
@@ -52,14 +52,6 @@ fn same_entries(a: &[Entry], b: &[Entry]) -> bool {
     })
 }
 
-fn as_float(value: &Value) -> Option<f64> {
-    match value {
-        Value::Float(float) => Some(*float),
-        Value::Number(raw) if raw.get().contains(['.', 'e', 'E']) => raw.get().parse().ok(),
-        _ => None,
-    }
-}
-
 /// The same for values that mean the same.
 pub fn hash_meaning(value: &Value) -> u64 {
     let mut hasher = FixedState::default().build_hasher();
@@ -76,7 +68,7 @@ pub fn hash_meaning(value: &Value) -> u64 {
             };
             hasher.write_u64(entries.iter().map(hash).fold(0, u64::wrapping_add));
         }
-        scalar => match as_float(scalar) {
+        scalar => match scalar.as_float() {
             // This makes the two zeros one.
             Some(float) => (float + 0.0).to_bits().hash(&mut hasher),
             None => scalar.printed().hash(&mut hasher),

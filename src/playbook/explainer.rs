@@ -118,12 +118,14 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
         if is_as_written {
             return Ok(explained);
         }
-        let mut resolution = match path.expression() {
-            None => self.evaluator.variable(Scope::Play, name)?,
-            Some(expression) => self.evaluator.expression(Scope::Play, &expression)?,
+        let mut resolution = match &path.keys[..] {
+            [] => self.evaluator.variable(Scope::Play, name)?,
+            keys => self.evaluator.part(Scope::Play, name, keys)?,
         };
         if self.lists_inputs && !explained.is_sensitive {
-            if let (Some(value), Some(_)) = (&explained.value, path.expression()) {
+            if let Some(value) = &explained.value
+                && !path.keys.is_empty()
+            {
                 resolution.reads = self.evaluator.value(Scope::Play, value)?.reads;
             }
             if resolution.is_sensitive {

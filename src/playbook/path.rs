@@ -9,7 +9,7 @@ use crate::value::Value;
 
 pub struct VariablePath<'a> {
     pub name: &'a str,
-    keys: Vec<&'a str>,
+    pub keys: Vec<&'a str>,
 }
 
 impl<'a> VariablePath<'a> {
@@ -28,16 +28,6 @@ impl<'a> VariablePath<'a> {
             name: parts.next().unwrap_or_default(),
             keys: parts.collect(),
         }
-    }
-
-    /// For a template, unless this is a whole variable.
-    pub fn expression(&self) -> Option<String> {
-        let subscript = |key: &&str| match key.parse::<usize>() {
-            Ok(position) => format!("[{position}]"),
-            Err(_) => format!("['{key}']"),
-        };
-        (!self.keys.is_empty())
-            .then(|| self.name.to_owned() + &self.keys.iter().map(subscript).collect::<String>())
     }
 
     /// Leaves only this part of the value and of each definition. It is an error if the winning value lacks it.

@@ -55,6 +55,24 @@ impl<'a, W: World> Evaluator<'a, W> {
         })
     }
 
+    /// What a variable holds under `keys`, one inside the other. No more of it is evaluated than that takes.
+    pub fn part(&mut self, scope: W::Scope, name: &str, keys: &[&str]) -> Result<Resolution> {
+        let scope = self.scopes.number(scope)?;
+        self.machine.resolve(scope, |machine| {
+            let mut part = machine.variable(&name.into())?;
+            for &key in keys {
+                let text = Object::Text(key.into());
+                let has_text = part.is_mapping() && machine.find(&part, &text)?.is_some();
+                let key = match key.parse() {
+                    Ok(number) if !has_text => Object::Int(number),
+                    _ => text,
+                };
+                part = machine.item(&part, &key, true)?;
+            }
+            machine.data(part, MAX_DEPTH)
+        })
+    }
+
     /// A value that is no variable, such as a play's `hosts`.
     pub fn value(&mut self, scope: W::Scope, value: &Value) -> Result<Resolution> {
         let scope = self.scopes.number(scope)?;

@@ -85,9 +85,7 @@ impl Object {
             Value::Int(int) => Self::Int(*int),
             Value::Float(number) => float(*number),
             Value::Number(raw) if raw.get().len() > SHORT_TEXT => Self::Opaque(value.clone()),
-            Value::Number(raw) if raw.get().contains(['.', 'e', 'E']) => {
-                float(raw.get().parse().unwrap_or(f64::NAN))
-            }
+            Value::Number(_) if let Some(number) = value.as_float() => float(number),
             Value::Number(raw) if raw.get() == "-0" => Self::Int(0),
             Value::Number(_) | Value::Printed(_) => Self::Opaque(value.clone()),
             Value::Text(text) => match scope {

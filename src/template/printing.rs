@@ -5,7 +5,7 @@ use smol_str::{SmolStr, ToSmolStr, format_smolstr};
 use super::machine::Machine;
 use super::object::Object;
 use super::stop::{Eval, require};
-use crate::value::{Value, python_quoted};
+use crate::value::{Value, python_float, python_quoted};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -62,7 +62,7 @@ impl Machine<'_> {
             Object::Int(int) => self.write(buffer, &int.to_smolstr()),
             Object::Float(float) => {
                 self.work(40)?;
-                self.write(buffer, &float_text(*float))
+                self.write(buffer, &python_float(*float))
             }
             Object::Text(text) => {
                 self.work(
@@ -130,16 +130,4 @@ fn is_plain_date(printed: &str) -> bool {
         printed.as_bytes(),
         [b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _]
     )
-}
-
-pub fn float_text(float: f64) -> SmolStr {
-    let number = format_smolstr!("{float:?}");
-    // Python's exponents have a sign, and two digits at least.
-    match number.split_once('e') {
-        None => number,
-        Some((digits, exponent)) => match exponent.strip_prefix('-') {
-            Some(exponent) => format_smolstr!("{digits}e-{exponent:0>2}"),
-            None => format_smolstr!("{digits}e+{exponent:0>2}"),
-        },
-    }
 }

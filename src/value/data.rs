@@ -5,9 +5,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
-use smol_str::{SmolStr, ToSmolStr, format_smolstr};
+use smol_str::{SmolStr, ToSmolStr};
 
 use super::integer::Integer;
+use super::quoting::python_float;
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 
@@ -60,7 +61,7 @@ impl Entry {
             Value::Null => "null".into(),
             Value::Bool(flag) => flag.to_smolstr(),
             Value::Int(int) => int.to_smolstr(),
-            Value::Float(float) => format_smolstr!("{float:?}"),
+            Value::Float(float) => python_float(float),
             Value::Number(raw) => raw.get().into(),
             Value::Vault(_) | Value::List(_) | Value::Map(_) => return None,
         };
@@ -143,6 +144,15 @@ impl Value {
             .map(|entry| &entry.value)
     }
 
+    /// The number, if to Python it is a float.
+    pub(crate) fn as_float(&self) -> Option<f64> {
+        match self {
+            Self::Float(float) => Some(*float),
+            Self::Number(raw) if raw.get().contains(['.', 'e', 'E']) => raw.get().parse().ok(),
+            _ => None,
+        }
+    }
+
     /// Whether Python takes it for false.
     pub(crate) fn is_falsy(&self) -> bool {
         match self {
@@ -167,8 +177,10 @@ impl Value {
             Self::Bool(true) => "True".into(),
             Self::Bool(false) => "False".into(),
             Self::Int(int) => int.to_smolstr(),
-            Self::Float(float) => format_smolstr!("{float:?}"),
-            Self::Number(raw) => raw.get().into(),
+            Self::Float(float) => python_float(*float),
+            Self::Number(raw) => self
+                .as_float()
+                .map_or_else(|| raw.get().into(), python_float),
             Self::Text(text) => text.clone(),
             Self::Printed(text) | Self::Unsafe(text) => text.clone().into(),
             Self::Vault(_) | Self::List(_) | Self::Map(_) => return None,

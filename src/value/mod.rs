@@ -10,4 +10,4 @@ pub use integer::Integer;
 
 pub(crate) use builder::{Lifetime, RepeatedKey, ValueBuilder};
 pub(crate) use data::{entry, is_true_word};
-pub(crate) use quoting::python_quoted;
+pub(crate) use quoting::{python_float, python_quoted};

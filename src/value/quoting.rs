@@ -1,6 +1,8 @@
-//! Python's way of quoting.
+//! Python's way of writing strings and floats.
 
 use std::fmt::Write;
+
+use smol_str::{SmolStr, format_smolstr};
 
 /// What Python's `repr` makes of a string.
 pub fn python_quoted(text: &str) -> String {
@@ -26,6 +28,22 @@ pub fn python_quoted(text: &str) -> String {
     }
     quoted.push(quote);
     quoted
+}
+
+/// What Python's `repr` makes of a float.
+pub fn python_float(float: f64) -> SmolStr {
+    if float.is_nan() {
+        return "nan".into();
+    }
+    let number = format_smolstr!("{float:?}");
+    // Python's exponents have a sign, and two digits at least.
+    match number.split_once('e') {
+        None => number,
+        Some((digits, exponent)) => match exponent.strip_prefix('-') {
+            Some(exponent) => format_smolstr!("{digits}e-{exponent:0>2}"),
+            None => format_smolstr!("{digits}e+{exponent:0>2}"),
+        },
+    }
 }
 
 #[cfg(test)]

@@ -16,6 +16,7 @@ mod rollout;
 mod server;
 mod terraform;
 mod tokens;
+mod values;
 mod vault;
 
 use std::fs;

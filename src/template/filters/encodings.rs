@@ -37,6 +37,7 @@ pub fn hash(
         "hash" => arguments
             .bind(["hashtype"])
             .and_then(|[algorithm]| algorithm.text_or("sha1"))?,
+        "checksum" => arguments.none().map(|()| "sha1".into())?,
         _ => arguments.none().map(|()| name.into())?,
     };
     let text = machine.scalar_string(&input)?;
@@ -44,7 +45,7 @@ pub fn hash(
     let bytes = text.as_bytes();
     machine.text(&match algorithm.as_str() {
         "md5" => hex::encode(md5::Md5::digest(bytes)),
-        "sha1" | "checksum" => hex::encode(sha1::Sha1::digest(bytes)),
+        "sha1" => hex::encode(sha1::Sha1::digest(bytes)),
         "sha256" => hex::encode(sha2::Sha256::digest(bytes)),
         "sha512" => hex::encode(sha2::Sha512::digest(bytes)),
         _ => return Err(Stop::Unchecked),
