@@ -154,6 +154,8 @@ impl fmt::Display for Warning {
 pub struct Warnings {
     listed: Vec<Warning>,
     counts: BTreeMap<WarningCode, usize>,
+    /// Ansible's `duplicate_dict_key` is about YAML only, and not about JSON.
+    first_repeat_in_yaml: Option<Box<Warning>>,
 }
 
 impl Warnings {
@@ -193,6 +195,18 @@ impl Warnings {
         for (code, unlisted) in other.unlisted() {
             self.add_unlisted(code, unlisted);
         }
+        if self.first_repeat_in_yaml.is_none() {
+            self.first_repeat_in_yaml = other.first_repeat_in_yaml;
+        }
+    }
+
+    /// For the warnings of one document.
+    pub(crate) fn mark_as_of_yaml(&mut self) {
+        self.first_repeat_in_yaml = self.first(WarningCode::DuplicateKey).cloned().map(Box::new);
+    }
+
+    pub(crate) fn first_repeat_in_yaml(&self) -> Option<&Warning> {
+        self.first_repeat_in_yaml.as_deref()
     }
 
     pub(crate) fn add_unlisted(&mut self, code: WarningCode, count: usize) {
@@ -212,6 +226,7 @@ impl Warnings {
         self.listed
             .retain(|warning| !warning.code.may_name_variable());
         self.counts.retain(|code, _| !code.may_name_variable());
+        self.first_repeat_in_yaml = None;
     }
 
     /// The warnings as users see them.

@@ -22,6 +22,12 @@ pub enum Attempt<'b> {
 }
 
 impl<'b> Document<'b> {
+    /// The same as [`Self::read`], for the whole of a file.
+    pub fn read_file(text: &Text, file: &str, top: Level, budget: &'b Budget) -> Result<Self> {
+        text.check_not_binary()?;
+        Self::read(text, file, top, budget).map_err(|error| text.blame_merge_conflict(error))
+    }
+
     /// `top` is what the keys of its outermost mapping are.
     pub fn read(text: &Text, file: &str, top: Level, budget: &'b Budget) -> Result<Self> {
         let not_json = match Self::try_json(text, file, top, budget)? {
@@ -64,7 +70,10 @@ impl<'b> Document<'b> {
         match Self::build(file, budget, |builder, warnings| {
             yaml::read(text, top, builder, warnings, budget)
         }) {
-            Ok(document) => Ok(Attempt::Read(document)),
+            Ok(mut document) => {
+                document.warnings.mark_as_of_yaml();
+                Ok(Attempt::Read(document))
+            }
             Err(error) if error.code() != Code::InvalidSource => Err(error),
             Err(_) if is_meant_as_json(text, file) => Ok(Attempt::OtherFormat(not_json)),
             Err(not_yaml) => Ok(Attempt::OtherFormat(not_yaml)),

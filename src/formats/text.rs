@@ -78,6 +78,9 @@ impl<'a> Text<'a> {
 
     /// Explains a failure to read this text by its conflict markers, if it has any.
     pub fn blame_merge_conflict(&self, error: Error) -> Error {
+        if !error.is_fault_of_input() {
+            return error;
+        }
         match self
             .text
             .lines()

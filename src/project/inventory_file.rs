@@ -2,15 +2,13 @@
 
 use super::constructed;
 use super::file_names::{VARS_DIRECTORIES, extension, is_stray};
-use super::keyring::{Keyring, Opened};
+use super::keyring::{Keyring, LockedFile};
 use super::location::Location;
 use super::settings::Settings;
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode};
 use crate::formats::document::{Attempt, Document};
 use crate::formats::text::Text;
-use crate::formats::{
-    self, Level, host_list, ini, script_output, terraform, toml, vault, yaml_inventory,
-};
+use crate::formats::{self, Level, host_list, ini, script_output, terraform, toml, yaml_inventory};
 use crate::inventory::{InventoryBuilder, PlanSide};
 use crate::value::{Entry, entry};
 
@@ -50,35 +48,26 @@ impl<'t> Reader<'_, 't, '_> {
             ));
         }
         self.inventory.graph.has_declared_order = false;
-        let text = Text::decode(&contents.bytes);
-        let read = if vault::is_encrypted(text.as_str()) {
-            self.read_encrypted(&text, &file.name, found)
-        } else {
-            self.read_text(&text, &file.name, found)
-        };
-        read.map_err(|error| file.blame(text.blame_merge_conflict(error)))?;
+        let read = self
+            .keyring
+            .with_text(&contents.bytes, budget, |text, is_sensitive| {
+                self.inventory.is_reading_secrets = is_sensitive;
+                let read = self.read_text(text, &file.name, found);
+                self.inventory.is_reading_secrets = false;
+                read.map_err(|error| text.blame_merge_conflict(error))
+            });
+        if let Err(LockedFile { error, .. }) = read.map_err(|error| file.blame(error))? {
+            let hint =
+                "give --vault-password-file; in a request, send the output of `ansible-vault view`";
+            let error = Text::decode(&contents.bytes).blame_merge_conflict(error.with_hint(hint));
+            return Err(file.blame(error));
+        }
         match (file.parent(), self.directories.last()) {
             (Some(directory), last) if last.is_none_or(|last| last.name != directory.name) => {
                 budget.push(&mut self.directories, directory)
             }
             _ => Ok(()),
         }
-    }
-
-    fn read_encrypted(&mut self, text: &Text, name: &str, found: Found) -> Result<()> {
-        let plain = match self
-            .keyring
-            .open(text.as_str(), "file", self.inventory.budget)?
-        {
-            Opened::Plain(plain) => plain,
-            Opened::NoPassword(error) | Opened::Failed(error) => {
-                return Err(error.with_hint("give --vault-password-file; in a request, send the output of `ansible-vault view`"));
-            }
-        };
-        self.inventory.is_reading_secrets = true;
-        self.read_text(&Text::decode(&plain), name, found)?;
-        self.inventory.is_reading_secrets = false;
-        Ok(())
     }
 
     fn read_text(&mut self, text: &Text, name: &str, found: Found) -> Result<()> {

@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 
 use super::passwords::{Password, VaultSettings};
 use crate::diagnostics::{Code, Error, Result, quoted};
-use crate::formats::vault::{Secret, Vault};
+use crate::formats::text::Text;
+use crate::formats::vault::{self, Secret, Vault};
 use crate::limits::Budget;
 
 pub struct Keyring<'k> {
@@ -27,6 +28,12 @@ pub enum Opened {
     Failed(Error),
 }
 
+/// A file that could not be decrypted.
+pub struct LockedFile {
+    pub error: Error,
+    pub digest: u128,
+}
+
 impl<'k> Keyring<'k> {
     pub fn new(given: &'k [Password], settings: &'k VaultSettings) -> Self {
         Self {
@@ -39,6 +46,26 @@ impl<'k> Keyring<'k> {
     /// Whether any password is given or named, which takes no reading to tell.
     pub fn may_have_passwords(&self) -> bool {
         !self.given.is_empty() || !self.settings.files.is_empty()
+    }
+
+    /// Calls `read` with the text of a file that may be encrypted, and with whether it was.
+    pub fn with_text<T>(
+        &self,
+        bytes: &[u8],
+        budget: &Budget,
+        read: impl FnOnce(&Text, bool) -> Result<T>,
+    ) -> Result<Result<T, LockedFile>> {
+        let text = Text::decode(bytes);
+        if !vault::is_encrypted(text.as_str()) {
+            return read(&text, false).map(Ok);
+        }
+        match self.open(text.as_str(), "file", budget)? {
+            Opened::Plain(plain) => read(&Text::decode(&plain), true).map(Ok),
+            Opened::NoPassword(error) | Opened::Failed(error) => Ok(Err(LockedFile {
+                error,
+                digest: vault::digest(text.as_str()),
+            })),
+        }
     }
 
     /// `what` is "file" or "value".

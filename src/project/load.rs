@@ -232,7 +232,7 @@ impl Project<'_> {
     }
 
     fn check_duplicate_keys(&self, inventory: Inventory) -> Result<Inventory> {
-        match inventory.warnings.first(WarningCode::DuplicateKey) {
+        match inventory.warnings.first_repeat_in_yaml() {
             Some(repeat) if self.settings.refuses_duplicate_keys => {
                 Err(Error::new(Code::InvalidSource, &repeat.msg)
                     .at(repeat.place())

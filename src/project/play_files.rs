@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use foldhash::HashMap;
 
 use super::file_names::{GROUP_VARS, in_vars_directories};
-use super::keyring::{Keyring, Opened};
+use super::keyring::{Keyring, LockedFile};
 use super::location::Ancestors;
 use super::open::Project;
 use super::play_settings::PlaySettings;
@@ -14,9 +14,9 @@ use super::root::Root;
 use super::tree::{DirectoryEntry, FileKind, normalize};
 use super::vault_values::Opener;
 use crate::diagnostics::{Code, Error, Result, Warnings};
+use crate::formats::Level;
 use crate::formats::document::Document;
 use crate::formats::text::Text;
-use crate::formats::{Level, vault};
 use crate::limits::Budget;
 use crate::value::Value;
 
@@ -137,31 +137,22 @@ impl<'p> PlayFiles<'p> {
         let source = self.root.at(path);
         let file = source.location();
         let (contents, _memory) = file.read(self.budget)?;
-        let text = Text::decode(&contents.bytes);
         let parse = |text: &Text, is_sensitive| {
-            text.check_not_binary()?;
-            let document = Document::read(text, &file.name, top, self.budget)
-                .map_err(|error| text.blame_merge_conflict(error))?;
+            let document = Document::read_file(text, &file.name, top, self.budget)?;
             Ok(Parsed {
                 value: document.value,
                 is_sensitive,
                 warnings: document.warnings,
             })
         };
-        let parsed = if vault::is_encrypted(text.as_str()) {
-            match self.keyring.open(text.as_str(), "file", self.budget)? {
-                Opened::Plain(plain) => parse(&Text::decode(&plain), true),
-                Opened::NoPassword(error) | Opened::Failed(error) => {
-                    self.locked
-                        .borrow_mut()
-                        .insert(file.name.clone(), vault::digest(text.as_str()));
-                    Err(error)
-                }
-            }
-        } else {
-            parse(&text, false)
-        };
-        parsed.map_err(|error| file.blame(error))
+        let parsed = self
+            .keyring
+            .with_text(&contents.bytes, self.budget, parse)
+            .map_err(|error| file.blame(error))?;
+        parsed.map_err(|LockedFile { error, digest }| {
+            self.locked.borrow_mut().insert(file.name.clone(), digest);
+            file.blame(error)
+        })
     }
 
     /// `None` unless the file of this name was read and could not be decrypted.

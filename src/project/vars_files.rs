@@ -6,7 +6,7 @@
 use foldhash::HashSet;
 
 use super::file_names::{FileNames, GROUP_VARS, HOST_VARS, extension, in_vars_directories};
-use super::keyring::{Keyring, Opened};
+use super::keyring::{Keyring, LockedFile};
 use super::location::{Ancestors, Location};
 use super::tree::{DirectoryEntry, FileKind, NameFilter};
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings};
@@ -231,25 +231,22 @@ impl<'a> VarsLoader<'a> {
 
     fn read_file(&mut self, file: &Location, target: Target) -> Result<()> {
         let (contents, _memory) = file.read(self.budget)?;
-        let text = Text::decode(&contents.bytes);
-        if !vault::is_encrypted(text.as_str()) {
-            return self.read_text(&text, &file.name, target, false);
-        }
-        match self.keyring.open(text.as_str(), "file", self.budget)? {
-            Opened::Plain(plain) => self.read_text(&Text::decode(&plain), &file.name, target, true),
-            Opened::NoPassword(error) | Opened::Failed(error) => {
-                let error = file.blame(error);
-                self.budget.keep(error.cause().len() + file.name.len())?;
-                self.budget.push(
-                    &mut self.inventory.locked,
-                    Locked {
-                        target,
-                        error,
-                        digest: Some(vault::digest(text.as_str())),
-                    },
-                )
-            }
-        }
+        let read = self
+            .keyring
+            .with_text(&contents.bytes, self.budget, |text, is_sensitive| {
+                self.read_text(text, &file.name, target, is_sensitive)
+            })?;
+        let Err(LockedFile { error, digest }) = read else {
+            return Ok(());
+        };
+        let error = file.blame(error);
+        self.budget.keep(error.cause().len() + file.name.len())?;
+        let locked = Locked {
+            target,
+            error,
+            digest: Some(digest),
+        };
+        self.budget.push(&mut self.inventory.locked, locked)
     }
 
     fn read_text(
@@ -264,8 +261,7 @@ impl<'a> VarsLoader<'a> {
             warnings,
             ..
         } = self.inventory;
-        text.check_not_binary()?;
-        let document = Document::read(text, path, Level::Variables, self.budget)?;
+        let document = Document::read_file(text, path, Level::Variables, self.budget)?;
         if document.value.is_falsy() {
             return Ok(());
         }

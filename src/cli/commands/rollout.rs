@@ -114,8 +114,7 @@ pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<()> {
 fn read_as_json(path: &Path, budget: &Budget) -> Result<String> {
     let bytes = input::read(path, budget)?;
     let text = Text::decode(&bytes);
-    text.check_not_binary()?;
-    let document = Document::read(&text, &input::label(path), Level::InsideValue, budget)?;
+    let document = Document::read_file(&text, &input::label(path), Level::InsideValue, budget)?;
     if let Some(repeat) = document.warnings.first(WarningCode::DuplicateKey) {
         let error = Error::new(
             Code::InvalidSource,
