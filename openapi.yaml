@@ -1501,17 +1501,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/NameList"
           - type: "null"
-          description: A host pattern; only these hosts appear in `hostvars` and `explain`
-        skip_encrypted:
-          anyOf:
-          - $ref: "#/components/schemas/Flag"
-          - type: "null"
-          description: Leave out a vars file that cannot be decrypted, with a warning, instead of failing
-        resolve:
-          anyOf:
-          - $ref: "#/components/schemas/Flag"
-          - type: "null"
-          description: Also give what each value that holds a template comes to, or why that is unknown
+          description: A host pattern; only the hosts that it matches on either side are compared
         explain:
           anyOf:
           - $ref: "#/components/schemas/Flag"

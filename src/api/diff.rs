@@ -7,10 +7,12 @@ use serde_json::json;
 use super::diff_reply::Response;
 use super::endpoint::{About, Example, PostEndpoint};
 use super::hosts::parse_limit;
-use super::inventory;
+use super::merging::MergeOptions;
 use super::plays::ExtraVarsField;
-use super::sources::{InputFields, with_project};
-use super::wire::lenient::{Document, Flag, Lenient, Name, Object, StrictField, lenient_field};
+use super::sources::{InputFields, Spelling, with_mending, with_spelt_project};
+use super::wire::lenient::{
+    Document, Flag, Lenient, Name, NameList, Object, StrictField, lenient_field,
+};
 use super::wire::{FieldFault, Fields, Raw, encode, with_body};
 use crate::diagnostics::{Code, Error, Result, Strict, Warning};
 use crate::diff::{Diff, DiffSpec, Most, SIDES};
@@ -18,6 +20,7 @@ use crate::inventory::PlanSide;
 use crate::limits::Budget;
 use crate::project::{Project, Source};
 use crate::value::Integer;
+use crate::vars::HashBehaviour;
 
 const MODULE: &str = "diff";
 
@@ -49,9 +52,11 @@ struct Side<'a> {
 #[derive(Deserialize, JsonSchema)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub struct Options<'a> {
+    /// A host pattern; only the hosts that it matches on either side are compared
+    pub limit: Option<NameList<'a>>,
     #[serde(rename = "..")]
     #[schemars(flatten)]
-    pub inventory: inventory::Options<'a>,
+    pub merge: MergeOptions,
     /// A path in both projects: compare what each of its plays sees
     pub playbook: Option<Name<'a>>,
     pub extra_vars: Option<ExtraVarsField<'a>>,
@@ -88,17 +93,18 @@ lenient_field!(MostField, deserialize_any, "Most", |_| {
 /// The options, checked.
 pub struct Query {
     spec: DiffSpec,
+    hash_behaviour: Option<HashBehaviour>,
     strict: Strict,
 }
 
 impl Options<'_> {
     pub fn check(self, budget: &Budget) -> Result<Query> {
-        let inventory::Options { limit, merge, .. } = self.inventory;
+        let Self { limit, merge, .. } = self;
         let spec = DiffSpec {
             limit: limit.as_ref().map(parse_limit).transpose()?,
             playbook: self.playbook.map(|path| path.0.into_owned()),
             extra_vars: ExtraVarsField::check(self.extra_vars, budget)?,
-            hash_behaviour: merge.hash_behaviour,
+
             decodes_json: Flag::is_set(merge.decode_json),
             explains: merge.explains(),
             max_removed: self.max_removed.map(|most| most.0),
@@ -114,6 +120,7 @@ impl Options<'_> {
             Some(_) if spec.decodes_json => refuse("decode_json", "does not work with a playbook"),
             _ => Ok(Query {
                 spec,
+                hash_behaviour: merge.hash_behaviour,
                 strict: StrictField::or_default(merge.strict),
             }),
         }
@@ -136,10 +143,14 @@ impl Answer {
 pub fn run(
     before: &mut Project,
     after: &mut Project,
-    Query { spec, strict }: &Query,
+    Query {
+        spec,
+        hash_behaviour,
+        strict,
+    }: &Query,
     budget: &Budget,
 ) -> Result<Answer> {
-    if let Some(behaviour) = spec.hash_behaviour {
+    if let Some(behaviour) = *hash_behaviour {
         before.set_hash_behaviour(behaviour);
         after.set_hash_behaviour(behaviour);
     }
@@ -165,6 +176,12 @@ pub fn run_on_plan(
 }
 
 fn reply(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
+    with_mending(body, budget, |body, spelling| {
+        reply_to_spelling(body, spelling, budget)
+    })
+}
+
+fn reply_to_spelling(body: &[u8], spelling: Spelling, budget: &Budget) -> Result<Vec<u8>> {
     with_body(body, budget, |json| {
         let fields = Fields::from_body(json)?;
         for side in SIDES {
@@ -178,14 +195,16 @@ fn reply(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
             ))
         })?;
         let answer = match (sides, plan) {
-            (Some((before, after)), _) => with_side(&before, SIDES[0], budget, |before| {
-                with_side(&after, SIDES[1], budget, |after| {
-                    run(before, after, &query, budget)
-                })
-            })?,
+            (Some((before, after)), _) => {
+                with_side(&before, SIDES[0], spelling, budget, |before| {
+                    with_side(&after, SIDES[1], spelling, budget, |after| {
+                        run(before, after, &query, budget)
+                    })
+                })?
+            }
             (None, plan) => {
-                let text = plan.as_ref().map_or("", |Document(text)| text);
-                let project = || Project::of_sources(vec![Source::file("plan", text.as_bytes())]);
+                let bytes = spelling.bytes_of(plan.map(|Document(text)| text).unwrap_or_default());
+                let project = || Project::of_sources(vec![Source::file("plan", &bytes[..])]);
                 run_on_plan(&mut project(), &mut project(), &query, budget)?
             }
         };
@@ -197,13 +216,15 @@ fn reply(body: &[u8], budget: &Budget) -> Result<Vec<u8>> {
 fn with_side(
     Object(json): &Object,
     side: &str,
+    spelling: Spelling,
     budget: &Budget,
-    mut answer: impl FnMut(&mut Project) -> Result<Answer>,
+    answer: impl FnOnce(&mut Project) -> Result<Answer>,
 ) -> Result<Answer> {
-    let outcome = with_project::<Side, _>(json.as_bytes(), budget, |project, fields| {
-        fields.decode(side, |_: Side| Ok(()))?;
-        Ok(answer(project))
-    });
+    let outcome =
+        with_spelt_project::<Side, _>(json.as_bytes(), spelling, budget, |project, fields| {
+            fields.decode(side, |_: Side| Ok(()))?;
+            Ok(answer(project))
+        });
     outcome.map_err(|error| error.on_side(side))?
 }
 

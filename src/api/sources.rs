@@ -101,69 +101,85 @@ pub fn example_sources() -> Value {
 pub fn with_project<Request: JsonSchema, T>(
     body: &[u8],
     budget: &Budget,
-    answer: impl FnMut(&mut Project, Fields) -> Result<T>,
+    mut answer: impl FnMut(&mut Project, Fields) -> Result<T>,
 ) -> Result<T> {
-    with_input(
-        body,
-        budget,
-        |fields| fields.require_one_of::<Request>(["sources", "project"]),
-        answer,
-    )
+    with_mending(body, budget, |body, spelling| {
+        with_spelt_project::<Request, T>(body, spelling, budget, &mut answer)
+    })
 }
 
 /// The same for a job that takes no `sources`. If there is no `project`, decoding the fields says so.
 pub fn with_only_a_project(
     body: &[u8],
     budget: &Budget,
-    answer: impl FnMut(&mut Project, Fields) -> Result<Vec<u8>>,
+    mut answer: impl FnMut(&mut Project, Fields) -> Result<Vec<u8>>,
 ) -> Result<Vec<u8>> {
-    with_input(body, budget, |_| Ok(()), answer)
+    with_mending(body, budget, |body, spelling| {
+        with_input(body, spelling, budget, |_| Ok(()), &mut answer)
+    })
+}
+
+/// As [`with_project`], for a body that [`with_mending`] has given, or an object inside one.
+pub fn with_spelt_project<Request: JsonSchema, T>(
+    body: &[u8],
+    spelling: Spelling,
+    budget: &Budget,
+    answer: impl FnOnce(&mut Project, Fields) -> Result<T>,
+) -> Result<T> {
+    let check = |fields: &Fields| fields.require_one_of::<Request>(["sources", "project"]);
+    with_input(body, spelling, budget, check, answer)
 }
 
 fn with_input<T>(
     body: &[u8],
+    spelling: Spelling,
     budget: &Budget,
     check: impl Fn(&Fields) -> Result<()>,
-    mut answer: impl FnMut(&mut Project, Fields) -> Result<T>,
+    answer: impl FnOnce(&mut Project, Fields) -> Result<T>,
 ) -> Result<T> {
-    let mut attempt = |body: &[u8], spelling| {
-        with_body(body, budget, |json| {
-            let (sources, fields) = read_request(json, spelling)?;
-            check(&fields)?;
-            let Some(Object(project)) = fields.peek::<ProjectField>("project")?.project else {
-                return answer(&mut Project::of_sources(sources), fields);
-            };
-            let in_project = |error: Error| error.under_field("project");
-            let (tree, paths) =
-                read_project(&mut Reader::new(project, budget), spelling).map_err(in_project)?;
-            answer(&mut paths.open(&tree, budget)?, fields)
-        })
-    };
-    let error = match attempt(body, Spelling::AsSent) {
-        Ok(answer) => return Ok(answer),
-        Err(error) => error,
-    };
-    match (error.code(), error.field()) {
-        (Code::InvalidJson, _) => {
+    let outcome = with_body(body, budget, |json| {
+        let (sources, fields) = read_request(json, spelling)?;
+        check(&fields)?;
+        let Some(Object(project)) = fields.peek::<ProjectField>("project")?.project else {
+            return answer(&mut Project::of_sources(sources), fields);
+        };
+        let in_project = |error: Error| error.under_field("project");
+        let (tree, paths) =
+            read_project(&mut Reader::new(project, budget), spelling).map_err(in_project)?;
+        answer(&mut paths.open(&tree, budget)?, fields)
+    });
+    outcome.map_err(|error| match (error.code(), error.field()) {
+        (Code::MissingField, Some("sources")) => error.with_hint(
+            r#"send each file or state as {"sources": [{"name": "hosts.ini", "content": "..."}]}"#,
+        ),
+        _ => error,
+    })
+}
+
+/// Calls `attempt` with `body`, and if that is no valid JSON once more with what [`mend`] makes of it.
+pub fn with_mending<T>(
+    body: &[u8],
+    budget: &Budget,
+    mut attempt: impl FnMut(&[u8], Spelling) -> Result<T>,
+) -> Result<T> {
+    match attempt(body, Spelling::AsSent) {
+        Err(error) if error.code() == Code::InvalidJson => {
             let _copy = budget.reserve(body.len())?;
             attempt(&mend(body).ok_or(error)?, Spelling::Mended)
         }
-        (Code::MissingField, Some("sources")) => Err(error.with_hint(
-            r#"send each file or state as {"sources": [{"name": "hosts.ini", "content": "..."}]}"#,
-        )),
-        _ => Err(error),
+        outcome => outcome,
     }
 }
 
 #[derive(Clone, Copy)]
-enum Spelling {
+pub enum Spelling {
     AsSent,
     /// By [`mend`], so that [`DAMAGE`] stands for a byte that was not UTF-8.
     Mended,
 }
 
 impl Spelling {
-    fn bytes_of(self, text: Cow<'_, str>) -> Cow<'_, [u8]> {
+    pub fn bytes_of(self, text: Cow<'_, str>) -> Cow<'_, [u8]> {
         const NOT_UTF8: &[u8] = &[0xc0];
         match (self, text) {
             (Self::Mended, text) => text

@@ -64,15 +64,20 @@ pub fn add_differences(
                 );
             }
         }
-        (Value::List(old), Value::List(new)) if is_long => {
-            add_list_differences(path, old, new, lines)
-        }
+        (Value::List(old), Value::List(new)) if is_long => add_list_differences(
+            path,
+            |position| format!("{path}[{position}]"),
+            old,
+            new,
+            lines,
+        ),
         (Value::Text(old), Value::Text(new))
             if is_long && old.trim().contains('\n') && new.trim().contains('\n') =>
         {
             let lines_of = |text: &str| text.split('\n').map(Value::text).collect::<Vec<_>>();
             add_list_differences(
-                &format!("{path}, line "),
+                path,
+                |position| format!("{path}, line {}", position + 1),
                 &lines_of(old),
                 &lines_of(new),
                 lines,
@@ -90,20 +95,20 @@ pub fn add_differences(
     }
 }
 
-fn add_list_differences(path: &str, old: &[Value], new: &[Value], lines: &mut Vec<ValueLine>) {
-    let at = |position: usize| {
-        if path.ends_with(' ') {
-            format!("{path}{}", position + 1)
-        } else {
-            format!("{path}[{position}]")
-        }
-    };
+/// `at` gives the path of an item.
+fn add_list_differences(
+    path: &str,
+    at: impl Fn(usize) -> String,
+    old: &[Value],
+    new: &[Value],
+    lines: &mut Vec<ValueLine>,
+) {
     let (removed, added) = (only_in(old, new), only_in(new, old));
     if removed.is_empty() && added.is_empty() {
         let text = "the same items in another order".to_owned();
         return lines.push(ValueLine {
             sign: '~',
-            path: path.trim_end_matches(", line ").to_owned(),
+            path: path.to_owned(),
             text,
         });
     }

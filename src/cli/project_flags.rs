@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 
 use super::input::{self, STDIN};
+use crate::api::wire::lenient::Flag;
 use crate::diagnostics::{Code, Error, Result};
 use crate::disk::Disk;
 use crate::limits::Budget;
@@ -85,9 +86,19 @@ pub struct VarsFlags {
     /// Also read the group_vars and host_vars in this directory, as if they lay beside the last source
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     vars_dir: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct SkipFlag {
     /// Leave out a vars file that cannot be decrypted, with a warning, instead of failing
     #[arg(long)]
-    pub skip_encrypted: bool,
+    skip_encrypted: bool,
+}
+
+impl SkipFlag {
+    pub fn field(&self) -> Option<Flag> {
+        self.skip_encrypted.then_some(Flag(true))
+    }
 }
 
 impl VarsFlags {

@@ -36,7 +36,7 @@ pub fn compare_inventories(
         let own = pairing.inventories[side].view();
         VarsView {
             variables: &variables[side],
-            behaviour: spec.hash_behaviour.unwrap_or(own.behaviour),
+
             ..own
         }
     });

@@ -2,7 +2,6 @@
 
 use crate::inventory::Pattern;
 use crate::playbook::ExtraVars;
-use crate::vars::HashBehaviour;
 
 /// All that decides a diff, besides the two projects.
 #[derive(Clone, Debug, Default)]
@@ -13,8 +12,6 @@ pub struct DiffSpec {
     pub playbook: Option<String>,
     /// For both sides of `playbook`.
     pub extra_vars: Vec<ExtraVars>,
-    /// Without `playbook`: overrides the setting of both sides.
-    pub hash_behaviour: Option<HashBehaviour>,
     /// Without `playbook`: turn strings that hold a JSON list or object into real ones.
     pub decodes_json: bool,
     /// Keep the definitions that lose, too.

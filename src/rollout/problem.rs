@@ -1,6 +1,6 @@
 //! A spec with its patterns and labels looked up. Any mistake that would remove a protection is an error here.
 
-use super::spec::{MaxDown, RolloutSpec};
+use super::spec::{Max, MaxDown, RolloutSpec};
 use crate::diagnostics::{Code, Error, Result, Warnings};
 use crate::ids::{HostId, IdVec};
 use crate::inventory::{Host, Inventory, Label, LabelValue, Pattern, Purpose};
@@ -84,7 +84,7 @@ impl<'a> Problem<'a> {
             problem.add_rule(position, rule, &lookup)?;
         }
         for pool in &problem.pools {
-            problem.check_room(pool, &lookup)?;
+            problem.check_room(pool, spec.max_down[pool.rule].max, &lookup)?;
         }
         Ok(problem)
     }
@@ -203,7 +203,7 @@ impl<'a> Problem<'a> {
         Ok(())
     }
 
-    fn check_room(&self, pool: &Pool, lookup: &Lookup) -> Result<()> {
+    fn check_room(&self, pool: &Pool, written: Max, lookup: &Lookup) -> Result<()> {
         let Pool {
             rule,
             name,
@@ -233,7 +233,14 @@ impl<'a> Problem<'a> {
                     "{allows}, so {} can never be restarted",
                     lookup.describe(host)
                 ),
-                "a quorum of fewer than three has no minority; give it a count instead",
+                match written {
+                    Max::Minority => {
+                        "a quorum of fewer than three has no minority; give it a count instead"
+                    }
+                    Max::Count(_) | Max::Percent(_) => {
+                        "allow at least 1, or leave these hosts out of the pattern"
+                    }
+                },
             ),
             (Some(host), Some(_)) => (
                 format!(

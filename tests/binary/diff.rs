@@ -275,3 +275,44 @@ fn an_absolute_path_into_either_directory_leads_to_each_side() {
         );
     }
 }
+
+#[test]
+fn an_item_of_a_list_is_named_by_its_position_whatever_its_key() {
+    let hosts = |last| {
+        format!(
+            "all: {{hosts: {{web1: {{m: {{'k ': [{0}, {0}b, {last}]}}}}}}}}",
+            "a".repeat(30)
+        )
+    };
+    let folder = Folder::with(&[("a.yml", &hosts(1)), ("b.yml", &hosts(2))]);
+    let report = folder.output("hostorder diff --before a.yml --after b.yml");
+    assert!(report.contains("+ m.k [2]: 2"), "{report}");
+}
+
+#[test]
+fn a_request_may_have_a_comment_that_is_not_utf8() {
+    let side = |hosts| {
+        format!(r##"{{"sources": [{{"name": "h.ini", "content": "# caf\udce9\n{hosts}"}}]}}"##)
+    };
+    let request = |after| format!(r#"{{"before": {}, "after": {}}}"#, side("w1"), side(after));
+    let folder = Folder::with(&[("sound", &request("w2")), ("damaged", &request(r"w\udce9"))]);
+    assert_eq!(
+        folder.json("hostorder ask diff < sound")["affected"],
+        json!(["w2"])
+    );
+    let ran = folder.run("hostorder ask diff < damaged");
+    assert!(format!("{ran:?}").contains("not UTF-8"), "{ran:?}");
+}
+
+#[test]
+fn options_that_would_do_nothing_are_refused() {
+    let folder = Folder::with(&[("request", r#"{"plan": "{}", "resolve": true}"#)]);
+    folder.assert_fails("hostorder diff --skip-encrypted", 2, "--skip-encrypted");
+    folder.assert_fails(
+        "hostorder explain web1 --playbook site.yml --skip-encrypted",
+        2,
+        "--skip-encrypted",
+    );
+    let ran = folder.run("hostorder ask diff < request");
+    assert!(format!("{ran:?}").contains("unknown_field"), "{ran:?}");
+}

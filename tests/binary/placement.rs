@@ -195,3 +195,14 @@ fn a_saved_reply_names_the_hosts_to_restart() {
     );
     folder.assert_fails(&format!("{command} none.json"), 1, "none.json");
 }
+
+#[test]
+fn the_delimiter_separates_the_servers_of_a_pattern() {
+    let folder = Folder::with(&[("hosts", "w1\n[db]\nd1\nd2")]);
+    let command = "hostorder dist-sort -i hosts --ref-list w1 --src-pattern db --delimiter ';'";
+    assert_eq!(folder.output(command), "w1  d1;d2\n");
+    assert_eq!(
+        folder.output(&format!("{command} --value-to-lookup w1")),
+        "d1;d2\n"
+    );
+}

@@ -102,3 +102,25 @@ fn a_mount_lets_labels_read_only_the_variables_that_it_names() {
     }
     assert!(!server.call("/inventories/p", "").contains("r1"));
 }
+
+#[test]
+fn a_fault_in_the_flags_is_not_blamed_on_the_rules() {
+    let folder = Folder::with(&[("serial.yml", "serial: 1"), ("order.yml", "order: shuffle")]);
+    let command = "hostorder rollout -i web1,";
+    let alone = folder.run(&format!("{command} --order shuffle"));
+    let with_rules = folder.run(&format!("{command} --order shuffle --rules serial.yml"));
+    assert_eq!((with_rules.code, with_rules.stderr), (2, alone.stderr));
+    folder.assert_fails(&format!("{command} --rules order.yml"), 1, "order.yml");
+}
+
+#[test]
+fn the_hint_for_no_room_fits_the_rule() {
+    let folder = Folder::with(&[]);
+    for (max, hint) in [("0", "allow at least 1"), ("minority", "has no minority")] {
+        folder.assert_fails(
+            &format!("hostorder rollout -i web1, --max-down all={max}"),
+            1,
+            hint,
+        );
+    }
+}

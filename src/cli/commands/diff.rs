@@ -8,7 +8,7 @@ use std::{env, fs};
 use clap::{Args, ValueEnum, ValueHint};
 
 use crate::api::diff::{self, Answer, Options, Query};
-use crate::api::inventory;
+
 use crate::api::plays::ExtraVarsField;
 use crate::api::wire::Raw;
 use crate::api::wire::lenient::Name;
@@ -126,12 +126,8 @@ pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<ExitCode> {
 impl Flags {
     fn options(&self, budget: &Budget) -> Result<Options<'_>> {
         Ok(Options {
-            inventory: inventory::Options {
-                limit: lists::limit(self.limit.clone(), budget)?,
-                skip_encrypted: None,
-                resolve: None,
-                merge: self.merge.options(self.explain)?,
-            },
+            limit: lists::limit(self.limit.clone(), budget)?,
+            merge: self.merge.options(self.explain)?,
             playbook: self.playbook.as_deref().map(|path| Name(path.into())),
             extra_vars: Some(ExtraVarsField(
                 self.extra_vars.iter().map(|text| Raw::text(text)).collect(),
@@ -310,6 +306,8 @@ fn print(Answer { diff, warnings, .. }: &Answer, flags: &Flags) -> Result<()> {
             .collect(),
     };
     output::print(|out| out.write_all(text.as_bytes()))?;
-    note.into_iter().for_each(output::note);
+    if let Some(note) = note {
+        output::note(note);
+    }
     Ok(())
 }

@@ -11,11 +11,11 @@ use crate::api::previous::PreviousField;
 use crate::api::server_lists::{Modifier, Options, ServerList};
 use crate::api::server_traits::{LabelledTraits, Traits};
 use crate::api::wire::Raw;
-use crate::api::wire::lenient::{Flag, Lenient, Name, NameList};
+use crate::api::wire::lenient::{Lenient, Name, NameList};
 use crate::api::{dist_sort, dist_sort_batch};
 use crate::cli::flags::{StrictFlag, choice, single};
 use crate::cli::output::{self, FAINT, Format, Plain, counted};
-use crate::cli::project_flags::VarsFlags;
+use crate::cli::project_flags::{SkipFlag, VarsFlags};
 use crate::cli::{input, lists};
 use crate::diagnostics::{Code, Error, Result};
 use crate::formats::text::Text;
@@ -73,6 +73,8 @@ pub struct Flags {
     strict: StrictFlag,
     #[command(flatten)]
     vars: VarsFlags,
+    #[command(flatten)]
+    skip: SkipFlag,
 }
 
 pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<()> {
@@ -121,7 +123,12 @@ fn answer_for_lists(
             options,
             traits,
         };
-        return print_batch(&dist_sort_batch::run(&request, budget)?, format, budget);
+        return print_batch(
+            &dist_sort_batch::run(&request, budget)?,
+            flags,
+            format,
+            budget,
+        );
     };
     let value_to_lookup = Name(host.into());
     let request = dist_sort::Request {
@@ -131,7 +138,7 @@ fn answer_for_lists(
         options,
         traits,
     };
-    print_one(&dist_sort::run(&request, budget)?, format, budget)
+    print_one(&dist_sort::run(&request, budget)?, flags, format, budget)
 }
 
 fn answer_from_inventory(
@@ -156,7 +163,7 @@ fn answer_from_inventory(
         traits: LabelledTraits {
             weights: assigned("weights", &flags.weights, budget)?,
             zones: assigned("zones", &flags.zones, budget)?,
-            skip_encrypted: Some(Flag(flags.vars.skip_encrypted)),
+            skip_encrypted: flags.skip.field(),
         },
     };
     let project = flags.vars.open(budget)?;
@@ -167,8 +174,8 @@ fn answer_from_inventory(
     let mounted = output::until_exit(Mounted::new(inventory, Exposure::All));
     mounted_dist_sort::run_batch(&mounted, &request, budget, |answer| {
         match &flags.value_to_lookup {
-            Some(host) => print_one(&answer.for_one(host)?, format, budget),
-            None => print_batch(&answer, format, budget),
+            Some(host) => print_one(&answer.for_one(host)?, flags, format, budget),
+            None => print_batch(&answer, flags, format, budget),
         }
     })
 }
@@ -203,19 +210,29 @@ fn read_previous(path: &Path, budget: &Budget) -> Result<PreviousField<'static>>
     Ok(PreviousField(json.to_owned().into()))
 }
 
-fn print_one(answer: &dist_sort::Answer, format: Format, budget: &Budget) -> Result<()> {
+fn print_one(
+    answer: &dist_sort::Answer,
+    flags: &Flags,
+    format: Format,
+    budget: &Budget,
+) -> Result<()> {
     output::warn(&answer.warnings);
     let response = answer.response();
     match format {
         Format::Json => output::print_json(&response, budget),
         Format::Text => output::print(|out| {
-            write_list(response.sorted_list, out)?;
+            write_list(response.sorted_list, &flags.delimiter, out)?;
             writeln!(out)
         }),
     }
 }
 
-fn print_batch(answer: &dist_sort_batch::Answer, format: Format, budget: &Budget) -> Result<()> {
+fn print_batch(
+    answer: &dist_sort_batch::Answer,
+    flags: &Flags,
+    format: Format,
+    budget: &Budget,
+) -> Result<()> {
     output::warn(&answer.warnings);
     if format == Format::Json {
         return output::print_json(&answer.response(), budget);
@@ -225,7 +242,7 @@ fn print_batch(answer: &dist_sort_batch::Answer, format: Format, budget: &Budget
     output::print(|out| {
         answer.for_each(|host, list, change| {
             write!(out, "{:width$}  ", Plain(host))?;
-            write_list(list, out)?;
+            write_list(list, &flags.delimiter, out)?;
             match change {
                 Some(Change::Different) => writeln!(out, "  restart"),
                 Some(Change::New) => writeln!(out, "  {faint}new{faint:#}"),
@@ -240,11 +257,11 @@ fn print_batch(answer: &dist_sort_batch::Answer, format: Format, budget: &Budget
     Ok(())
 }
 
-fn write_list(list: ServerList, out: &mut impl Write) -> io::Result<()> {
+fn write_list(list: ServerList, delimiter: &str, out: &mut impl Write) -> io::Result<()> {
     let mut separator = "";
     for name in list.names() {
         write!(out, "{separator}{}", Plain(name))?;
-        separator = list.servers.delimiter.unwrap_or(",");
+        separator = delimiter;
     }
     Ok(())
 }

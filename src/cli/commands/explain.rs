@@ -7,12 +7,12 @@ use clap::{Args, ValueHint};
 
 use super::plays::{PlaybookFlags, heading};
 use crate::api::inventory::Options;
-use crate::api::wire::lenient::Flag;
+
 use crate::api::{explain, plays};
 use crate::cli::explanation::describe;
 use crate::cli::flags::MergeFlags;
 use crate::cli::output::{self, FAINT, Format, Plain};
-use crate::cli::project_flags::VarsFlags;
+use crate::cli::project_flags::{SkipFlag, VarsFlags};
 use crate::diagnostics::{Code, Error, Result};
 use crate::limits::Budget;
 use crate::playbook::{Explained, Play};
@@ -23,12 +23,14 @@ use crate::project::Project;
 pub struct Flags {
     #[command(flatten)]
     vars: VarsFlags,
+    #[command(flatten)]
+    skip: SkipFlag,
     /// The host's name
     host: String,
     /// One variable, or a part of one such as db.port; all of them by default
     variable: Option<String>,
     /// Explain what each play of this playbook sees, with its roles, vars and vars_files
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "decode_json")]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with_all = ["decode_json", "skip_encrypted"])]
     playbook: Option<String>,
     #[command(flatten)]
     in_playbook: PlaybookFlags,
@@ -65,7 +67,7 @@ fn explain_in_inventory(
 ) -> Result<()> {
     let options = Options {
         limit: None,
-        skip_encrypted: Some(Flag(flags.vars.skip_encrypted)),
+        skip_encrypted: flags.skip.field(),
         resolve: None,
         merge: flags.merge.options(true)?,
     };

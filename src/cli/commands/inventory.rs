@@ -7,7 +7,7 @@ use crate::api::wire::lenient::Flag;
 use crate::cli::flags::MergeFlags;
 use crate::cli::lists;
 use crate::cli::output::{self, Format};
-use crate::cli::project_flags::VarsFlags;
+use crate::cli::project_flags::{SkipFlag, VarsFlags};
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 
@@ -15,6 +15,8 @@ use crate::limits::Budget;
 pub struct Flags {
     #[command(flatten)]
     vars: VarsFlags,
+    #[command(flatten)]
+    skip: SkipFlag,
     /// A host pattern; only hosts that it also matches are kept
     #[arg(short, long)]
     limit: Option<String>,
@@ -31,7 +33,7 @@ pub struct Flags {
 pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<()> {
     let options = Options {
         limit: lists::limit(flags.limit, budget)?,
-        skip_encrypted: Some(Flag(flags.vars.skip_encrypted)),
+        skip_encrypted: flags.skip.field(),
         resolve: Some(Flag(flags.resolve)),
         merge: flags.merge.options(flags.explain)?,
     };

@@ -8,11 +8,11 @@ use clap::{Args, ValueHint};
 
 use super::hosts::PlayFlags;
 use crate::api::rollout::{self, MODULE, Options, Rule, patterns};
-use crate::api::wire::lenient::{Flag, Lenient, NameList};
+use crate::api::wire::lenient::{Lenient, NameList};
 use crate::api::wire::{Fields, Raw};
 use crate::cli::flags::single;
 use crate::cli::output::{self, FAINT, Format, Plain, column_width, counted};
-use crate::cli::project_flags::VarsFlags;
+use crate::cli::project_flags::{SkipFlag, VarsFlags};
 use crate::cli::{input, lists};
 use crate::diagnostics::{Code, Error, Result, WarningCode};
 use crate::formats::Level;
@@ -31,6 +31,8 @@ MAX is a count, a percentage or `minority`. A LABEL is var:NAME, group:WILDCARD 
 pub struct Flags {
     #[command(flatten)]
     vars: VarsFlags,
+    #[command(flatten)]
+    skip: SkipFlag,
     #[command(flatten)]
     play: PlayFlags,
     /// Of these hosts, at most so many are down at once. May be repeated
@@ -74,17 +76,22 @@ pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<()> {
             .map_err(in_file)?,
         None => Options::default(),
     };
+    let own = flags.play.options(budget)?;
+    let fields_of_flags = [
+        own.pattern.is_some().then_some("pattern"),
+        own.limit.is_some().then_some("limit"),
+        (own.order.is_some() || own.seed.is_some()).then_some("seed"),
+    ];
     let options = Options {
-        hosts: flags.play.options(budget)?.or(from_file.hosts),
+        hosts: own.or(from_file.hosts),
         by: single("by", flags.by.as_deref())?.or(from_file.by),
-        skip_encrypted: flags
-            .vars
-            .skip_encrypted
-            .then_some(Flag(true))
-            .or(from_file.skip_encrypted),
+        skip_encrypted: flags.skip.field().or(from_file.skip_encrypted),
         ..from_file
     };
-    let mut query = options.check(budget).map_err(in_file)?;
+    let mut query = options.check(budget).map_err(|error| match error.field() {
+        Some(field) if fields_of_flags.contains(&Some(field)) => error,
+        _ => in_file(error),
+    })?;
     for text in &flags.max_down {
         query.spec.max_down.push(max_down(text)?);
     }
