@@ -92,7 +92,7 @@ mod cli;
 #[cfg(feature = "cli")]
 mod disk;
 #[cfg(feature = "cli")]
-mod password_flags;
+mod doors;
 #[cfg(feature = "server")]
 mod server;
 

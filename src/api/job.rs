@@ -1,5 +1,6 @@
 //! The POST routes without the server.
 
+use super::endpoint::PostEndpoint;
 use super::{diff, dist_sort, dist_sort_batch, hosts, inventory, merge_vars, plays, rollout};
 use crate::diagnostics::Result;
 use crate::limits::{Budget, Limits};
@@ -49,7 +50,16 @@ impl Job {
 
     /// Answers the JSON request `body` with the JSON reply.
     pub fn run(self, body: &[u8], limits: Limits) -> Result<Vec<u8>> {
-        let endpoint = match self {
+        (self.endpoint().reply)(body, &Budget::new(limits))
+    }
+
+    /// What it answers, in one line.
+    pub(crate) fn summary(self) -> &'static str {
+        self.endpoint().about.summary
+    }
+
+    fn endpoint(self) -> PostEndpoint {
+        match self {
             Self::DistSort => dist_sort::POST,
             Self::DistSortBatch => dist_sort_batch::POST,
             Self::MergeVars => merge_vars::POST,
@@ -58,7 +68,6 @@ impl Job {
             Self::Rollout => rollout::POST,
             Self::Plays => plays::POST,
             Self::Diff => diff::POST,
-        };
-        (endpoint.reply)(body, &Budget::new(limits))
+        }
     }
 }

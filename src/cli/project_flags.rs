@@ -11,8 +11,8 @@ use super::input::{self, STDIN};
 use crate::api::wire::lenient::Flag;
 use crate::diagnostics::{Code, Error, Result};
 use crate::disk::Disk;
+use crate::doors::PasswordFlags;
 use crate::limits::Budget;
-use crate::password_flags::PasswordFlags;
 use crate::project::{Environment, FileTree, Password, Project, Root, Source, normalize};
 
 #[derive(Args)]

@@ -10,7 +10,7 @@ use super::logging::LogFormat;
 use super::metrics::Metrics;
 use super::tokens::Tokens;
 use crate::diagnostics::{Error, Result, did_you_mean};
-use crate::password_flags::PasswordFlags;
+use crate::doors::PasswordFlags;
 
 const TOKEN_VARIABLE: &str = "HOSTORDER_TOKEN";
 

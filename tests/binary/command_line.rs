@@ -264,3 +264,13 @@ fn the_largest_memory_limit_still_reads_files() {
     let script = format!("hostorder hosts -i hosts --max-job-memory {}", u64::MAX);
     assert_eq!(folder.output(&script), "web1\n");
 }
+
+#[test]
+fn the_help_of_ask_describes_each_job() {
+    let help = Folder::with(&[]).output("hostorder ask --help");
+    let line = help.lines().find(|line| line.trim().starts_with("- diff:"));
+    assert!(
+        line.is_some_and(|line| line.contains("What a change will do")),
+        "{help}"
+    );
+}

@@ -26,7 +26,7 @@ impl ValueEnum for Job {
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(match self {
+        let name = match self {
             Self::DistSort => "dist-sort",
             Self::DistSortBatch => "dist-sort-batch",
             Self::MergeVars => "merge-vars",
@@ -35,7 +35,8 @@ impl ValueEnum for Job {
             Self::Rollout => "rollout",
             Self::Plays => "plays",
             Self::Diff => "diff",
-        }))
+        };
+        Some(PossibleValue::new(name).help(self.summary()))
     }
 }
 

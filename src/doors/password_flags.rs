@@ -1,4 +1,4 @@
-//! The vault flags, which the commands and the server share.
+//! The vault flags.
 
 use std::path::{Path, PathBuf};
 
