@@ -6,9 +6,9 @@ use serde_json::json;
 
 use super::diff_reply::Response;
 use super::endpoint::{About, Example, PostEndpoint};
+use super::extra_vars::ExtraVarsField;
 use super::hosts::parse_limit;
 use super::merging::MergeOptions;
-use super::plays::ExtraVarsField;
 use super::sources::{InputFields, Spelling, with_mending, with_spelt_project};
 use super::wire::lenient::{
     Document, Flag, Lenient, Name, NameList, Object, StrictField, lenient_field,
@@ -99,9 +99,9 @@ pub struct Query {
 
 impl Options<'_> {
     pub fn check(self, budget: &Budget) -> Result<Query> {
-        let Self { limit, merge, .. } = self;
+        let merge = self.merge;
         let spec = DiffSpec {
-            limit: limit.as_ref().map(parse_limit).transpose()?,
+            limit: parse_limit(self.limit)?,
             playbook: self.playbook.map(|path| path.0.into_owned()),
             extra_vars: ExtraVarsField::check(self.extra_vars, budget)?,
 

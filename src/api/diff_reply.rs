@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::plays::{LayeredDefinition, Names};
-use super::views::ShownValue;
+use super::views::{LayeredDefinition, NameArray, ShownValue};
 use super::wire::Pairs;
 use crate::diagnostics::Warning;
 use crate::diff::{Content, Diff, MembershipChange, Presence, Setting, VariableChange};
@@ -18,7 +17,7 @@ use crate::value::Value;
 pub struct Response<'a> {
     changed: bool,
     /// The hosts that are new, or whose groups or variables differ: what to give to `--limit`, or to a rollout
-    affected: Names<'a>,
+    affected: NameArray<'a>,
     hosts: Hosts<'a>,
     /// Those that differ; `all` only if it is reordered
     #[schemars(with = "BTreeMap<String, Members>")]
@@ -38,19 +37,19 @@ pub struct Response<'a> {
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "DiffHosts")]
 struct Hosts<'a> {
-    added: Names<'a>,
-    removed: Names<'a>,
+    added: NameArray<'a>,
+    removed: NameArray<'a>,
     /// Where a plan has any: the addresses of the hosts whose names are not known until apply
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "Names")]
-    unknown: Option<Names<'a>>,
+    #[schemars(with = "NameArray")]
+    unknown: Option<NameArray<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "DiffMembers")]
 struct Members<'a> {
-    added: Names<'a>,
-    removed: Names<'a>,
+    added: NameArray<'a>,
+    removed: NameArray<'a>,
     /// Whether hosts that it has on both sides have changed places
     reordered: bool,
     /// For one without hosts that only one side has: whether that is the side after the change
@@ -71,7 +70,7 @@ struct Play<'a> {
 #[schemars(rename = "DiffEncryptedFile")]
 struct EncryptedFile<'a> {
     source: &'a str,
-    hosts: Names<'a>,
+    hosts: NameArray<'a>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -82,11 +81,11 @@ struct Variable<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "String")]
     play: Option<&'a str>,
-    hosts: Names<'a>,
+    hosts: NameArray<'a>,
     /// Where the template is the same: the changed variables or groups behind it
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "Names")]
-    via: Option<Names<'a>>,
+    #[schemars(with = "NameArray")]
+    via: Option<NameArray<'a>>,
     /// Null where it is not set
     before: Option<Side<'a>>,
     after: Option<Side<'a>>,
@@ -131,11 +130,11 @@ impl<'a> Response<'a> {
         };
         Self {
             changed: diff.is_changed(),
-            affected: Names(&diff.affected),
+            affected: NameArray(&diff.affected),
             hosts: Hosts {
-                added: Names(&diff.added),
-                removed: Names(&diff.removed),
-                unknown: Names::unless_empty(&diff.unnamed),
+                added: NameArray(&diff.added),
+                removed: NameArray(&diff.removed),
+                unknown: NameArray::unless_empty(&diff.unnamed),
             },
             groups: diff
                 .groups
@@ -153,7 +152,7 @@ impl<'a> Response<'a> {
                 .iter()
                 .map(|file| EncryptedFile {
                     source: &file.source,
-                    hosts: Names(&file.hosts),
+                    hosts: NameArray(&file.hosts),
                 })
                 .collect(),
             warnings,
@@ -167,8 +166,8 @@ impl<'a> From<&'a MembershipChange> for Members<'a> {
             && change.added.is_empty()
             && change.removed.is_empty();
         Self {
-            added: Names(&change.added),
-            removed: Names(&change.removed),
+            added: NameArray(&change.added),
+            removed: NameArray(&change.removed),
             reordered: change.is_reordered,
             exists: is_empty.then_some(change.presence == Presence::Created),
         }
@@ -180,8 +179,8 @@ impl<'a> Variable<'a> {
         Self {
             name: &change.name,
             play: change.play.as_deref(),
-            hosts: Names(&change.hosts),
-            via: Names::unless_empty(&change.via),
+            hosts: NameArray(&change.hosts),
+            via: NameArray::unless_empty(&change.via),
             before: change
                 .before
                 .as_ref()

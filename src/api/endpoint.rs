@@ -33,7 +33,7 @@ pub struct About {
     /// A test sends each example, and compares the reply.
     pub example: fn() -> Example,
     /// Whether a reply may hold the values of variables, so that no cache may keep it. On a mount, the job
-    /// itself must check `exposes_vars`.
+    /// itself must check `Mounted::exposure`, or call `Mounted::check_allows`.
     pub shows_variables: bool,
 }
 

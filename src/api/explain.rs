@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use super::inventory::{Definition, Query};
+use super::inventory::Query;
 use super::resolved::{KnownValues, UnknownReasons, templates_of};
+use super::views::Definition;
 use super::wire::Pairs;
 use crate::diagnostics::{Result, Warning, Warnings};
 use crate::ids::{GroupId, HostId};

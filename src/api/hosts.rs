@@ -131,7 +131,7 @@ impl Options<'_> {
                 Some(pattern) => Pattern::of_field("pattern", pattern.texts())?,
                 None => Pattern::default(),
             },
-            limit: self.limit.as_ref().map(parse_limit).transpose()?,
+            limit: parse_limit(self.limit)?,
             order: check_order(self.order.unwrap_or(OrderName::Inventory), self.seed)?,
             serial: self.serial.map(|serial| serial.0).unwrap_or_default(),
         };
@@ -142,7 +142,8 @@ impl Options<'_> {
     }
 }
 
-pub fn parse_limit(texts: &NameList) -> Result<Pattern> {
+pub fn parse_limit(field: Option<NameList>) -> Result<Option<Pattern>> {
+    let Some(texts) = field else { return Ok(None) };
     let limit = Pattern::of_field("limit", texts.texts())?;
     if limit.terms().any(|term| term.starts_with('@')) {
         let error = Error::new(
@@ -153,7 +154,7 @@ pub fn parse_limit(texts: &NameList) -> Result<Pattern> {
             .in_field("limit")
             .with_hint("send its lines as a list"));
     }
-    Ok(limit)
+    Ok(Some(limit))
 }
 
 fn check_order(order: OrderName, seed: Option<Name>) -> Result<Order> {

@@ -14,17 +14,17 @@ use super::merging::{Definitions, MergeOptions, Merging};
 use super::mounted::{Exposure, Mounted};
 use super::resolved::{ResolvedByHost, TemplatesByHost, UnknownByHost};
 use super::sources::{InputFields, example_sources, with_project};
-use super::views::{Groups, ShownValue, VariablesByName};
+use super::views::{Definition, Groups, VariablesByName};
 use super::wire::lenient::{Flag, NameList};
 use super::wire::{Fields, encode, schema_like};
 use crate::diagnostics::{Code, Error, Result, Warning, Warnings};
 use crate::ids::HostId;
 use crate::inventory::{
-    Assignment, FleetValues, GroupLists, HostTemplates, Inventory, Pattern, Resolver, Selector,
-    VarsView, refuse_or_skip, resolve_hosts,
+    FleetValues, GroupLists, HostTemplates, Inventory, Pattern, Resolver, Selector, VarsView,
+    refuse_or_skip, resolve_hosts,
 };
 use crate::limits::Budget;
-use crate::playbook;
+
 use crate::project::Project;
 
 const MODULE: &str = "inventory";
@@ -66,7 +66,7 @@ pub struct Query {
 
 impl Options<'_> {
     pub fn check(self) -> Result<Query> {
-        let limit = self.limit.as_ref().map(parse_limit).transpose()?;
+        let limit = parse_limit(self.limit)?;
         Ok(Query {
             limit,
             skips_encrypted: Flag::is_set(self.skip_encrypted),
@@ -146,65 +146,6 @@ struct VariablesPart<'a> {
 #[schemars(rename = "InventoryExplanation")]
 struct Explanation<'a> {
     hostvars: HostDefinitions<'a>,
-}
-
-/// One place that sets a variable
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "InventoryDefinition")]
-pub struct Definition<'a> {
-    /// The file
-    source: &'a str,
-    /// Null for a resource
-    line: Option<u32>,
-    /// Null where it is set on the host
-    group: Option<&'a str>,
-    /// The address of the resource in a state
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "String")]
-    resource: Option<&'a str>,
-    /// That resource's `variable_priority`
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "i64")]
-    priority: Option<i64>,
-    #[serde(flatten)]
-    value: ShownValue<'a>,
-}
-
-impl<'a> From<Assignment<'a>> for Definition<'a> {
-    fn from(
-        Assignment {
-            provenance,
-            line,
-            group,
-            value,
-            ..
-        }: Assignment<'a>,
-    ) -> Self {
-        Self {
-            source: provenance.file().unwrap_or_default(),
-            line,
-            group,
-            resource: provenance
-                .resource()
-                .map(|resource| resource.address.as_str()),
-            priority: provenance.resource().map(|resource| resource.priority),
-            value: value.into(),
-        }
-    }
-}
-
-impl<'a> From<&'a playbook::Definition> for Definition<'a> {
-    fn from(definition: &'a playbook::Definition) -> Self {
-        let resource = definition.resource.as_deref();
-        Self {
-            source: &definition.source,
-            line: definition.line,
-            group: definition.group.as_deref(),
-            resource: resource.map(|resource| resource.address.as_str()),
-            priority: resource.map(|resource| resource.priority),
-            value: definition.shown().into(),
-        }
-    }
 }
 
 /// How to arrange the variables of a host.

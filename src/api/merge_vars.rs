@@ -180,7 +180,7 @@ impl Serialize for OwnVars<'_> {
         for &target in self.targets {
             targets.serialize_entry(
                 graph.name(target),
-                &KnownValues {
+                &WinningValues {
                     contests: merger.own(target),
                     behaviour,
                 },
@@ -197,12 +197,12 @@ schema_like!(
     "The variables that are set on each host or group itself"
 );
 
-struct KnownValues<'m, 'a> {
+struct WinningValues<'m, 'a> {
     contests: Contests<'m, 'a>,
     behaviour: HashBehaviour,
 }
 
-impl Serialize for KnownValues<'_, '_> {
+impl Serialize for WinningValues<'_, '_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(
             self.contests

@@ -6,6 +6,7 @@ pub mod dist_sort;
 pub mod dist_sort_batch;
 pub mod endpoint;
 pub mod explain;
+pub mod extra_vars;
 pub mod hosts;
 pub mod inventory;
 mod job;

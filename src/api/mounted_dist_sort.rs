@@ -118,6 +118,7 @@ pub fn run_batch<T>(
     let ref_list = request.ref_list.as_ref().unwrap_or(&no_names);
     let src_list = request.src_list.as_ref().unwrap_or(&no_names);
     ref_list.check_not_spelt("ref_list")?;
+    // With a pattern there is no list, but this still refuses an empty delimiter, which `previous` needs.
     let mut servers = Servers::parse(src_list, request.options.delimiter(), budget)?;
     if let Some(selected) = &selected_servers {
         servers = as_servers(selected, budget)?;

@@ -3,22 +3,20 @@
 use std::collections::BTreeMap;
 
 use schemars::{JsonSchema, SchemaGenerator};
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
-use smol_str::SmolStr;
 
 use super::endpoint::{About, EXAMPLE_INVENTORY, Example, PostEndpoint};
+use super::extra_vars::ExtraVarsField;
 use super::hosts::parse_limit;
-use super::inventory::Definition;
 use super::resolved::{Concealed, KnownValues, UnknownReasons, templates_of};
 use super::sources::{SentProject, with_only_a_project};
-use super::wire::lenient::{
-    Lenient, Name, NameList, Object, StrictField, lenient_field, read_each,
-};
-use super::wire::{FieldFault, Found, Pairs, Raw, encode, schema_like};
+use super::views::{LayeredDefinition, NameArray};
+use super::wire::lenient::{Name, NameList, Object, StrictField};
+use super::wire::{Pairs, encode};
 use crate::diagnostics::{Code, Error, Result, Strict, Warning};
 use crate::limits::Budget;
-use crate::playbook::{self, Explained, ExtraVars, Layer, Playbook, PlaybookSpec};
+use crate::playbook::{self, Explained, Playbook, PlaybookSpec};
 use crate::project::Project;
 
 const MODULE: &str = "plays";
@@ -50,49 +48,6 @@ pub struct Options<'a> {
     pub strict: Option<StrictField>,
 }
 
-/// Texts, and the JSON of objects.
-pub struct ExtraVarsField<'a>(pub Vec<Raw<'a>>);
-
-impl ExtraVarsField<'_> {
-    pub fn check(field: Option<Self>, budget: &Budget) -> Result<Vec<ExtraVars>> {
-        let check = |raw| match raw {
-            Raw::Text(text) => Ok(ExtraVars::Written(text.into_owned())),
-            object => object.into_value(budget).map(ExtraVars::Given),
-        };
-        field
-            .into_iter()
-            .flat_map(|field| field.0)
-            .map(check)
-            .collect()
-    }
-}
-
-impl<'a> Lenient<'a> for ExtraVarsField<'a> {
-    fn read(raw: Raw<'a>) -> Result<Self, FieldFault> {
-        let read = |item: Raw<'a>| match item.found() {
-            Found::Text | Found::Object => Ok(item),
-            other => Err(other),
-        };
-        let fault = |found, item| {
-            FieldFault::wrong_type(
-                "an object, a string as for -e, or a list of those",
-                found,
-                item,
-            )
-        };
-        read_each(raw, read, fault).map(Self)
-    }
-}
-
-lenient_field!(ExtraVarsField<'a>, deserialize_any, "ExtraVars", |_| {
-    "description": "Ansible's `-e`: variables, or a string such as `a=1 b=2` or `@vars.yml`, or a list of those in order",
-    "anyOf": [
-        {"type": "object", "additionalProperties": true},
-        {"type": "string"},
-        {"type": "array", "items": {"anyOf": [{"type": "object", "additionalProperties": true}, {"type": "string"}]}},
-    ],
-});
-
 /// The options, checked.
 pub struct Query {
     pub spec: PlaybookSpec,
@@ -108,7 +63,7 @@ impl Options<'_> {
         }
         let spec = PlaybookSpec {
             extra_vars: ExtraVarsField::check(self.extra_vars, budget)?,
-            limit: self.limit.as_ref().map(parse_limit).transpose()?,
+            limit: parse_limit(self.limit)?,
             host: self.host.map(|host| host.0.into_owned()),
             role: self.role.map(|role| role.0.into_owned()),
             ..PlaybookSpec::new(&self.playbook.0)
@@ -137,9 +92,9 @@ struct Play<'a> {
     /// Its `hosts`, with any template filled in where that is known
     pattern: &'a str,
     /// Null if they are not known
-    hosts: Option<Names<'a>>,
+    hosts: Option<NameArray<'a>>,
     /// The same hosts, cut as `serial` cuts them; null if that is not known
-    batches: Option<Vec<Names<'a>>>,
+    batches: Option<Vec<NameArray<'a>>>,
     /// Where either is null: what it depends on, and the place
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "String")]
@@ -147,22 +102,6 @@ struct Play<'a> {
     #[serde(flatten)]
     variables: Option<Variables<'a>>,
 }
-
-pub struct Names<'a>(pub &'a [SmolStr]);
-
-impl<'a> Names<'a> {
-    pub fn unless_empty(names: &'a [SmolStr]) -> Option<Self> {
-        (!names.is_empty()).then_some(Self(names))
-    }
-}
-
-impl Serialize for Names<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.iter().map(SmolStr::as_str))
-    }
-}
-
-schema_like!(Names<'_>, "Names", Vec<String>, "Names, in order");
 
 /// With `host`, in each play that runs on it.
 #[derive(Serialize, JsonSchema)]
@@ -201,29 +140,6 @@ impl<'a> Variables<'a> {
     }
 }
 
-/// One place that sets a variable, or that may do so as the play runs
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "PlayDefinition")]
-pub struct LayeredDefinition<'a> {
-    layer: Layer,
-    /// The role that it belongs to
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "String")]
-    role: Option<&'a str>,
-    #[serde(flatten)]
-    definition: Definition<'a>,
-}
-
-impl<'a> From<&'a playbook::Definition> for LayeredDefinition<'a> {
-    fn from(definition: &'a playbook::Definition) -> Self {
-        Self {
-            layer: definition.layer,
-            role: definition.role.as_deref(),
-            definition: definition.into(),
-        }
-    }
-}
-
 pub struct Answer {
     pub plays: Vec<playbook::Play>,
     pub warnings: Vec<Warning>,
@@ -245,11 +161,11 @@ impl<'a> From<&'a playbook::Play> for Play<'a> {
             source: &play.source,
             line: play.line,
             pattern: &play.hosts.pattern,
-            hosts: play.hosts.hosts.as_deref().map(Names),
+            hosts: play.hosts.hosts.as_deref().map(NameArray),
             batches: play
                 .hosts
                 .batches()
-                .map(|batches| batches.into_iter().map(Names).collect()),
+                .map(|batches| batches.into_iter().map(NameArray).collect()),
             why: play.hosts.why.as_deref(),
             variables: play.variables.as_deref().map(Variables::new),
         }

@@ -11,7 +11,7 @@ use super::wire::{FieldFault, Found, Raw};
 use crate::inventory::Label;
 use crate::placement::{Assigned, Rules};
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub struct Traits<'a> {
     pub weights: Option<Weights<'a>>,
@@ -32,7 +32,7 @@ impl Traits<'_> {
     }
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub struct LabelledTraits<'a> {
     pub weights: Option<WeightsOrLabel<'a>>,
@@ -44,12 +44,12 @@ pub struct LabelledTraits<'a> {
 impl LabelledTraits<'_> {
     pub fn add_to<'r>(&'r self, rules: Rules<'r>) -> Rules<'r> {
         let weights = self.weights.as_ref().map(|weights| match weights {
-            WeightsOrLabel::Weights(weights) => weights.assigned(),
-            WeightsOrLabel::Label(WeightLabel(label)) => Assigned::ByLabel(label.clone()),
+            NamesOrLabel::Names(weights) => weights.assigned(),
+            NamesOrLabel::Label(WeightLabel(label)) => Assigned::ByLabel(label.clone()),
         });
         let zones = self.zones.as_ref().map(|zones| match zones {
-            ZonesOrLabel::Zones(zones) => zones.assigned(),
-            ZonesOrLabel::Label(LabelField(label)) => Assigned::ByLabel(label.clone()),
+            NamesOrLabel::Names(zones) => zones.assigned(),
+            NamesOrLabel::Label(LabelField(label)) => Assigned::ByLabel(label.clone()),
         });
         Rules {
             weights: weights.unwrap_or_default(),
@@ -157,38 +157,29 @@ lenient_field!(WeightLabel, deserialize_any, "WeightLabel", |_| {
     "type": "string",
 });
 
-pub enum WeightsOrLabel<'a> {
-    Weights(Weights<'a>),
-    Label(WeightLabel),
+/// An object with a value for each name, or a string that is a label.
+pub enum NamesOrLabel<ByName, ByLabel> {
+    Names(ByName),
+    Label(ByLabel),
 }
 
-impl<'a> Lenient<'a> for WeightsOrLabel<'a> {
+impl<'a, ByName: Lenient<'a>, ByLabel: Lenient<'a>> Lenient<'a> for NamesOrLabel<ByName, ByLabel> {
     fn read(raw: Raw<'a>) -> Result<Self, FieldFault> {
         match raw.found() {
-            Found::Text => WeightLabel::read(raw).map(Self::Label),
-            _ => Weights::read(raw).map(Self::Weights),
+            Found::Text => ByLabel::read(raw).map(Self::Label),
+            _ => ByName::read(raw).map(Self::Names),
         }
     }
 }
+
+pub type WeightsOrLabel<'a> = NamesOrLabel<Weights<'a>, WeightLabel>;
 
 lenient_field!(WeightsOrLabel<'a>, deserialize_map, "WeightsOrLabel", |generator| {
     "description": "For `balanced`: the weights of servers, by name or by a `var:` label",
     "anyOf": [generator.subschema_for::<Weights>(), generator.subschema_for::<WeightLabel>()],
 });
 
-pub enum ZonesOrLabel<'a> {
-    Zones(Zones<'a>),
-    Label(LabelField),
-}
-
-impl<'a> Lenient<'a> for ZonesOrLabel<'a> {
-    fn read(raw: Raw<'a>) -> Result<Self, FieldFault> {
-        match raw.found() {
-            Found::Text => LabelField::read(raw).map(Self::Label),
-            _ => Zones::read(raw).map(Self::Zones),
-        }
-    }
-}
+pub type ZonesOrLabel<'a> = NamesOrLabel<Zones<'a>, LabelField>;
 
 lenient_field!(ZonesOrLabel<'a>, deserialize_map, "ZonesOrLabel", |generator| {
     "description": "For `balanced`: the zones of hosts and servers, by name or by a label",

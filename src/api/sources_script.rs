@@ -12,7 +12,7 @@ use super::views::HostList;
 use super::wire::Pairs;
 use crate::diagnostics::{Code, Error, Result};
 use crate::ids::{GroupId, HostId};
-use crate::inventory::{Graph, GroupLists, Inventory, VarsView, pay_for_own_variables};
+use crate::inventory::{Graph, GroupLists, Inventory, pay_for_own_variables};
 use crate::limits::Budget;
 use crate::value::Value;
 use crate::vars::{Contest, Losers, Merger, Origin, Target};
@@ -60,9 +60,7 @@ pub struct Script<'a> {
 impl<'a> Script<'a> {
     /// The sources must have been read under their absolute paths, which become each host's `inventory_file`.
     pub fn new(inventory: &'a Inventory, budget: &Budget) -> Result<Self> {
-        let Inventory {
-            graph, variables, ..
-        } = inventory;
+        let graph = &inventory.graph;
         let ungrouped = &graph.groups[GroupId::UNGROUPED];
         if ungrouped.parents != [GroupId::ALL] || !ungrouped.children.is_empty() {
             let cause = "'ungrouped' has a parent or a child, which a script cannot pass on";
@@ -77,14 +75,7 @@ impl<'a> Script<'a> {
             )
             .with_hint("rename the group"));
         }
-        pay_for_own_variables(
-            VarsView {
-                graph,
-                variables,
-                behaviour: graph.rules.hash_behaviour,
-            },
-            budget,
-        )?;
+        pay_for_own_variables(inventory.view(), budget)?;
         Ok(Self {
             inventory,
             groups: GroupLists::new(graph, budget)?,

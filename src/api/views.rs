@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
+use smol_str::SmolStr;
 
 use super::wire::schema_like;
 use crate::ids::HostId;
-use crate::inventory::{Graph, GroupLists, Host, Shown};
+use crate::inventory::{Assignment, Graph, GroupLists, Host, Shown};
+use crate::playbook::{self, Layer};
 use crate::value::Value;
 
 /// The plain type with the JSON of `hostvars` and `groupvars`.
@@ -93,6 +95,104 @@ impl<'a> From<Shown<'a>> for ShownValue<'a> {
                 unknown: Some(true),
                 ..nothing
             },
+        }
+    }
+}
+
+pub struct NameArray<'a>(pub &'a [SmolStr]);
+
+impl<'a> NameArray<'a> {
+    pub fn unless_empty(names: &'a [SmolStr]) -> Option<Self> {
+        (!names.is_empty()).then_some(Self(names))
+    }
+}
+
+impl Serialize for NameArray<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(SmolStr::as_str))
+    }
+}
+
+schema_like!(NameArray<'_>, "Names", Vec<String>, "Names, in order");
+
+/// One place that sets a variable
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "InventoryDefinition")]
+pub struct Definition<'a> {
+    /// The file
+    source: &'a str,
+    /// Null for a resource
+    line: Option<u32>,
+    /// Null where it is set on the host
+    group: Option<&'a str>,
+    /// The address of the resource in a state
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    resource: Option<&'a str>,
+    /// That resource's `variable_priority`
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "i64")]
+    priority: Option<i64>,
+    #[serde(flatten)]
+    value: ShownValue<'a>,
+}
+
+impl<'a> From<Assignment<'a>> for Definition<'a> {
+    fn from(
+        Assignment {
+            provenance,
+            line,
+            group,
+            value,
+            ..
+        }: Assignment<'a>,
+    ) -> Self {
+        Self {
+            source: provenance.file().unwrap_or_default(),
+            line,
+            group,
+            resource: provenance
+                .resource()
+                .map(|resource| resource.address.as_str()),
+            priority: provenance.resource().map(|resource| resource.priority),
+            value: value.into(),
+        }
+    }
+}
+
+impl<'a> From<&'a playbook::Definition> for Definition<'a> {
+    fn from(definition: &'a playbook::Definition) -> Self {
+        let resource = definition.resource.as_deref();
+        Self {
+            source: &definition.source,
+            line: definition.line,
+            group: definition.group.as_deref(),
+            resource: resource.map(|resource| resource.address.as_str()),
+            priority: resource.map(|resource| resource.priority),
+            value: definition.shown().into(),
+        }
+    }
+}
+
+/// One place that sets a variable, or that may do so as the play runs
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "PlayDefinition")]
+pub struct LayeredDefinition<'a> {
+    layer: Layer,
+    /// The role that it belongs to
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    role: Option<&'a str>,
+    #[serde(flatten)]
+    definition: Definition<'a>,
+}
+
+impl<'a> From<&'a playbook::Definition> for LayeredDefinition<'a> {
+    fn from(definition: &'a playbook::Definition) -> Self {
+        Self {
+            layer: definition.layer,
+            role: definition.role.as_deref(),
+            definition: definition.into(),
         }
     }
 }

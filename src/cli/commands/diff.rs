@@ -9,8 +9,8 @@ use clap::{Args, ValueEnum, ValueHint};
 
 use crate::api::diff::{self, Answer, Options, Query};
 
-use crate::api::plays::ExtraVarsField;
-use crate::api::wire::Raw;
+use crate::api::extra_vars::ExtraVarsField;
+
 use crate::api::wire::lenient::Name;
 use crate::cli::diff_report::Report;
 use crate::cli::flags::{MergeFlags, single};
@@ -129,9 +129,7 @@ impl Flags {
             limit: lists::limit(self.limit.clone(), budget)?,
             merge: self.merge.options(self.explain)?,
             playbook: self.playbook.as_deref().map(|path| Name(path.into())),
-            extra_vars: Some(ExtraVarsField(
-                self.extra_vars.iter().map(|text| Raw::text(text)).collect(),
-            )),
+            extra_vars: Some(ExtraVarsField::of_texts(&self.extra_vars)),
             max_removed: single("max_removed", self.max_removed.as_deref())?,
             max_affected: single("max_affected", self.max_affected.as_deref())?,
         })

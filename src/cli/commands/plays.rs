@@ -6,8 +6,9 @@ use std::io::Write as _;
 use anstyle::Style;
 use clap::{Args, ValueHint};
 
-use crate::api::plays::{self, ExtraVarsField, Options};
-use crate::api::wire::Raw;
+use crate::api::extra_vars::ExtraVarsField;
+use crate::api::plays::{self, Options};
+
 use crate::api::wire::lenient::Name;
 use crate::cli::explanation::{show, show_resolved};
 use crate::cli::flags::StrictFlag;
@@ -53,9 +54,7 @@ impl PlaybookFlags {
     pub fn options<'a>(&'a self, playbook: &'a str, host: Option<&'a str>) -> Options<'a> {
         Options {
             playbook: Name(playbook.into()),
-            extra_vars: Some(ExtraVarsField(
-                self.extra_vars.iter().map(|text| Raw::text(text)).collect(),
-            )),
+            extra_vars: Some(ExtraVarsField::of_texts(&self.extra_vars)),
             limit: None,
             host: host.map(|host| Name(host.into())),
             role: self.role.as_deref().map(|role| Name(role.into())),
