@@ -148,9 +148,6 @@ fn invalid(error: impl std::fmt::Display) -> Error {
         Code::InvalidPattern,
         format!("the regex is not valid: {error}"),
     )
-    .with_hint(
-        "a pattern is cut at each comma, or at each colon if it has no comma, even inside a regex",
-    )
 }
 
 /// Rewrites what Python reads differently: in a class, `[`, `&` and `~` are plain, and so are `\<` and `\>`.

@@ -2,13 +2,13 @@
 
 use std::fmt::Write as _;
 
-use anstyle::{AnsiColor, Style};
+use anstyle::AnsiColor;
 use indexmap::{IndexMap, IndexSet};
 use smol_str::SmolStr;
 
-use super::diff_values::{ValueLine, add_differences, json, shortened};
-use super::output::{FAINT, Plain, counted};
-use crate::diagnostics::Warning;
+use super::diff_values::{ValueLine, add_differences, shortened};
+use super::output::{BOLD, FAINT, Plain, counted, json};
+use crate::diagnostics::{SENSITIVE, Warning};
 use crate::diff::{Content, Diff, MembershipChange, Presence, Setting, VariableChange};
 use crate::playbook::Definition;
 
@@ -58,11 +58,10 @@ impl Report {
 
     /// With styles, for a terminal.
     pub fn text(&self) -> String {
-        let bold = Style::new().bold();
-        let mut text = format!("{bold}{}{bold:#}\n", self.summary);
+        let mut text = format!("{BOLD}{}{BOLD:#}\n", self.summary);
         for (kind, line) in &self.lines {
             let (style, start) = match kind {
-                Kind::Heading => (bold, "\n".to_owned()),
+                Kind::Heading => (BOLD, "\n".to_owned()),
                 Kind::Note => (FAINT, "    ".to_owned()),
                 Kind::Change('+') => (AnsiColor::Green.on_default(), "+ ".to_owned()),
                 Kind::Change('-') => (AnsiColor::Red.on_default(), "- ".to_owned()),
@@ -315,7 +314,7 @@ fn lines_of(change: &VariableChange) -> Vec<(char, String)> {
     };
     match contents {
         [Some(Content::Sensitive), Some(Content::Sensitive)] => {
-            lines.push(line('~', "(sensitive)".to_owned()))
+            lines.push(line('~', SENSITIVE.to_owned()))
         }
         [
             Some(Content::Unknown { .. }),
@@ -405,7 +404,7 @@ fn short_place(definition: &Definition, cause: &Definition) -> String {
 fn describe(content: &Content) -> String {
     match content {
         Content::Value(value) => shortened(&json(value), 0),
-        Content::Sensitive => "(sensitive)".to_owned(),
+        Content::Sensitive => SENSITIVE.to_owned(),
         Content::Unknown {
             written: Some(written),
             ..

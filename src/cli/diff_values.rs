@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::output::json;
 use crate::diff::{hash_meaning, same_meaning};
 use crate::value::{Entry, Value};
 
@@ -142,11 +143,6 @@ fn only_in(items: &[Value], others: &[Value]) -> Vec<usize> {
     (0..items.len())
         .filter(|&position| !is_matched(&items[position]))
         .collect()
-}
-
-/// So that `"80"` and `80` look different.
-pub fn json(value: &Value) -> String {
-    serde_json::to_string(value).unwrap_or_default()
 }
 
 /// At most a line of `text`, which has the letter at `focus` in it.

@@ -4,14 +4,14 @@ use std::fmt::Write as _;
 
 use anstyle::{AnsiColor, Style};
 
-use super::output::{FAINT, Plain, column_width};
+use super::output::{BOLD, FAINT, Plain, column_width, json};
+use crate::diagnostics::SENSITIVE;
 use crate::inventory::{Resolved, Shown};
 use crate::playbook::{Definition, Explained, Input, Layer};
 use crate::value::Value;
 
-const KEY: Style = Style::new().bold();
 const WINNER: Style = AnsiColor::Green.on_default();
-const DOUBT: Style = AnsiColor::Yellow.on_default();
+const UNCERTAIN: Style = AnsiColor::Yellow.on_default();
 const MOST_LETTERS_IN_A_ROW: usize = 60;
 
 /// Adds the lines about `variable` to `text`.
@@ -23,15 +23,15 @@ pub fn describe(variable: &Explained, text: &mut String) {
     };
     _ = writeln!(
         text,
-        "{KEY}{}{KEY:#} = {}",
+        "{BOLD}{}{BOLD:#} = {}",
         Plain(&variable.name),
         Plain(&value)
     );
     if let (Some(resolved), Some(_)) = (&variable.resolved, &variable.value) {
         let style = if matches!(resolved, Resolved::Unknown(_)) {
-            DOUBT
+            UNCERTAIN
         } else {
-            KEY
+            BOLD
         };
         _ = writeln!(
             text,
@@ -48,7 +48,7 @@ pub fn describe(variable: &Explained, text: &mut String) {
     if matches!(last_word, Shown::Value(value) if looks_false(value)) {
         _ = writeln!(
             text,
-            "  {DOUBT}note{DOUBT:#}   this is text, and so true in a condition; test it with `| bool`, or make it a boolean"
+            "  {UNCERTAIN}note{UNCERTAIN:#}   this is text, and so true in a condition; test it with `| bool`, or make it a boolean"
         );
     }
 }
@@ -67,7 +67,7 @@ fn describe_definitions(variable: &Explained, text: &mut String) {
     let owner_width = column_width(cells.iter().map(|(_, owner)| owner.as_str()));
     for (position, (definition, (place, owner))) in all().zip(&cells).enumerate() {
         let (style, verdict) = match position {
-            _ if position >= variable.definitions.len() => (DOUBT, "later"),
+            _ if position >= variable.definitions.len() => (UNCERTAIN, "later"),
             0 => (WINNER, "wins "),
             _ if variable.is_merged => (FAINT, "below"),
             _ => (FAINT, "loses"),
@@ -156,13 +156,12 @@ pub fn show_resolved(resolved: &Resolved, most_letters: usize) -> String {
     }
 }
 
-/// As JSON, so that `"80"` and `80` look different.
 pub fn show(shown: Shown, most_letters: usize) -> String {
     let json = match shown {
         Shown::Unknown => return "(not known until apply)".to_owned(),
-        Shown::Sensitive => return "(sensitive)".to_owned(),
+        Shown::Sensitive => return SENSITIVE.to_owned(),
         Shown::Value(Value::Vault(_)) => return "(vault-encrypted)".to_owned(),
-        Shown::Value(value) => serde_json::to_string(value).unwrap_or_default(),
+        Shown::Value(value) => json(value),
     };
     match json.char_indices().nth(most_letters) {
         Some((end, _)) => format!("{}...", &json[..end]),

@@ -12,16 +12,23 @@ use serde_json::ser::{CompactFormatter, Formatter, PrettyFormatter, Serializer};
 use crate::api::wire::encode;
 use crate::diagnostics::{Code, Error, EscapingWriter, Fault, Result, Warning};
 use crate::limits::Budget;
+use crate::value::Value;
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 const HINT: Style = AnsiColor::Cyan.on_default();
+pub const BOLD: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Text,
     Json,
+}
+
+/// A value for people. It is JSON, so that `"80"` and `80` look different.
+pub fn json(value: &Value) -> String {
+    serde_json::to_string(value).unwrap_or_default()
 }
 
 /// Users' text with its control characters spelt out, so that it can neither start a line nor steer a terminal.

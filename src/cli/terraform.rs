@@ -1,4 +1,4 @@
-//! Gets a state from Terraform or OpenTofu. This is the only place where hostorder runs a program.
+//! Gets a state from Terraform or OpenTofu.
 
 use std::env;
 use std::path::PathBuf;

@@ -19,3 +19,6 @@ pub(crate) use code::Fault;
 pub(crate) use controls::{EscapingWriter, escape_controls};
 pub(crate) use hints::{did_you_mean, quoted};
 pub(crate) use place::Place;
+
+/// Stands for a name or a value that may not be shown.
+pub(crate) const SENSITIVE: &str = "(sensitive)";

@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use crate::diagnostics::{Code, Error, Result};
+use crate::diagnostics::{Code, Error, Result, SENSITIVE};
 use crate::ids::{HostId, IdVec};
 use crate::inventory::{Inventory, Pattern, Selector};
 use crate::limits::Budget;
@@ -158,7 +158,7 @@ impl<'a> Pairing<'a> {
     /// `name`, as far as it may be shown.
     pub fn shown<'n>(&self, name: &'n str) -> &'n str {
         if self.is_sensitive(name) {
-            "(sensitive)"
+            SENSITIVE
         } else {
             name
         }

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use foldhash::HashSet;
 
 use super::rules::Rules;
+use crate::diagnostics::SENSITIVE;
 use crate::ids::{GroupId, HostId, IdVec};
 use crate::names::Names;
 use crate::vars::{Origin, Target};
@@ -109,7 +110,7 @@ impl Graph {
     /// The name for a message or an explanation.
     pub fn shown_name(&self, target: Target) -> &str {
         if self.sensitive_names.contains(&target) {
-            "(sensitive)"
+            SENSITIVE
         } else {
             self.name(target)
         }

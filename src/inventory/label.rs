@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::label_values::{LabelValue, VariableReader};
+use super::label_values::{LabelValue, TASK, VariableReader};
 use super::matcher::Matcher;
 use super::model::Inventory;
 use super::precedence::VarsView;
@@ -156,8 +156,6 @@ impl Label {
         Error::new(Code::InvalidLabel, format!("{self} gives no host a value")).or_hint(hint)
     }
 }
-
-const TASK: &str = "labelling the hosts";
 
 impl fmt::Display for Label {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

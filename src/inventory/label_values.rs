@@ -9,13 +9,15 @@ use super::precedence::VarsView;
 use super::resolved::Resolved;
 use super::resolver::Resolver;
 use super::scopes::Scopes;
-use crate::diagnostics::{Code, Error, Result};
+use crate::diagnostics::{Code, Error, Result, SENSITIVE};
 use crate::ids::{HostId, IdVec, LabelValueId};
 use crate::limits::Budget;
 use crate::names::Names;
 use crate::template::{Evaluator, holds_template};
 use crate::value::Value;
 use crate::vars::Target;
+
+pub(super) const TASK: &str = "labelling the hosts";
 
 /// One value of a label.
 #[derive(Debug)]
@@ -32,7 +34,7 @@ impl LabelValue {
     /// Its text, for a message.
     pub fn shown(&self) -> &str {
         if self.is_sensitive {
-            "(sensitive)"
+            SENSITIVE
         } else {
             &self.text
         }
@@ -99,7 +101,7 @@ impl VariableReader<'_> {
                 }
                 _ => return Err(fault("must be a single value, and not a list or a mapping")),
             };
-            budget.work(text.len() / 16, "labelling the hosts")?;
+            budget.work(text.len() / 16, TASK)?;
             let (id, is_new) = texts.insert(&text, budget)?;
             if is_new {
                 budget.keep(text.len())?;

@@ -10,7 +10,7 @@ use crate::ids::{HostId, KeyId};
 use crate::limits::Budget;
 use crate::vars::{Contest, Definition, Losers, Merger, Target, Variables, entries_to_merge};
 
-const TASK: &str = "looking up the variables of templates";
+pub(super) const TASK: &str = "looking up the variables of templates";
 
 pub struct Lookup<'a> {
     view: VarsView<'a>,

@@ -1,7 +1,7 @@
 //! Finds the names that one term of a pattern matches.
 
 use super::glob::Glob;
-use crate::diagnostics::Result;
+use crate::diagnostics::{Code, Result};
 use crate::ids::Id;
 use crate::limits::Budget;
 use crate::names::Names;
@@ -23,7 +23,12 @@ impl<'a> Matcher<'a> {
     pub fn new(term: &'a str, budget: &Budget) -> Result<Self> {
         let pay = |steps| budget.work(steps, Self::TASK);
         if let Some(regex) = term.strip_prefix('~') {
-            return Ok(Self::Regex(Box::new(MeteredRegex::new(regex, pay)?)));
+            let hint = "a pattern is cut at each comma, or at each colon if it has no comma, even inside a regex";
+            let regex = MeteredRegex::new(regex, pay).map_err(|error| match error.code() {
+                Code::InvalidPattern => error.with_hint(hint),
+                _ => error,
+            })?;
+            return Ok(Self::Regex(Box::new(regex)));
         }
         let Some(wildcard) = term.find(['*', '?', '[']) else {
             return Ok(Self::Exact(term));

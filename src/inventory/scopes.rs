@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::chance::shuffled_hosts;
 use super::explanation::Variable;
 use super::graph::LOCALHOST_NAMES;
-use super::lookup::{Found, Lookup};
+use super::lookup::{Found, Lookup, TASK};
 use super::magic;
 use super::model::Inventory;
 use super::precedence::VarsView;
@@ -18,9 +18,7 @@ use crate::ids::{GroupId, HostId};
 use crate::limits::Budget;
 use crate::template::{Binding, World};
 use crate::value::Value;
-use crate::vars::{HashBehaviour, Target};
-
-const TASK: &str = "looking up the variables of templates";
+use crate::vars::Target;
 
 pub struct Scopes<'a> {
     inventory: &'a Inventory,
@@ -136,8 +134,7 @@ impl<'a> Scopes<'a> {
             }
             (Found::Defined(contest), _) => {
                 let value = contest.value_above(below.map(|(value, _)| value), self.view.behaviour);
-                let merges =
-                    self.view.behaviour == HashBehaviour::Merge && value.as_map().is_some();
+                let merges = self.view.behaviour.merges(Some(&value));
                 Binding::Value {
                     is_sensitive: contest.is_sensitive(self.view.behaviour)
                         || (merges && below.is_some_and(|below| below.1)),

@@ -50,7 +50,7 @@ impl Playbook {
                 plays,
                 warnings: session.files.take_warnings(),
             };
-            Ok((playbook, session.inventories.wanted_unread_host.get()))
+            Ok((playbook, session.inventories.wanted_unread_host()))
         })
     }
 }
@@ -198,8 +198,6 @@ fn explain(
     if let (None, Some(wanted)) = (&variables, &spec.variable) {
         not_found.get_or_insert_with(|| explainer.not_found(wanted));
     }
-    inventories
-        .wanted_unread_host
-        .update(|wanted| wanted || scopes.wanted_unread_host());
+    inventories.note_wants_of(&scopes);
     Ok(Some(variables.unwrap_or_default()))
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::read_play::ReadPlay;
-use super::regrouping::Regrouping;
+use super::regrouping::{Regrouping, TASK};
 use super::setters::{Affected, Lasts, Setter};
 use crate::diagnostics::Result;
 use crate::limits::Budget;
@@ -68,7 +68,7 @@ impl Earlier {
             .plays
             .iter()
             .map(|play| 1 + play.read.regroupings.len());
-        budget.work(steps.sum(), "following group_by and add_host")
+        budget.work(steps.sum(), TASK)
     }
 
     /// A task that may have put `host` in another group.

@@ -145,8 +145,7 @@ impl Effects<'_, '_> {
             groups.push(NamePattern::ANY);
         }
         let Session { files, budget, .. } = self.session;
-        let mut directories = files.tree.group_vars_of_sources()?;
-        directories.push(self.play.directory.join("group_vars"));
+        let directories = files.tree.group_vars_directories(&self.play.directory)?;
         let names = names_in(&group_vars_files(&directories, &groups, files)?, files)?;
         self.play
             .setters

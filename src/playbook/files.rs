@@ -21,6 +21,8 @@ use crate::value::{Entry, Value};
 /// The endings that Ansible tries for a file of a role.
 pub const ENDINGS: [&str; 3] = [".yml", ".yaml", ".json"];
 
+pub const READING_TASKS: &str = "reading the tasks";
+
 pub struct Files<'p> {
     pub tree: PlayFiles<'p>,
     parsed: RefCell<HashMap<PathBuf, Result<Rc<Parsed>>>>,
@@ -135,13 +137,27 @@ impl<'p> Files<'p> {
         Ok(Ok(sets))
     }
 
+    /// The same, where a file that cannot be read has no sets, draws a warning, and is named in `unread`.
+    pub fn read_variables_or_warn(
+        &self,
+        path: &Path,
+        like: &Definition,
+        unread: &mut Vec<String>,
+    ) -> Result<Vec<Rc<VarSet>>> {
+        self.read_variables(path, like)?.or_else(|error| {
+            unread.push(self.tree.name(path));
+            self.warn_of_unread(&error, "its variables are missing from the answer")?;
+            Ok(Vec::new())
+        })
+    }
+
     /// The names of the variables in a file, if it can be read.
     pub fn read_top_keys(&self, path: &Path) -> Result<Option<Vec<SmolStr>>> {
         let Ok(parsed) = self.read_as(path, Level::Variables)? else {
             return Ok(None);
         };
         let entries = parsed.value.as_map().unwrap_or_default();
-        self.budget.work(4 * entries.len(), "reading the tasks")?;
+        self.budget.work(4 * entries.len(), READING_TASKS)?;
         Ok(Some(
             entries.iter().map(|entry| entry.key.clone()).collect(),
         ))

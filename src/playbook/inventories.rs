@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use crate::diagnostics::Result;
-use crate::inventory::Inventory;
+use crate::inventory::{Inventory, Scopes};
 use crate::limits::Budget;
 use crate::project::{Project, VarsOf};
 
@@ -33,7 +33,7 @@ type Wanted = (PathBuf, Option<SmolStr>);
 pub struct Inventories<'p> {
     /// With no vars file, and no made-up localhost.
     pub bare: Rc<Inventory>,
-    pub wanted_unread_host: Cell<bool>,
+    wanted_unread_host: Cell<bool>,
     pub project: &'p Project<'p>,
     host: Option<&'p str>,
     vars_of: VarsOf,
@@ -57,6 +57,18 @@ impl<'p> Inventories<'p> {
             by_directory: RefCell::default(),
             budget,
         })
+    }
+
+    /// Whether a template has asked about a host whose vars files were not read.
+    pub fn wanted_unread_host(&self) -> bool {
+        self.wanted_unread_host.get()
+    }
+
+    /// To be called when the templates of `scopes` have been evaluated.
+    pub fn note_wants_of(&self, scopes: &Scopes) {
+        if scopes.wanted_unread_host() {
+            self.wanted_unread_host.set(true);
+        }
     }
 
     /// For what a play in `directory` decides before it has hosts. Only `hostvars` leads to variables there.

@@ -1,13 +1,13 @@
 //! `group_by` and `add_host`, which change the inventory for the plays after their own.
 
-use super::definition::{Definition, Layer};
+use super::definition::Definition;
 use super::name_pattern::NamePattern;
 use crate::diagnostics::Result;
 use crate::inventory::{Inventory, LOCALHOST_NAMES, Pattern};
 use crate::limits::Budget;
 
 pub struct Regrouping {
-    pub task: Definition,
+    task: Definition,
     /// The groups that may gain or lose hosts.
     groups: Vec<NamePattern>,
     /// The host that `add_host` adds.
@@ -40,7 +40,7 @@ impl Regrouping {
     }
 
     pub fn adds_hosts(&self) -> bool {
-        self.task.layer == Layer::AddHost
+        self.host.is_some()
     }
 
     pub fn may_add(&self, host: &str) -> bool {
@@ -85,4 +85,4 @@ impl Regrouping {
     }
 }
 
-const TASK: &str = "following group_by and add_host";
+pub const TASK: &str = "following group_by and add_host";

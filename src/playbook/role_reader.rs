@@ -260,13 +260,7 @@ impl<'v, 'p> RoleReader<'v, 'p> {
         };
         let (mut sets, mut unread) = (Vec::new(), Vec::new());
         for path in paths {
-            match files.read_variables(&path, like)? {
-                Ok(more) => sets.extend(more),
-                Err(error) => {
-                    unread.push(files.tree.name(&path));
-                    files.warn_of_unread(&error, "its variables are missing from the answer")?;
-                }
-            }
+            sets.extend(files.read_variables_or_warn(&path, like, &mut unread)?);
         }
         Ok(RoleVariables {
             set: session.combiner.combine(&sets)?,

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use super::definition::{Definition, Layer};
+use super::files::READING_TASKS;
 use super::moment::Moment;
 use super::name_pattern::NamePattern;
 use crate::diagnostics::Result;
@@ -85,7 +86,7 @@ impl Setters {
         budget.keep(size_of::<Setter>())?;
         let setter = Rc::new(setter);
         for name in names {
-            budget.work(8, "reading the tasks")?;
+            budget.work(8, READING_TASKS)?;
             let NamePattern::Exact(name) = name else {
                 budget.push(&mut self.by_pattern, (name, setter.clone()))?;
                 continue;

@@ -7,6 +7,8 @@ use crate::template::Binding;
 
 #[derive(Default)]
 pub struct Stack {
+    /// False where the question is about the inventory alone.
+    pub is_of_play: bool,
     /// What ranks below the inventory, from the lowest up.
     pub below: Vec<Rc<VarSet>>,
     /// What ranks above it, but for the extra vars.

@@ -9,6 +9,7 @@ use super::read_play::ReadPlay;
 use super::role::Surroundings;
 use super::session::Session;
 use super::stack::Stack;
+use super::var_set::TASK;
 use super::world::{PlayWorld, Scope};
 use crate::diagnostics::{Result, WarningCode};
 use crate::ids::HostId;
@@ -40,9 +41,7 @@ impl Viewpoint<'_, '_> {
         let inventory = inventories.without_host(&self.play.directory)?;
         let scopes = Scopes::new(&inventory, inventory.view(), false, budget)?;
         let resolution = self.evaluate_in(&self.stack(&scopes, None)?, &scopes, None, value)?;
-        inventories
-            .wanted_unread_host
-            .update(|wanted| wanted || scopes.wanted_unread_host());
+        inventories.note_wants_of(&scopes);
         Ok(resolution)
     }
 
@@ -96,11 +95,11 @@ impl Viewpoint<'_, '_> {
                 .filter(|(_, is_public)| *is_public)
                 .map(|(role, _)| role)
         };
-        combiner.budget.work(
-            8 * (play.roles.len() + play.unread.len()),
-            "merging the variables of the play",
-        )?;
+        combiner
+            .budget
+            .work(8 * (play.roles.len() + play.unread.len()), TASK)?;
         let mut stack = Stack {
+            is_of_play: true,
             extra_vars: self.session.extra_vars.clone(),
             magic: self.magic(scopes, host)?,
             unread: play.unread.clone(),
@@ -176,13 +175,9 @@ impl Viewpoint<'_, '_> {
             let Some(path) = self.find_vars_file(&name)? else {
                 continue;
             };
-            match files.read_variables(&path, &self.play.definition(Layer::VarsFiles))? {
-                Ok(sets) => stack.above.extend(sets),
-                Err(error) => {
-                    stack.unread.push(files.tree.name(&path));
-                    files.warn_of_unread(&error, "its variables are missing from the answer")?;
-                }
-            }
+            let like = self.play.definition(Layer::VarsFiles);
+            let sets = files.read_variables_or_warn(&path, &like, &mut stack.unread)?;
+            stack.above.extend(sets);
             return Ok(());
         }
         choices.last().map_or(Ok(()), |last| {

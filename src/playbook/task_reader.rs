@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::definition::Layer;
 use super::earlier::Earlier;
 use super::effects::Effects;
-use super::files::{Naming, items, text_of};
+use super::files::{Naming, READING_TASKS, items, text_of};
 use super::moment::{Moment, Section};
 use super::read_play::ReadPlay;
 use super::role::{Role, Surroundings};
@@ -176,7 +176,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
         for keywords in items(tasks).iter().filter_map(Value::as_map) {
             self.session
                 .budget
-                .work(8 + 4 * keywords.len(), "reading the tasks")?;
+                .work(8 + 4 * keywords.len(), READING_TASKS)?;
             if keywords.iter().any(|keyword| keyword.key == "block") {
                 let context = self.nested(outer, Some(keywords))?;
                 for part in ["block", "rescue", "always"]
@@ -330,7 +330,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
         }
         self.session.budget.work(
             50 + 8 * (outer.depth + outer.collections.len()),
-            "reading the tasks",
+            READING_TASKS,
         )?;
         let mut context = TaskContext {
             depth: outer.depth + 1,

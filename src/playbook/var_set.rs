@@ -11,7 +11,7 @@ use crate::names::Names;
 use crate::value::{Entry, Value};
 use crate::vars::{HashBehaviour, entries_to_merge, merge};
 
-const TASK: &str = "merging the variables of the play";
+pub const TASK: &str = "merging the variables of the play";
 
 /// Variables by name, in first-mention order.
 #[derive(Default)]

@@ -8,7 +8,7 @@ use super::moment::Moment;
 use super::regrouping::Regrouping;
 use super::setters::{Lasts, Setter, Setters};
 use super::stack::Stack;
-use super::var_set::{Combiner, Held, VarSet, stack_definitions};
+use super::var_set::{Combiner, Held, TASK, VarSet, stack_definitions};
 use crate::diagnostics::Result;
 use crate::ids::{HostId, KeyId};
 use crate::inventory::{Scopes, depends_on_the_run, is_magic};
@@ -96,7 +96,7 @@ impl PlayWorld<'_, '_> {
             "vars",
         ];
         let stack = self.stack;
-        let is_in_play = !stack.above.is_empty();
+
         let below = stack.below.iter().flat_map(|set| set.names());
         let above = stack.above_and_extra().flat_map(|set| set.names());
         let mut names = Names::default();
@@ -109,10 +109,8 @@ impl PlayWorld<'_, '_> {
             .chain(above)
             .chain(brought)
         {
-            self.combiner
-                .budget
-                .work(8, "merging the variables of the play")?;
-            if !(is_magic(name) || is_in_play && SET_BY_A_PLAY.contains(&name)) {
+            self.combiner.budget.work(8, TASK)?;
+            if !(is_magic(name) || stack.is_of_play && SET_BY_A_PLAY.contains(&name)) {
                 names.intern(name, self.combiner.budget)?;
             }
         }
@@ -286,8 +284,6 @@ impl PlayWorld<'_, '_> {
         Ok(None)
     }
 }
-
-const TASK: &str = "merging the variables of the play";
 
 fn as_held(binding: Binding) -> Option<Held> {
     match binding {

@@ -116,8 +116,8 @@ impl<'p> PlayFiles<'p> {
             .0)
     }
 
-    /// The `group_vars` directories that the sources would have.
-    pub fn group_vars_of_sources(&self) -> Result<Vec<PathBuf>> {
+    /// The `group_vars` directories that the sources and a playbook would have.
+    pub fn group_vars_directories(&self, playbook_directory: &Path) -> Result<Vec<PathBuf>> {
         let mut directories = Vec::new();
         for source in &self.project.sources {
             let Some(path) = self.root.path_of(source) else {
@@ -129,6 +129,7 @@ impl<'p> PlayFiles<'p> {
             };
             directories.extend(beside.map(|beside| beside.join(GROUP_VARS)));
         }
+        directories.push(playbook_directory.join(GROUP_VARS));
         Ok(directories)
     }
 

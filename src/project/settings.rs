@@ -98,10 +98,10 @@ fn read_ranking(setting: &Setting, warnings: &mut Warnings) -> Result<Ranking> {
             }
             None if entry.is_empty() => {}
             None => {
-                let advice = did_you_mean(entry, PRECEDENCE_ENTRIES)
+                let hint = did_you_mean(entry, PRECEDENCE_ENTRIES)
                     .unwrap_or("are the commas in place?".into());
                 let msg = format_args!(
-                    "{} of {} is unknown, and ignored; {advice}",
+                    "{} of {} is unknown, and ignored; {hint}",
                     quoted(entry),
                     setting.name
                 );

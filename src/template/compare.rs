@@ -108,7 +108,7 @@ impl Machine<'_> {
         }
     }
 
-    pub fn order_items(&mut self, left: &[Object], right: &[Object]) -> Eval<Ordering> {
+    fn order_items(&mut self, left: &[Object], right: &[Object]) -> Eval<Ordering> {
         match self.first_difference(left, right)? {
             Some(at) => self.order(&left[at], &right[at]),
             None => Ok(left.len().cmp(&right.len())),

@@ -10,6 +10,7 @@ use super::object::{Dict, Key, Object, ScopeId};
 use super::scopes::Scopes;
 use super::stop::{Eval, Gap, Stop, require};
 use super::syntax::{Template, parse_expression};
+use super::variables::kept;
 use super::world::{Outcome, Resolution, World};
 use crate::diagnostics::{Code, Result, quoted};
 use crate::limits::{Budget, MAX_DEPTH};
@@ -88,10 +89,7 @@ impl<'a, W: World> Evaluator<'a, W> {
         self.machine.resolve(scope, |machine| {
             machine.scan(text)?;
             if !expressions.contains_key(text) {
-                let parsed = match parse_expression(text, machine.budget) {
-                    Ok(template) => Ok(Rc::new(template)),
-                    Err(stop) => Err(stop.into_gap()?),
-                };
+                let parsed = kept(parse_expression(text, machine.budget))?;
                 expressions.insert(text.into(), parsed);
             }
             let template = expressions[text].clone().map_err(Stop::Gap)?;

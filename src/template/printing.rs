@@ -55,7 +55,7 @@ impl Machine<'_> {
         }
     }
 
-    pub fn represent(&mut self, buffer: &mut String, object: &Object, style: Style) -> Eval<()> {
+    fn represent(&mut self, buffer: &mut String, object: &Object, style: Style) -> Eval<()> {
         match object {
             Object::None => self.write(buffer, "None"),
             Object::Bool(flag) => self.write(buffer, if *flag { "True" } else { "False" }),

@@ -228,10 +228,7 @@ impl Machine<'_> {
         }
         let compiled = Compiled {
             id: self.templates.len(),
-            template: match parse_template(source, self.budget) {
-                Ok(template) => Ok(Rc::new(template)),
-                Err(stop) => Err(stop.into_gap()?),
-            },
+            template: kept(parse_template(source, self.budget))?,
         };
         self.templates.insert(source.clone(), compiled.clone());
         Ok(compiled)
@@ -242,6 +239,14 @@ impl Machine<'_> {
         let results = &self.memos.get(scope.0)?.as_ref()?.results;
         Some(&results.get(&self.templates.get(source)?.id)?.trace)
     }
+}
+
+/// The outcome of parsing as a cache holds it, with a failure as a gap.
+pub fn kept(parsed: Eval<Template>) -> Eval<Result<Rc<Template>, Rc<Gap>>> {
+    Ok(match parsed {
+        Ok(template) => Ok(Rc::new(template)),
+        Err(stop) => Err(stop.into_gap()?),
+    })
 }
 
 /// The object, and whether it is sensitive.

@@ -1,5 +1,7 @@
 //! Builds lists and mappings for the parsers. This is the one place where values are charged for.
 
+use std::borrow::Borrow;
+
 use foldhash::{HashMap, HashMapExt};
 use smol_str::SmolStr;
 
@@ -119,7 +121,7 @@ impl<'b> ValueBuilder<'b> {
         mut on_repeat: impl FnMut(RepeatedKey),
     ) -> Result<Value> {
         self.charge(size_of_val(&self.entries[mark..]), lifetime)?;
-        let repeats = repeats(&self.entries[mark..]);
+        let repeats = repeated_keys(&self.entries[mark..]);
         if repeats.is_empty() {
             return Ok(Value::Map(self.entries.drain(mark..).collect()));
         }
@@ -150,12 +152,12 @@ impl<'b> ValueBuilder<'b> {
 }
 
 /// For each repeated key, the position of its first mention and its own.
-fn repeats(entries: &[Entry]) -> Vec<(usize, usize)> {
+pub fn repeated_keys<E: Borrow<Entry>>(entries: &[E]) -> Vec<(usize, usize)> {
     const WORTH_HASHING: usize = 12;
     let mut repeats = Vec::new();
     if entries.len() < WORTH_HASHING {
         for (position, entry) in entries.iter().enumerate() {
-            let is_same = |earlier: &Entry| earlier.identity() == entry.identity();
+            let is_same = |earlier: &E| earlier.borrow().identity() == entry.borrow().identity();
             if let Some(first) = entries[..position].iter().position(is_same) {
                 repeats.push((first, position));
             }
@@ -164,7 +166,9 @@ fn repeats(entries: &[Entry]) -> Vec<(usize, usize)> {
     }
     let mut first_positions = HashMap::with_capacity(entries.len());
     for (position, entry) in entries.iter().enumerate() {
-        let first = *first_positions.entry(entry.identity()).or_insert(position);
+        let first = *first_positions
+            .entry(entry.borrow().identity())
+            .or_insert(position);
         if first != position {
             repeats.push((first, position));
         }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use smol_str::{SmolStr, ToSmolStr};
 
+use crate::address::is_digits;
+
 /// An integer in its shortest decimal spelling, so that `5`, `"5"` and `"+05"` are equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Integer(SmolStr);
@@ -16,10 +18,7 @@ impl Integer {
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
         let body = text.strip_prefix(['+', '-']).unwrap_or(text);
-        if !body
-            .split('_')
-            .all(|run| !run.is_empty() && run.bytes().all(|byte| byte.is_ascii_digit()))
-        {
+        if !body.split('_').all(is_digits) {
             return None;
         }
         let digits = body.trim_start_matches(['0', '_']);

@@ -8,6 +8,6 @@ mod quoting;
 pub use data::{Entry, Value};
 pub use integer::Integer;
 
-pub(crate) use builder::{Lifetime, RepeatedKey, ValueBuilder};
+pub(crate) use builder::{Lifetime, RepeatedKey, ValueBuilder, repeated_keys};
 pub(crate) use data::{entry, is_true_word};
 pub(crate) use quoting::{python_float, python_quoted};

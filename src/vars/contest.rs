@@ -90,7 +90,7 @@ impl<'m, 'a> Contest<'m, 'a> {
     {
         let winning = &self.winner.definition.value;
         let stands_alone = below.is_none() && self.candidates.len() == 1;
-        if behaviour == HashBehaviour::Replace || stands_alone || winning.as_map().is_none() {
+        if stands_alone || !behaviour.merges(Some(winning)) {
             return Cow::Borrowed(winning);
         }
         let tiers = self
@@ -150,9 +150,7 @@ impl<'m, 'a> Contest<'m, 'a> {
 
     /// Whether the value is made of several mappings.
     pub fn merges(&self, behaviour: HashBehaviour) -> bool {
-        behaviour == HashBehaviour::Merge
-            && self.candidates.len() > 1
-            && self.winner.definition.value.as_map().is_some()
+        self.candidates.len() > 1 && behaviour.merges(Some(&self.winner.definition.value))
     }
 }
 

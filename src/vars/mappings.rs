@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use foldhash::{HashMap, HashMapExt};
-
-use crate::value::{Entry, Value};
+use crate::value::{Entry, Value, repeated_keys};
 
 /// Merges `values`, lowest first. It does so in one pass, since pair by pair would copy the growing result each time.
 pub fn merge<'a>(mut values: Vec<Cow<'a, Value>>) -> Cow<'a, Value> {
@@ -58,22 +56,11 @@ fn merge_entries(entries: &[&Entry]) -> Value {
 
 /// For each entry, the position of the first one with its key.
 fn first_mentions(entries: &[&Entry]) -> Vec<usize> {
-    const WORTH_HASHING: usize = 16;
-    let numbered = entries.iter().enumerate();
-    if entries.len() < WORTH_HASHING {
-        let first = |entry: &Entry| {
-            entries
-                .iter()
-                .position(|other| other.identity() == entry.identity())
-        };
-        return numbered
-            .map(|(position, entry)| first(entry).unwrap_or(position))
-            .collect();
+    let mut firsts: Vec<_> = (0..entries.len()).collect();
+    for (first, again) in repeated_keys(entries) {
+        firsts[again] = first;
     }
-    let mut firsts = HashMap::with_capacity(entries.len());
-    numbered
-        .map(|(position, entry)| *firsts.entry(entry.identity()).or_insert(position))
-        .collect()
+    firsts
 }
 
 /// How many entries a merge may have to look at in `value`, at all depths.

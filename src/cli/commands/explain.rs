@@ -139,12 +139,12 @@ fn describe_plays(plays: &[Play], flags: &Flags, budget: &Budget) -> Result<Stri
             text.push('\n');
         }
         for play in plays.iter().take(MOST_HEADINGS) {
-            let doubt = if play.hosts.hosts.is_none() {
+            let condition = if play.hosts.hosts.is_none() {
                 ", if it runs on this host"
             } else {
                 ""
             };
-            _ = writeln!(text, "{FAINT}in play{FAINT:#} {}{doubt}", heading(play));
+            _ = writeln!(text, "{FAINT}in play{FAINT:#} {}{condition}", heading(play));
         }
         if plays.len() > MOST_HEADINGS {
             _ = writeln!(

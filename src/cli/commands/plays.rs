@@ -3,7 +3,6 @@
 use std::fmt::Write as _;
 use std::io::Write as _;
 
-use anstyle::Style;
 use clap::{Args, ValueHint};
 
 use crate::api::extra_vars::ExtraVarsField;
@@ -13,13 +12,11 @@ use crate::api::wire::lenient::Name;
 use crate::cli::explanation::{show, show_resolved};
 use crate::cli::flags::StrictFlag;
 use crate::cli::lists;
-use crate::cli::output::{self, FAINT, Format, Plain, column_width, counted};
+use crate::cli::output::{self, BOLD, FAINT, Format, Plain, column_width, counted};
 use crate::cli::project_flags::ProjectFlags;
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 use crate::playbook::{Explained, Play};
-
-const BOLD: Style = Style::new().bold();
 
 #[derive(Args)]
 pub struct Flags {

@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anstyle::Style;
 use clap::{Args, ValueHint};
 
 use super::hosts::PlayFlags;
@@ -11,7 +10,7 @@ use crate::api::rollout::{self, MODULE, Options, Rule, patterns};
 use crate::api::wire::lenient::{Lenient, NameList};
 use crate::api::wire::{Fields, Raw};
 use crate::cli::flags::single;
-use crate::cli::output::{self, FAINT, Format, Plain, column_width, counted};
+use crate::cli::output::{self, BOLD, FAINT, Format, Plain, column_width, counted};
 use crate::cli::project_flags::{SkipFlag, VarsFlags};
 use crate::cli::{input, lists};
 use crate::diagnostics::{Code, Error, Result, WarningCode};
@@ -165,7 +164,7 @@ fn max_down_per(text: &str) -> Result<MaxDown> {
 fn write_rollout(rollout: &Rollout, out: &mut impl Write) -> io::Result<()> {
     let (faint, bold) = (
         output::if_colour_is_wanted(FAINT),
-        output::if_colour_is_wanted(Style::new().bold()),
+        output::if_colour_is_wanted(BOLD),
     );
     let count = rollout.batches.len();
     let number_width = count.to_string().len();

@@ -1,5 +1,6 @@
 //! The filters that look into each item: `map`, `select` and their kin.
 
+use crate::address::is_digits;
 use crate::template::arguments::{Argument, Arguments};
 use crate::template::machine::Machine;
 use crate::template::object::Object;
@@ -14,7 +15,7 @@ fn path(machine: &mut Machine, attribute: &Object) -> Eval<Vec<Object>> {
     let dotted = attribute.as_text()?;
     require(dotted.is_ascii())?;
     machine.gather(dotted.split('.'), |machine, part| {
-        if part.is_empty() || !part.bytes().all(|byte| byte.is_ascii_digit()) {
+        if !is_digits(part) {
             return machine.text(part);
         }
         part.parse().map(Object::Int).or_unchecked()
