@@ -15,10 +15,15 @@ pub struct Constructed {
     pub reads_extra_vars: Option<bool>,
 }
 
+/// The inventory plugin that a file with these keys configures, if any.
+pub fn plugin_name(options: &[Entry]) -> Option<&str> {
+    entry(options, "plugin")?.value.as_str()
+}
+
 /// Whether a file with these keys configures it.
 pub fn matches(options: &[Entry]) -> bool {
     matches!(
-        entry(options, "plugin").and_then(|plugin| plugin.value.as_str()),
+        plugin_name(options),
         Some("constructed" | "ansible.builtin.constructed")
     )
 }

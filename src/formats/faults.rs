@@ -25,3 +25,7 @@ pub fn check_variable_depth(variable: &Entry) -> Result<()> {
         Err(too_deep("values").at_line(variable.line))
     }
 }
+
+pub fn check_variable_depths(variables: &[Entry]) -> Result<()> {
+    variables.iter().try_for_each(check_variable_depth)
+}

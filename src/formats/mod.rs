@@ -19,5 +19,5 @@ pub mod vault;
 mod yaml;
 pub mod yaml_inventory;
 
-pub use faults::check_variable_depth;
+pub use faults::{check_variable_depth, invalid};
 pub use lint::Level;

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::faults::{check_variable_depth, invalid_entry};
+use super::faults::{check_variable_depths, invalid_entry};
 use crate::diagnostics::Result;
 use crate::ids::HostId;
 use crate::inventory::InventoryBuilder;
@@ -129,8 +129,6 @@ fn variables(entry: Option<&Entry>) -> Result<&[Entry]> {
             format!("'{}' must be an object of variables", entry.key),
         ));
     };
-    for variable in variables {
-        check_variable_depth(variable)?;
-    }
+    check_variable_depths(variables)?;
     Ok(variables)
 }

@@ -1,8 +1,9 @@
 //! Inventories in YAML's shape, whether they were written as YAML or as JSON.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
-use super::faults::{check_variable_depth, invalid_entry};
+use super::faults::{check_variable_depth, check_variable_depths, invalid_entry};
 use super::host_entry::add_hosts;
 use crate::address::assignment_sign;
 use crate::diagnostics::{Result, WarningCode, did_you_mean, quoted};
@@ -11,7 +12,7 @@ use crate::inventory::InventoryBuilder;
 use crate::value::{Entry, Value};
 use crate::vars::{Origin, Target};
 
-pub(super) const SECTIONS: [&str; 3] = ["hosts", "children", "vars"];
+const SECTIONS: [&str; 3] = ["hosts", "children", "vars"];
 
 pub fn read(groups: &[Entry], file: &str, inventory: &mut InventoryBuilder) -> Result<()> {
     check_is_no_plugin(groups)?;
@@ -73,10 +74,7 @@ fn read_group(
             "children" => read_child,
             "vars" => read_variable,
             other => {
-                let advice = did_you_mean(other, SECTIONS)
-                    .unwrap_or("a group holds only hosts, children and vars".into());
-                let msg = format_args!("{} in group {name} is skipped; {advice}", quoted(other));
-                inventory.warn(WarningCode::IgnoredKey, here, msg);
+                warn_of_unknown_section(other, &name, here, inventory);
                 continue;
             }
         };
@@ -139,6 +137,21 @@ fn members<'v>(
     }
 }
 
+pub(super) fn warn_of_unknown_section(
+    section: &str,
+    shown_group: impl Display,
+    origin: Origin,
+    inventory: &mut InventoryBuilder,
+) {
+    let hint = did_you_mean(section, SECTIONS)
+        .unwrap_or("a group holds only hosts, children and vars".into());
+    let msg = format_args!(
+        "{} in group {shown_group} is skipped; {hint}",
+        quoted(section)
+    );
+    inventory.warn(WarningCode::IgnoredKey, origin, msg);
+}
+
 fn read_host(
     entry: &Entry,
     group: GroupId,
@@ -162,9 +175,7 @@ fn read_host(
             );
         }
     };
-    for variable in variables {
-        check_variable_depth(variable)?;
-    }
+    check_variable_depths(variables)?;
     add_hosts(inventory, group, name, variables, origin)
 }
 

@@ -338,7 +338,11 @@ impl<'b> InventoryBuilder<'b> {
     /// Checks the groups for cycles and drops repeats, and adds nothing that was not written.
     pub fn link(&mut self) -> Result<()> {
         self.warn_of_undeclared_targets();
-        linking::link(&mut self.graph, &self.variables, 1)
+        linking::link(
+            &mut self.graph,
+            &self.variables,
+            linking::Parentless::UnderAll,
+        )
     }
 
     pub fn finish(mut self) -> Result<Inventory> {
@@ -371,7 +375,7 @@ impl<'b> InventoryBuilder<'b> {
             child: GroupId::UNGROUPED,
             origin: None,
         });
-        linking::link(&mut copy.graph, &copy.variables, 0)?;
+        linking::link(&mut copy.graph, &copy.variables, linking::Parentless::AtTop)?;
         copy.index();
         Ok(copy.into_inventory())
     }

@@ -139,13 +139,11 @@ impl Label {
             budget,
         };
         let values = reader.read(hosts)?;
-        let all_hosts: Vec<_> = inventory
-            .graph
-            .listed_hosts()
-            .filter(|_| values.is_empty())
-            .collect();
-        if values.is_empty() && reader.read(&all_hosts)?.is_empty() {
-            return Err(self.gives_no_value(inventory.variables.keys.iter()));
+        if values.is_empty() {
+            let all_hosts: Vec<_> = inventory.graph.listed_hosts().collect();
+            if reader.read(&all_hosts)?.is_empty() {
+                return Err(self.gives_no_value(inventory.variables.keys.iter()));
+            }
         }
         Ok(values)
     }

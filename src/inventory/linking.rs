@@ -8,12 +8,21 @@ use crate::ids::{GroupId, IdVec};
 use crate::limits::check_depth;
 use crate::vars::{Target, Variables};
 
+/// Where a group without a parent counts as standing.
+#[derive(Clone, Copy)]
+pub enum Parentless {
+    UnderAll,
+    AtTop,
+}
+
 /// Drops repeated hosts and children, and finds each group's parents and depth. It adds nothing that was not written.
-/// `loose_depth` is that of a group without a parent: 1 if it is to be put under `all`, and otherwise 0.
-pub fn link(graph: &mut Graph, variables: &Variables, loose_depth: usize) -> Result<()> {
+pub fn link(graph: &mut Graph, variables: &Variables, parentless: Parentless) -> Result<()> {
     drop_repeats(graph);
     for id in graph.groups.ids() {
-        graph.groups[id].depth = if id == GroupId::ALL { 0 } else { loose_depth };
+        graph.groups[id].depth = match parentless {
+            Parentless::UnderAll if id != GroupId::ALL => 1,
+            _ => 0,
+        };
     }
     for parent in graph.groups.ids() {
         for child in children_of(graph, parent) {

@@ -13,7 +13,7 @@ use super::resolved::Resolved;
 use super::resolver::Resolver;
 use super::scope::Scope;
 use super::selector::{Selection, Selector};
-use super::walk::{AncestorWalker, HostWalker};
+use super::walk::AncestorWalker;
 use crate::diagnostics::{Code, Error, Result, Warnings, did_you_mean};
 use crate::ids::{GroupId, HostId};
 use crate::limits::Budget;
@@ -80,13 +80,6 @@ impl Inventory {
         &self.graph.host_names[host]
     }
 
-    /// The hosts of a group and of all below it, in declared order.
-    pub fn members(&self, group: GroupId, budget: &Budget) -> Result<Vec<HostId>> {
-        Ok(HostWalker::new(&self.graph)
-            .hosts_of(group, budget)?
-            .to_vec())
-    }
-
     /// What was doubtful in the sources.
     pub fn warnings(&self) -> &Warnings {
         &self.warnings
@@ -116,12 +109,13 @@ impl Inventory {
     /// The warnings about `limit`. It is an error if that selects no host at all.
     pub(crate) fn check_limit(&self, limit: &Pattern, budget: &Budget) -> Result<Warnings> {
         let mut selector = Selector::new(&self.graph, budget)?;
-        let mut hosts = selector
+        let hosts = selector
             .select(limit)
             .map_err(|error| error.in_field("limit"))?;
-        let warnings = std::mem::take(&mut selector.warnings);
-        selector.limit(&mut hosts, limit)?;
-        Ok(warnings)
+        if hosts.is_empty() {
+            return Err(selector.leaves_no_hosts(limit));
+        }
+        Ok(selector.warnings)
     }
 
     /// The names of `groups` and of those above them, but for `all`.

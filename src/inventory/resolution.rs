@@ -12,18 +12,6 @@ use crate::ids::HostId;
 use crate::limits::Budget;
 use crate::template::{Evaluator, holds_template};
 
-impl Inventory {
-    /// Those of a host's variables that hold a template, each with what it comes to outside any play.
-    pub fn resolve(&self, host: HostId, budget: &Budget) -> Result<Vec<(String, Resolved)>> {
-        let templates = resolve_hosts(self, self.view(), &[host], false, budget)?;
-        Ok(templates
-            .into_iter()
-            .flatten()
-            .map(|(name, resolved)| (name.into(), resolved))
-            .collect())
-    }
-}
-
 /// Those of one host's variables that hold a template, in first-mention order.
 pub type HostTemplates = Vec<(SmolStr, Resolved)>;
 

@@ -194,10 +194,15 @@ impl<'a, 'b> Selector<'a, 'b> {
     ) -> Result<()> {
         self.keep_within(hosts, limit)?;
         if hosts.is_empty() {
-            let error = Error::new(Code::NoHosts, "the limit leaves no hosts");
-            return Err(error.in_field("limit").or_hint(self.suggest(limit)));
+            return Err(self.leaves_no_hosts(limit));
         }
         Ok(())
+    }
+
+    pub fn leaves_no_hosts(&self, limit: &Pattern) -> Error {
+        Error::new(Code::NoHosts, "the limit leaves no hosts")
+            .in_field("limit")
+            .or_hint(self.suggest(limit))
     }
 
     /// A hint for a pattern that selects nothing.

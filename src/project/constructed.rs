@@ -1,6 +1,6 @@
 //! Applies a `constructed` source to what has been read before it.
 
-use super::file_names::extension;
+use super::file_names::has_plugin_ending;
 use super::keyring::Keyring;
 use super::location::Location;
 use super::settings::Settings;
@@ -23,7 +23,7 @@ pub fn read(
     let (plugins, budget) = (&settings.inventory_plugins, builder.budget);
     if !plugins.names("constructed") {
         plugins.require("auto", name)?;
-        if ![".yml", ".yaml"].contains(&extension(name)) {
+        if !has_plugin_ending(name) {
             return Err(Error::new(
                 Code::InvalidSource,
                 "Ansible finds the plugin of this file only if its name ends in .yml or .yaml",

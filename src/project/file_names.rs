@@ -99,3 +99,8 @@ pub fn extension(path: &str) -> &str {
     let name = file_name(path).trim_start_matches('.');
     name.rfind('.').map_or("", |dot| &name[dot..])
 }
+
+/// Whether the plugin `auto` looks in this file for the name of another.
+pub fn has_plugin_ending(name: &str) -> bool {
+    [".yml", ".yaml"].contains(&extension(name))
+}

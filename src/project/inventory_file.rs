@@ -1,16 +1,19 @@
 //! Picks the reader for one inventory file.
 
 use super::constructed;
-use super::file_names::{VARS_DIRECTORIES, extension, is_stray};
+use super::file_names::{VARS_DIRECTORIES, extension, has_plugin_ending, is_stray};
 use super::keyring::{Keyring, LockedFile};
 use super::location::Location;
 use super::settings::Settings;
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode};
+use crate::formats::constructed::plugin_name;
 use crate::formats::document::{Attempt, Document};
 use crate::formats::text::Text;
-use crate::formats::{self, Level, host_list, ini, script_output, terraform, toml, yaml_inventory};
+use crate::formats::{
+    self, Level, host_list, ini, invalid, script_output, terraform, toml, yaml_inventory,
+};
 use crate::inventory::{InventoryBuilder, PlanSide};
-use crate::value::{Entry, entry};
+use crate::value::Entry;
 
 /// How the loader came by a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -132,8 +135,8 @@ impl<'t> Reader<'_, 't, '_> {
         }
         if may_be_yaml && is_declared_order(groups) {
             // Our order is the declared one anyway. What matters is whether Ansible will find the plugin.
-            self.inventory.graph.has_declared_order = self.settings.inventory_plugins.has("auto")
-                && [".yml", ".yaml"].contains(&extension(name));
+            self.inventory.graph.has_declared_order =
+                self.settings.inventory_plugins.has("auto") && has_plugin_ending(name);
             return Ok(());
         }
         if is_json && script_output::matches(groups) {
@@ -204,8 +207,7 @@ impl<'t> Reader<'_, 't, '_> {
 }
 
 fn is_declared_order(options: &[Entry]) -> bool {
-    entry(options, "plugin").and_then(|plugin| plugin.value.as_str())
-        == Some("hostorder.core.declared_order")
+    plugin_name(options) == Some("hostorder.core.declared_order")
 }
 
 /// The first that is neither blank nor a comment.
@@ -233,8 +235,4 @@ fn check_readable(text: &Text, name: &str) -> Result<()> {
         return Err(invalid("this is a vars file, not an inventory").with_hint(hint));
     }
     text.check_not_binary()
-}
-
-fn invalid(cause: impl Into<String>) -> Error {
-    Error::new(Code::InvalidSource, cause)
 }

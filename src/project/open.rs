@@ -113,7 +113,7 @@ impl<'a> Project<'a> {
         self.passwords.push(password);
     }
 
-    /// Reads each Terraform source as a plan, and takes this side of it.
+    /// Reads every source as a Terraform plan, and takes this side of it.
     pub fn set_plan_side(&mut self, side: PlanSide) {
         self.plan_side = side;
     }

@@ -45,9 +45,6 @@ pub fn deal(
     Ok(batches.assignment)
 }
 
-/// Stands for `serial` among the caps.
-pub const BATCH_SIZE: u32 = u32::MAX;
-
 struct Batches<'b> {
     packing: &'b Packing,
     sizes: Sizes<'b>,
@@ -82,7 +79,7 @@ impl<'b> Batches<'b> {
         loop {
             self.budget.work(STEPS_PER_CELL * (1 + caps.len()), TASK)?;
             let before = batch;
-            for &cap in caps.iter().chain(&[BATCH_SIZE]) {
+            for cap in self.packing.caps_and_size_of(item) {
                 batch = self.skip_full(cap, batch);
             }
             if batch == before {
@@ -109,8 +106,8 @@ impl<'b> Batches<'b> {
 
     fn put(&mut self, item: usize, batch: usize) {
         self.assignment[item] = batch;
-        for &cap in self.packing.caps_of(item).iter().chain(&[BATCH_SIZE]) {
-            let room = room(self.packing, self.sizes, cap, batch);
+        for cap in self.packing.caps_and_size_of(item) {
+            let room = self.packing.room(self.sizes, cap, batch);
             let cell = self
                 .cells
                 .entry((cap, batch as u32))
@@ -123,15 +120,5 @@ impl<'b> Batches<'b> {
                 };
             }
         }
-    }
-}
-
-/// How many items of `cap` may be in `batch`.
-#[inline]
-pub fn room(packing: &Packing, sizes: Sizes, cap: u32, batch: usize) -> usize {
-    if cap == BATCH_SIZE {
-        sizes.of(batch)
-    } else {
-        packing.caps[cap as usize].room
     }
 }

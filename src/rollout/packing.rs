@@ -9,6 +9,9 @@ use crate::limits::Budget;
 
 pub const TASK: &str = "planning the rollout";
 
+/// Stands for `serial` among the caps.
+pub const BATCH_SIZE: u32 = u32::MAX;
+
 /// Here a host is an *item*: its position in `hosts`.
 pub struct Packing {
     pub stage: usize,
@@ -112,6 +115,22 @@ impl Packing {
     #[inline]
     pub fn caps_of(&self, item: usize) -> &[u32] {
         &self.item_caps[self.item_starts[item]..self.item_starts[item + 1]]
+    }
+
+    /// The caps of `item`, and then [`BATCH_SIZE`].
+    #[inline]
+    pub fn caps_and_size_of(&self, item: usize) -> impl Iterator<Item = u32> {
+        self.caps_of(item).iter().copied().chain([BATCH_SIZE])
+    }
+
+    /// How many items of `cap` may be in `batch`.
+    #[inline]
+    pub fn room(&self, sizes: Sizes, cap: u32, batch: usize) -> usize {
+        if cap == BATCH_SIZE {
+            sizes.of(batch)
+        } else {
+            self.caps[cap as usize].room
+        }
     }
 
     /// The most that `serial`, or any one cap together with it, asks for.

@@ -6,8 +6,7 @@
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::greedy::{BATCH_SIZE, room};
-use super::packing::{Assignment, Packing, TASK, batch_count};
+use super::packing::{Assignment, BATCH_SIZE, Packing, TASK, batch_count};
 use super::sizes::Sizes;
 use crate::diagnostics::Result;
 use crate::limits::Budget;
@@ -124,13 +123,13 @@ impl<'r> Repair<'r> {
         let caps = packing.caps_of(item);
         let mut price = 0;
         victims.clear();
-        for &cap in caps.iter().chain(&[BATCH_SIZE]) {
+        for cap in packing.caps_and_size_of(item) {
             self.steps += STEPS_PER_CELL + victims.len();
             let frees_it = |&victim: &usize| {
                 cap == BATCH_SIZE || packing.caps_of(victim).binary_search(&cap).is_ok()
             };
             let held = self.cells.get(&(cap, batch as u32)).map_or(0, Vec::len);
-            if held < room(packing, self.sizes, cap, batch) || victims.iter().any(frees_it) {
+            if held < packing.room(self.sizes, cap, batch) || victims.iter().any(frees_it) {
                 continue;
             }
             let start = self.draw(held);
@@ -164,7 +163,7 @@ impl<'r> Repair<'r> {
     }
 
     fn put(&mut self, item: usize, batch: usize) {
-        for &cap in self.packing.caps_of(item).iter().chain(&[BATCH_SIZE]) {
+        for cap in self.packing.caps_and_size_of(item) {
             self.cells
                 .entry((cap, batch as u32))
                 .or_default()
@@ -173,7 +172,7 @@ impl<'r> Repair<'r> {
     }
 
     fn take_out(&mut self, item: usize, batch: usize) {
-        for &cap in self.packing.caps_of(item).iter().chain(&[BATCH_SIZE]) {
+        for cap in self.packing.caps_and_size_of(item) {
             if let Some(cell) = self.cells.get_mut(&(cap, batch as u32))
                 && let Some(position) = cell.iter().position(|&other| other as usize == item)
             {

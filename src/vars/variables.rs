@@ -154,6 +154,7 @@ impl Variables {
     }
 
     /// A copy that has the definitions of these variables and no others, and none of the other names.
+    /// `names` is not empty.
     pub fn keeping_only(&self, names: &[impl AsRef<str>], budget: &Budget) -> Result<Self> {
         let mut keys = Names::default();
         let mut renamed = IdVec::filled(None, self.keys.len());
@@ -168,8 +169,7 @@ impl Variables {
             let mut kept = Vec::new();
             for definition in all {
                 // A map whose keys are unknown may turn out to have any of them.
-                let is_unknown_map =
-                    definition.knowledge == Knowledge::UnknownMap && !names.is_empty();
+                let is_unknown_map = definition.knowledge == Knowledge::UnknownMap;
                 if let Some(key) = renamed[definition.key].or(is_unknown_map.then(|| KeyId::at(0)))
                 {
                     kept.push(Definition {

@@ -116,25 +116,21 @@ fn scalar(text: &str) -> Value {
 
 /// Reads back the forms in which `ansible-inventory` prints `!vault` and `!unsafe`.
 fn unmark(value: Value) -> Value {
-    match value.as_map() {
-        Some(
-            [
-                Entry {
-                    key,
-                    value: Value::Text(text),
-                    ..
-                },
-            ],
-        ) if key == Value::VAULT_KEY => Value::Vault(text.as_str().into()),
-        Some(
-            [
-                Entry {
-                    key,
-                    value: Value::Text(text),
-                    ..
-                },
-            ],
-        ) if key == Value::UNSAFE_KEY => Value::Unsafe(text.as_str().into()),
+    let Some(
+        [
+            Entry {
+                key,
+                value: Value::Text(text),
+                ..
+            },
+        ],
+    ) = value.as_map()
+    else {
+        return value;
+    };
+    match key.as_str() {
+        Value::VAULT_KEY => Value::Vault(text.as_str().into()),
+        Value::UNSAFE_KEY => Value::Unsafe(text.as_str().into()),
         _ => value,
     }
 }

@@ -10,6 +10,36 @@ use crate::formats::json::{Reader, read_value};
 use crate::inventory::{Resource, ResourceType, ResourceVariable};
 use crate::value::{Integer, Value};
 
+/// What an attribute holds. Reading and marking both go by this, so that no name is read and left unmarked.
+#[derive(Clone, Copy)]
+pub enum Attribute {
+    Name,
+    Links,
+    Variables,
+    Key,
+    Value,
+    Priority,
+}
+
+impl Attribute {
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "inventory_hostname" | "inventory_group_name" | "name" => Self::Name,
+            "groups" | "children" => Self::Links,
+            "vars" | "variables" => Self::Variables,
+            "key" => Self::Key,
+            "value" => Self::Value,
+            "variable_priority" => Self::Priority,
+            _ => return None,
+        })
+    }
+
+    /// Whether it decides where variables go.
+    pub fn is_placing(self) -> bool {
+        matches!(self, Self::Name | Self::Links | Self::Key | Self::Priority)
+    }
+}
+
 #[derive(Default)]
 pub struct Attributes<'a> {
     target: Option<Cow<'a, str>>,
@@ -25,23 +55,29 @@ impl<'a> Attributes<'a> {
     /// Reads them nested, or flat as in a version 3 state: `groups.0`, `vars.key`.
     pub fn read(&mut self, json: &mut Reader<'a>) -> Result<()> {
         object(json, "a resource's attributes", |json, attribute| {
-            match (attribute.as_ref(), attribute.split_once('.')) {
-                ("inventory_hostname" | "inventory_group_name" | "name", _) => {
+            let (name, inside) = match attribute.split_once('.') {
+                Some((name, inside)) => (name, Some(inside)),
+                None => (attribute.as_ref(), None),
+            };
+            match (Attribute::named(name), inside) {
+                (Some(Attribute::Name), None) => {
                     self.target = text(json, "a host's or group's name")?.or(self.target.take());
                 }
-                ("variable_priority", _) => self.priority = Some(read_value(json)?),
-                ("key", _) => self.key = text(json, "`key`")?,
-                ("value", _) => self.value = Some(read_value(json)?),
-                ("groups" | "children", _) => {
+                (Some(Attribute::Priority), None) => self.priority = Some(read_value(json)?),
+                (Some(Attribute::Key), None) => self.key = text(json, "`key`")?,
+                (Some(Attribute::Value), None) => self.value = Some(read_value(json)?),
+                (Some(Attribute::Links), None) => {
                     list(json, "`groups` or `children`", |json| self.link(json, 0))?
                 }
-                ("vars" | "variables", _) => {
+                (Some(Attribute::Variables), None) => {
                     object(json, "`vars`", |json, key| self.variable(json, &key))?
                 }
-                (_, Some(("groups" | "children", index))) if index != "#" => {
+                (Some(Attribute::Links), Some(index)) if index != "#" => {
                     self.link(json, index.parse().unwrap_or(0))?
                 }
-                (_, Some(("vars" | "variables", key))) if key != "%" => self.variable(json, key)?,
+                (Some(Attribute::Variables), Some(key)) if key != "%" => {
+                    self.variable(json, key)?
+                }
                 _ => json.skip()?,
             }
             Ok(())

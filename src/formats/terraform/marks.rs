@@ -4,18 +4,9 @@ use std::collections::BTreeSet;
 
 use smol_str::SmolStr;
 
+use super::attributes::Attribute;
 use crate::inventory::{Resource, ResourceVariable};
 use crate::value::{Entry, Value};
-
-const PLACING_ATTRIBUTES: [&str; 7] = [
-    "inventory_hostname",
-    "inventory_group_name",
-    "name",
-    "key",
-    "variable_priority",
-    "groups",
-    "children",
-];
 
 #[derive(Default)]
 pub struct Marks {
@@ -44,19 +35,21 @@ impl Marks {
             .iter()
             .filter_map(|step| step.get("value"))
             .map(|name| name.get("value").unwrap_or(name));
-        match (names.next().and_then(Value::as_str), names.next()) {
-            (Some("vars" | "variables"), step) => match step.and_then(Value::as_str) {
+        let Some(name) = names.next().and_then(Value::as_str) else {
+            return self.add_mirror(&Value::Bool(true));
+        };
+        match (Attribute::named(name), names.next()) {
+            (Some(Attribute::Variables), step) => match step.and_then(Value::as_str) {
                 Some(key) => _ = self.keys.insert(key.into()),
                 None => self.map = true,
             },
-            (Some("value"), _) => self.value = true,
-            (Some("inventory_hostname" | "inventory_group_name" | "name"), _) => self.name = true,
-            (Some("groups" | "children"), Some(&Value::Int(position))) => {
+            (Some(Attribute::Value), _) => self.value = true,
+            (Some(Attribute::Name), _) => self.name = true,
+            (Some(Attribute::Links), Some(&Value::Int(position))) => {
                 _ = self.links.insert(position as usize)
             }
-            (Some("groups" | "children"), _) => self.all_links = true,
-            (Some(_), _) => {}
-            (None, _) => self.add_mirror(&Value::Bool(true)),
+            (Some(Attribute::Links), _) => self.all_links = true,
+            (Some(Attribute::Key | Attribute::Priority) | None, _) => {}
         }
     }
 
@@ -73,22 +66,23 @@ impl Marks {
             .iter()
             .filter(|attribute| is_marked(&attribute.value))
         {
-            match (key.as_str(), value) {
-                ("vars" | "variables", Value::Map(keys)) => {
+            let attribute = Attribute::named(key);
+            match (attribute, value) {
+                (Some(Attribute::Variables), Value::Map(keys)) => {
                     let marked = keys.iter().filter(|entry| is_marked(&entry.value));
                     self.keys.extend(marked.map(|entry| entry.key.clone()));
                 }
-                ("vars" | "variables", _) => self.map = true,
-                ("value", _) => self.value = true,
-                ("inventory_hostname" | "inventory_group_name" | "name", _) => self.name = true,
-                ("groups" | "children", Value::List(links)) => {
+                (Some(Attribute::Variables), _) => self.map = true,
+                (Some(Attribute::Value), _) => self.value = true,
+                (Some(Attribute::Name), _) => self.name = true,
+                (Some(Attribute::Links), Value::List(links)) => {
                     self.links
                         .extend((0..links.len()).filter(|&position| is_marked(&links[position])));
                 }
-                ("groups" | "children", _) => self.all_links = true,
-                _ => {}
+                (Some(Attribute::Links), _) => self.all_links = true,
+                (Some(Attribute::Key | Attribute::Priority) | None, _) => {}
             }
-            if PLACING_ATTRIBUTES.contains(&key.as_str()) {
+            if attribute.is_some_and(Attribute::is_placing) {
                 self.placement.get_or_insert_with(|| key.clone());
             }
         }

@@ -1,12 +1,12 @@
 //! The groups of a TOML inventory. Unlike in YAML, they do not nest: `children` is a list of names.
 
 use super::values::read_document;
-use crate::diagnostics::{Code, Result, WarningCode, did_you_mean, quoted};
+use crate::diagnostics::{Code, Result, WarningCode, quoted};
 use crate::formats::document::Document;
-use crate::formats::faults::{check_variable_depth, invalid_entry};
+use crate::formats::faults::{check_variable_depths, invalid_entry};
 use crate::formats::host_entry::add_hosts;
 use crate::formats::text::Text;
-use crate::formats::yaml_inventory::{SECTIONS, check_is_no_plugin, read_variable};
+use crate::formats::yaml_inventory::{check_is_no_plugin, read_variable, warn_of_unknown_section};
 use crate::ids::GroupId;
 use crate::inventory::InventoryBuilder;
 use crate::value::{Entry, Value};
@@ -57,10 +57,7 @@ fn read_group(entry: &Entry, origin: Origin, inventory: &mut InventoryBuilder) -
             }
             "children" => read_children(section, group, here, inventory)?,
             other => {
-                let advice = did_you_mean(other, SECTIONS)
-                    .unwrap_or("a group holds only hosts, children and vars".into());
-                let msg = format_args!("{} in group {name} is skipped; {advice}", quoted(other));
-                inventory.warn(WarningCode::IgnoredKey, here, msg);
+                warn_of_unknown_section(other, &name, here, inventory);
             }
         }
     }
@@ -75,9 +72,7 @@ fn read_host(
 ) -> Result<()> {
     let variables = table(entry, "a host's variables")
         .map_err(|error| error.with_hint("a host with none is `name = {}`"))?;
-    for variable in variables {
-        check_variable_depth(variable)?;
-    }
+    check_variable_depths(variables)?;
     add_hosts(inventory, group, &entry.key, variables, origin)
 }
 

@@ -77,7 +77,7 @@ fn with_spaces_at(source: &str, offsets: &[usize]) -> String {
     spaced + &source[copied..]
 }
 
-/// Tells the parser that every comment has a space before it, and warnings where that was untrue.
+/// Tells the parser that every comment has a space before it, and records where that was untrue.
 struct LenientInput<'a> {
     inner: StrInput<'a>,
     text: &'a str,
