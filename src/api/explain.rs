@@ -8,7 +8,7 @@ use super::views::Definition;
 use super::wire::Pairs;
 use crate::diagnostics::{Result, Warning, Warnings};
 use crate::ids::{GroupId, HostId};
-use crate::inventory::{GroupLists, Inventory, Scopes, Shown};
+use crate::inventory::{GroupLists, Inventory, InventoryWorld, Shown};
 use crate::limits::Budget;
 use crate::playbook::{Explained, explain_outside_plays, with_enough_vars};
 use crate::project::Project;
@@ -59,11 +59,16 @@ pub fn run(
             Warnings::default(),
             budget,
         )?;
-        let scopes = Scopes::new(&inventory, merging.view(), query.skips_encrypted, budget)?;
-        let found =
-            host.and_then(|host| Ok((host, explain_outside_plays(&scopes, host, only, budget)?)));
-        let wanted_unread_host = scopes.wanted_unread_host();
-        drop(scopes);
+        let inventory_world = InventoryWorld::new(&inventory, merging.view(), budget)?
+            .skipping_locked(query.skips_encrypted);
+        let found = host.and_then(|host| {
+            Ok((
+                host,
+                explain_outside_plays(&inventory_world, host, only, budget)?,
+            ))
+        });
+        let wanted_unread_host = inventory_world.wanted_unread_host();
+        drop(inventory_world);
         let warnings = merging.warnings;
         Ok((
             Answer {

@@ -20,7 +20,7 @@ use super::wire::{Fields, encode, schema_like};
 use crate::diagnostics::{Code, Error, Result, Warning, Warnings};
 use crate::ids::HostId;
 use crate::inventory::{
-    FleetValues, GroupLists, HostTemplates, Inventory, Pattern, Resolver, Selector, VarsView,
+    FleetValues, GroupLists, HostContests, HostTemplates, Inventory, Pattern, Selector, VarsView,
     refuse_or_skip, resolve_hosts,
 };
 use crate::limits::Budget;
@@ -214,11 +214,11 @@ struct HostDefinitions<'a> {
 impl Serialize for HostDefinitions<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let view = self.view;
-        let mut resolver = Resolver::new(view);
+        let mut host_contests = HostContests::new(view);
         let mut hosts = serializer.serialize_map(None)?;
         for &host in self.hosts {
             let definitions = Definitions {
-                contests: resolver.contests(host),
+                contests: host_contests.contests(host),
                 view,
                 describe: Definition::from,
             };
@@ -283,7 +283,7 @@ pub fn run<'a>(inventory: &'a Inventory, query: &Query, budget: &Budget) -> Resu
     let inherited_values = FleetValues::pay_for(merging.view(), &hosts, budget)?;
     let explains = query.merge.explains();
     if explains {
-        Resolver::pay_for(merging.view(), &hosts, budget)?;
+        HostContests::pay_for(merging.view(), &hosts, budget)?;
     }
     let resolve = || {
         resolve_hosts(

@@ -266,11 +266,15 @@ impl<'t> Tracer<'t> {
             return Ok(is_changed);
         }
         let mut is_changed = false;
-        if comparer
-            .worlds
-            .iter()
-            .any(|world| world.scopes.view().variables.keys.find(name).is_some())
-        {
+        if comparer.worlds.iter().any(|world| {
+            world
+                .inventory_world
+                .view()
+                .variables
+                .keys
+                .find(name)
+                .is_some()
+        }) {
             for pair in search.pairing.all_pairs() {
                 let verdict = comparer
                     .compare(pair.map(|host| Scope::Host(Some(host))), name)?

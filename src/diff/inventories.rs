@@ -13,7 +13,7 @@ use super::spec::DiffSpec;
 use crate::diagnostics::{Result, Warnings};
 use crate::formats::json::decode_embedded;
 use crate::ids::HostId;
-use crate::inventory::{FleetValues, Scopes, VarsView, audit_resources};
+use crate::inventory::{FleetValues, InventoryWorld, VarsView, audit_resources};
 use crate::limits::Budget;
 use crate::playbook::{NoPlay, Scope};
 use crate::template::holds_template;
@@ -44,18 +44,21 @@ pub fn compare_inventories(
     audit_resources(views[AFTER], &mut warnings, budget)?;
     collector.diff.warnings.absorb(warnings);
 
-    let scopes = on_both(|side| {
+    let inventory_worlds = on_both(|side| {
         FleetValues::pay_for(
             views[side],
             &pairing.pairs().map(|pair| pair[side]).collect::<Vec<_>>(),
             budget,
         )?;
-        Scopes::new(pairing.inventories[side], views[side], true, budget)
+        Ok(
+            InventoryWorld::new(pairing.inventories[side], views[side], budget)?
+                .skipping_locked(true),
+        )
     })?;
     let no_play = NoPlay::default();
-    let worlds = scopes
+    let worlds = inventory_worlds
         .each_ref()
-        .map(|scopes| no_play.world(scopes, None, budget));
+        .map(|world| no_play.world(world, None, budget));
     let mut comparer = Comparer::new(worlds.each_ref(), budget);
     let mut sieve = Sieve {
         values: views.map(FleetValues::new),
@@ -69,13 +72,13 @@ pub fn compare_inventories(
         names.clear();
         if has_unknowns {
             names.extend(
-                scopes[BEFORE]
+                inventory_worlds[BEFORE]
                     .names_of(before)?
                     .into_iter()
-                    .chain(scopes[AFTER].names_of(after)?),
+                    .chain(inventory_worlds[AFTER].names_of(after)?),
             );
-            collector.is_affected[after] |=
-                scopes[AFTER].has_unknown_map(after)? && !scopes[BEFORE].has_unknown_map(before)?;
+            collector.is_affected[after] |= inventory_worlds[AFTER].has_unknown_map(after)?
+                && !inventory_worlds[BEFORE].has_unknown_map(before)?;
         } else {
             sieve.add_doubtful(pair, &mut names, budget)?;
         }

@@ -14,7 +14,7 @@ use super::inner::{inner_edits, inner_secrets};
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use crate::diagnostics::Result;
 use crate::ids::{HostId, IdVec};
-use crate::inventory::{Inventory, LOCALHOST_NAMES, Scopes};
+use crate::inventory::{Inventory, InventoryWorld, LOCALHOST_NAMES};
 use crate::limits::Budget;
 use crate::playbook::{PreparedPlay, Scope, Session};
 
@@ -139,8 +139,12 @@ fn compare_play(
     sessions[AFTER]
         .files
         .absorb(inventories[AFTER].warnings())?;
-    let scopes =
-        on_both(|side| Scopes::new(&inventories[side], inventories[side].view(), true, budget))?;
+    let inventory_worlds = on_both(|side| {
+        Ok(
+            InventoryWorld::new(&inventories[side], inventories[side].view(), budget)?
+                .skipping_locked(true),
+        )
+    })?;
     let viewpoints = [BEFORE, AFTER].map(|side| plays[side].viewpoint(&sessions[side]));
     let mut locked = inventories
         .each_ref()
@@ -165,9 +169,11 @@ fn compare_play(
         .collect();
     pairs.sort_unstable_by_key(|pair| pair[AFTER]);
     for pair in pairs {
-        let stacks = on_both(|side| viewpoints[side].stack(&scopes[side], Some(pair[side])))?;
-        let worlds = [BEFORE, AFTER]
-            .map(|side| viewpoints[side].world(&stacks[side], &scopes[side], Some(pair[side])));
+        let stacks =
+            on_both(|side| viewpoints[side].stack(&inventory_worlds[side], Some(pair[side])))?;
+        let worlds = [BEFORE, AFTER].map(|side| {
+            viewpoints[side].world(&stacks[side], &inventory_worlds[side], Some(pair[side]))
+        });
         let names = on_both(|side| worlds[side].names(pair[side]))?;
         let only_before = names[BEFORE]
             .iter()

@@ -8,8 +8,8 @@ use std::convert::Infallible;
 use std::rc::Rc;
 
 use super::cost::{self, Scales};
+use super::host_contests::HostContests;
 use super::precedence::{Precedence, VarsView};
-use super::resolver::Resolver;
 use crate::cache::BoundedCache;
 use crate::diagnostics::Result;
 use crate::ids::{GroupId, HostId, KeyId};
@@ -33,7 +33,7 @@ pub struct FleetValues<'a> {
     /// For each of the current host's own variables, whether a group has it too.
     is_overriding: Vec<bool>,
     /// Only for a plan with unknown values, where one definition can hide others in any tier.
-    resolver: Option<Resolver<'a>>,
+    host_contests: Option<HostContests<'a>>,
 }
 
 impl<'a> FleetValues<'a> {
@@ -49,7 +49,7 @@ impl<'a> FleetValues<'a> {
             merger: Merger::new(view.variables, losers),
             inherited: BoundedCache::new(CACHE_ROOM),
             is_overriding: Vec::new(),
-            resolver: view.variables.has_unknowns.then(|| Resolver::new(view)),
+            host_contests: view.variables.has_unknowns.then(|| HostContests::new(view)),
         }
     }
 
@@ -57,7 +57,7 @@ impl<'a> FleetValues<'a> {
     /// Returns about how many values there will be.
     pub fn pay_for(view: VarsView, hosts: &[HostId], budget: &Budget) -> Result<usize> {
         if view.variables.has_unknowns {
-            Resolver::pay_for(view, hosts, budget)?;
+            HostContests::pay_for(view, hosts, budget)?;
             return Ok(0);
         }
         let mut scales = Scales::new(view);
@@ -97,8 +97,8 @@ impl<'a> FleetValues<'a> {
             variables,
             behaviour,
         } = self.view;
-        if let Some(resolver) = &mut self.resolver {
-            for contest in resolver.contests(host).iter() {
+        if let Some(host_contests) = &mut self.host_contests {
+            for contest in host_contests.contests(host).iter() {
                 if let Some(value) = contest.value(behaviour) {
                     visit(contest.key, &value)?;
                 }

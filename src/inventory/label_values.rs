@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
+use super::host_contests::HostContests;
 use super::model::Inventory;
 use super::precedence::VarsView;
 use super::resolved::Resolved;
-use super::resolver::Resolver;
-use super::scopes::Scopes;
+use super::world::InventoryWorld;
 use crate::diagnostics::{Code, Error, Result, SENSITIVE};
 use crate::ids::{HostId, IdVec, LabelValueId};
 use crate::limits::Budget;
@@ -61,8 +61,8 @@ impl VariableReader<'_> {
             Some(templates) => Cow::Borrowed(templates),
             None => Cow::Owned(self.resolve_templates(hosts)?),
         };
-        Resolver::pay_for(view, hosts, budget)?;
-        let mut resolver = Resolver::new(view);
+        HostContests::pay_for(view, hosts, budget)?;
+        let mut host_contests = HostContests::new(view);
         let mut texts = Names::<LabelValueId>::default();
         let mut values = IdVec::default();
         for &host in hosts {
@@ -73,7 +73,7 @@ impl VariableReader<'_> {
                     format!("var:{name} of {host} {complaint}"),
                 )
             };
-            let contests = resolver.contests(host);
+            let contests = host_contests.contests(host);
             let Some(contest) = contests.iter().next() else {
                 match contests.unknown_map() {
                     Some(_) => return Err(fault(NOT_KNOWN)),
@@ -139,12 +139,13 @@ impl VariableReader<'_> {
         }
         // Whoever asks about a host with a locked file has chosen to go without that.
         let skips_locked = !inventory.locked_for(hosts).is_empty();
-        let scopes = Scopes::new(inventory, inventory.view(), skips_locked, budget)?;
-        let mut evaluator = Evaluator::new(&scopes, budget);
-        Resolver::pay_for(view, hosts, budget)?;
-        let mut resolver = Resolver::new(view);
+        let inventory_world =
+            InventoryWorld::new(inventory, inventory.view(), budget)?.skipping_locked(skips_locked);
+        let mut evaluator = Evaluator::new(&inventory_world, budget);
+        HostContests::pay_for(view, hosts, budget)?;
+        let mut host_contests = HostContests::new(view);
         for &host in hosts {
-            let value = resolver
+            let value = host_contests
                 .contests(host)
                 .iter()
                 .next()

@@ -5,12 +5,12 @@ use smol_str::SmolStr;
 
 use super::explanation::Variable;
 use super::graph::{Graph, Span};
+use super::host_contests::HostContests;
 use super::locked::Locked;
 use super::pattern::Pattern;
 use super::play::{Play, PlaySpec, Purpose};
 use super::precedence::VarsView;
 use super::resolved::Resolved;
-use super::resolver::Resolver;
 use super::scope::Scope;
 use super::selector::{Selection, Selector};
 use super::walk::AncestorWalker;
@@ -136,7 +136,7 @@ impl Inventory {
         if let Some(error) = self.locked_for(&[host]).first() {
             return Err((*error).clone());
         }
-        Resolver::new(self.view()).explain(host, budget)
+        HostContests::new(self.view()).explain(host, budget)
     }
 
     /// Its variables under its own settings.

@@ -6,7 +6,7 @@ use super::fleet_values::FleetValues;
 use super::model::Inventory;
 use super::precedence::VarsView;
 use super::resolved::Resolved;
-use super::scopes::Scopes;
+use super::world::InventoryWorld;
 use crate::diagnostics::Result;
 use crate::ids::HostId;
 use crate::limits::Budget;
@@ -24,8 +24,9 @@ pub fn resolve_hosts(
     budget: &Budget,
 ) -> Result<Vec<HostTemplates>> {
     FleetValues::pay_for(view, hosts, budget)?;
-    let scopes = Scopes::new(inventory, view, skips_locked, budget)?;
-    let mut evaluator = Evaluator::new(&scopes, budget);
+    let inventory_world =
+        InventoryWorld::new(inventory, view, budget)?.skipping_locked(skips_locked);
+    let mut evaluator = Evaluator::new(&inventory_world, budget);
     let mut values = FleetValues::new(view);
     let mut all = Vec::new();
     for &host in hosts {

@@ -26,7 +26,7 @@ pub struct HostsSoFar<'a> {
 
 /// From the lowest rank up.
 #[derive(Clone, Copy)]
-enum Tier {
+enum TierSoFar {
     InlineGroup,
     FileGroup,
     InlineHost,
@@ -72,10 +72,12 @@ impl<'a> HostsSoFar<'a> {
             .group()
             .map_or(0, |group| self.inventory.graph.groups[group].rank);
         let (tier, bracket, position) = match (target, provenance.is_vars_file()) {
-            (Target::Group(_), false) => (Tier::InlineGroup, rank, 0),
-            (Target::Group(_), true) => (Tier::FileGroup, provenance.standing().document, rank),
-            (Target::Host(_), false) => (Tier::InlineHost, 0, 0),
-            (Target::Host(_), true) => (Tier::FileHost, provenance.standing().document, 0),
+            (Target::Group(_), false) => (TierSoFar::InlineGroup, rank, 0),
+            (Target::Group(_), true) => {
+                (TierSoFar::FileGroup, provenance.standing().document, rank)
+            }
+            (Target::Host(_), false) => (TierSoFar::InlineHost, 0, 0),
+            (Target::Host(_), true) => (TierSoFar::FileHost, provenance.standing().document, 0),
         };
         Layer {
             tier: tier as u32,
@@ -91,7 +93,7 @@ fn is_left_to_chance(contest: &Contest, merges: bool) -> bool {
         contest
             .candidates
             .iter()
-            .filter(|each| each.layer.tier == Tier::FileGroup as u32)
+            .filter(|each| each.layer.tier == TierSoFar::FileGroup as u32)
     };
     let Some(last) = from_files().next_back() else {
         return false;

@@ -11,7 +11,7 @@ use super::spec::PlaybookSpec;
 use super::stacking::Viewpoint;
 use super::variable::Explained;
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings, did_you_mean};
-use crate::inventory::{LOCALHOST_NAMES, Scopes};
+use crate::inventory::{InventoryWorld, LOCALHOST_NAMES};
 use crate::limits::Budget;
 use crate::project::Project;
 
@@ -183,9 +183,9 @@ fn explain(
         files.warn_of_unread(locked, "its variables are missing from the answer")?;
     }
 
-    let scopes = Scopes::new(&inventory, inventory.view(), false, budget)?;
-    let stack = viewpoint.stack(&scopes, Some(host))?;
-    let world = viewpoint.world(&stack, &scopes, Some(host));
+    let inventory_world = InventoryWorld::new(&inventory, inventory.view(), budget)?;
+    let stack = viewpoint.stack(&inventory_world, Some(host))?;
+    let world = viewpoint.world(&stack, &inventory_world, Some(host));
     let mut explainer = Explainer::new(&world, host, spec.is_thorough);
     let variables = match explainer.explain(spec.variable.as_deref()) {
         Ok(variables) => variables,
@@ -198,6 +198,6 @@ fn explain(
     if let (None, Some(wanted)) = (&variables, &spec.variable) {
         not_found.get_or_insert_with(|| explainer.not_found(wanted));
     }
-    inventories.note_wants_of(&scopes);
+    inventories.note_wants_of(&inventory_world);
     Ok(Some(variables.unwrap_or_default()))
 }

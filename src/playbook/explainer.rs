@@ -8,7 +8,7 @@ use super::variable::{Explained, Input};
 use super::world::{NoPlay, PlayWorld, Scope};
 use crate::diagnostics::{Code, Error, Result, did_you_mean};
 use crate::ids::HostId;
-use crate::inventory::{Resolved, Scopes, depends_on_the_run};
+use crate::inventory::{InventoryWorld, Resolved, depends_on_the_run};
 use crate::limits::Budget;
 use crate::template::{Binding, Evaluator, Read, World, holds_template};
 use crate::value::Value;
@@ -16,13 +16,13 @@ use crate::vars::Target;
 
 /// Explains the variable `only` of `host`, or else all, as the inventory alone has them.
 pub fn explain_outside_plays(
-    scopes: &Scopes,
+    inventory_world: &InventoryWorld,
     host: HostId,
     only: Option<&str>,
     budget: &Budget,
 ) -> Result<Vec<Explained>> {
     let no_play = NoPlay::default();
-    let world = no_play.world(scopes, Some(host), budget);
+    let world = no_play.world(inventory_world, Some(host), budget);
     let mut explainer = Explainer::new(&world, host, true);
     explainer
         .explain(only)?
@@ -75,7 +75,11 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
     pub fn not_found(&self, wanted: &str) -> Error {
         let cause = format!(
             "no source gives '{}' a variable '{wanted}'",
-            self.world.scopes.view().graph.name(Target::Host(self.host))
+            self.world
+                .inventory_world
+                .view()
+                .graph
+                .name(Target::Host(self.host))
         );
         let hint = self
             .world
@@ -152,7 +156,7 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
             return Ok(None);
         };
         if winner.layer.is_of_inventory() && loser.layer.is_of_inventory() {
-            let variable = self.world.scopes.explain(self.host, name)?;
+            let variable = self.world.inventory_world.explain(self.host, name)?;
             return Ok(variable
                 .and_then(|variable| variable.reason)
                 .map(|reason| reason.to_string()));
@@ -165,7 +169,11 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
 
     fn setters_of(&self, name: &str, winner: Option<&Definition>) -> Result<Vec<Definition>> {
         let earlier = self.world.earlier.setters(
-            self.world.scopes.view().graph.name(Target::Host(self.host)),
+            self.world
+                .inventory_world
+                .view()
+                .graph
+                .name(Target::Host(self.host)),
             name,
             self.budget,
         )?;
@@ -199,7 +207,7 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
         seen: &mut HashSet<(Scope, Read)>,
         inputs: &mut Vec<Input>,
     ) -> Result<()> {
-        let graph = self.world.scopes.view().graph;
+        let graph = self.world.inventory_world.view().graph;
         let shown = |target: Option<Target>, name: &str| {
             target
                 .map_or(name, |target| graph.shown_name(target))

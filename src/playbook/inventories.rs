@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use crate::diagnostics::Result;
-use crate::inventory::{Inventory, Scopes};
+use crate::inventory::{Inventory, InventoryWorld};
 use crate::limits::Budget;
 use crate::project::{Project, VarsOf};
 
@@ -49,7 +49,7 @@ impl<'p> Inventories<'p> {
         budget: &'p Budget,
     ) -> Result<Self> {
         Ok(Self {
-            bare: Rc::new(project.load_for_plays(budget)?),
+            bare: Rc::new(project.load_sources_only(budget)?),
             wanted_unread_host: Cell::new(false),
             project,
             host,
@@ -64,9 +64,9 @@ impl<'p> Inventories<'p> {
         self.wanted_unread_host.get()
     }
 
-    /// To be called when the templates of `scopes` have been evaluated.
-    pub fn note_wants_of(&self, scopes: &Scopes) {
-        if scopes.wanted_unread_host() {
+    /// To be called when the templates of `inventory_world` have been evaluated.
+    pub fn note_wants_of(&self, inventory_world: &InventoryWorld) {
+        if inventory_world.wanted_unread_host() {
             self.wanted_unread_host.set(true);
         }
     }
@@ -84,7 +84,7 @@ impl<'p> Inventories<'p> {
         if self.bare.graph.localhost().is_some() {
             return Ok(self.bare.clone());
         }
-        let mut inventory = self.project.load_for_plays(self.budget)?;
+        let mut inventory = self.project.load_sources_only(self.budget)?;
         inventory.add_implicit_localhost(name, self.budget)?;
         Ok(Rc::new(inventory))
     }

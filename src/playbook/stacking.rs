@@ -13,7 +13,7 @@ use super::var_set::TASK;
 use super::world::{PlayWorld, Scope};
 use crate::diagnostics::{Result, WarningCode};
 use crate::ids::HostId;
-use crate::inventory::{Scopes, VarsView, inert};
+use crate::inventory::{InventoryWorld, VarsView, inert};
 use crate::project::FileKind;
 use crate::template::{Binding, Evaluator, Outcome, Resolution, holds_template};
 use crate::value::{Entry, Value};
@@ -39,9 +39,14 @@ impl Viewpoint<'_, '_> {
             ..
         } = self.session;
         let inventory = inventories.without_host(&self.play.directory)?;
-        let scopes = Scopes::new(&inventory, inventory.view(), false, budget)?;
-        let resolution = self.evaluate_in(&self.stack(&scopes, None)?, &scopes, None, value)?;
-        inventories.note_wants_of(&scopes);
+        let inventory_world = InventoryWorld::new(&inventory, inventory.view(), budget)?;
+        let resolution = self.evaluate_in(
+            &self.stack(&inventory_world, None)?,
+            &inventory_world,
+            None,
+            value,
+        )?;
+        inventories.note_wants_of(&inventory_world);
         Ok(resolution)
     }
 
@@ -53,11 +58,11 @@ impl Viewpoint<'_, '_> {
     pub fn world<'w, 'a>(
         &'w self,
         stack: &'w Stack,
-        scopes: &'w Scopes<'a>,
+        inventory_world: &'w InventoryWorld<'a>,
         host: Option<HostId>,
     ) -> PlayWorld<'w, 'a> {
         PlayWorld {
-            scopes,
+            inventory_world,
             stack,
             host,
             earlier: self.earlier,
@@ -70,18 +75,21 @@ impl Viewpoint<'_, '_> {
     fn evaluate_in(
         self,
         stack: &Stack,
-        scopes: &Scopes,
+        inventory_world: &InventoryWorld,
         host: Option<HostId>,
         value: &Value,
     ) -> Result<Resolution> {
         if !holds_template(value) {
             return Ok(Resolution::of(value.clone()));
         }
-        Evaluator::new(&self.world(stack, scopes, host), self.session.budget)
-            .value(Scope::Play, value)
+        Evaluator::new(
+            &self.world(stack, inventory_world, host),
+            self.session.budget,
+        )
+        .value(Scope::Play, value)
     }
 
-    pub fn stack(self, scopes: &Scopes, host: Option<HostId>) -> Result<Stack> {
+    pub fn stack(self, inventory_world: &InventoryWorld, host: Option<HostId>) -> Result<Stack> {
         let (play, combiner) = (self.play, self.session.combiner);
         let Surroundings {
             roles: chain,
@@ -101,7 +109,7 @@ impl Viewpoint<'_, '_> {
         let mut stack = Stack {
             is_of_play: true,
             extra_vars: self.session.extra_vars.clone(),
-            magic: self.magic(scopes, host)?,
+            magic: self.magic(inventory_world, host)?,
             unread: play.unread.clone(),
             ..Stack::default()
         };
@@ -117,7 +125,7 @@ impl Viewpoint<'_, '_> {
             .push(combiner.overlay(&[play.vars.clone(), play.prompts.clone()])?);
         if let Some(keyword) = play.keyword("vars_files") {
             for choices in items(&keyword.value) {
-                self.add_vars_file(&mut stack, keyword, items(choices), scopes, host)?;
+                self.add_vars_file(&mut stack, keyword, items(choices), inventory_world, host)?;
             }
         }
         for role in public_roles() {
@@ -139,7 +147,7 @@ impl Viewpoint<'_, '_> {
         stack: &mut Stack,
         keyword: &Entry,
         choices: &[Value],
-        scopes: &Scopes,
+        inventory_world: &InventoryWorld,
         host: Option<HostId>,
     ) -> Result<()> {
         let files = &self.session.files;
@@ -155,7 +163,7 @@ impl Viewpoint<'_, '_> {
             None => Ok(()),
         };
         for written in choices {
-            let resolution = self.evaluate_in(stack, scopes, host, written)?;
+            let resolution = self.evaluate_in(stack, inventory_world, host, written)?;
             if let Outcome::Fails(reason) = &resolution.outcome {
                 return warn(written, &format!("{reason}, so Ansible skips it"));
             }
@@ -195,7 +203,11 @@ impl Viewpoint<'_, '_> {
         tree.find(directory, name)
     }
 
-    fn magic(self, scopes: &Scopes, host: Option<HostId>) -> Result<Vec<(&'static str, Binding)>> {
+    fn magic(
+        self,
+        inventory_world: &InventoryWorld,
+        host: Option<HostId>,
+    ) -> Result<Vec<(&'static str, Binding)>> {
         let (tree, play) = (&self.session.files.tree, self.play);
         let known = |value| Binding::Value {
             value,
@@ -230,7 +242,7 @@ impl Viewpoint<'_, '_> {
         }
         let VarsView {
             graph, variables, ..
-        } = scopes.view();
+        } = inventory_world.view();
         if let Some(file) = host
             .and_then(|host| variables.provenance(graph.host_origins[host]).file())
             .map(Path::new)

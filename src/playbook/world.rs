@@ -11,14 +11,14 @@ use super::stack::Stack;
 use super::var_set::{Combiner, Held, TASK, VarSet, stack_definitions};
 use crate::diagnostics::Result;
 use crate::ids::{HostId, KeyId};
-use crate::inventory::{Scopes, depends_on_the_run, is_magic};
+use crate::inventory::{InventoryWorld, depends_on_the_run, is_magic};
 use crate::limits::Budget;
 use crate::names::Names;
 use crate::template::{Binding, World};
 use crate::vars::Target;
 
 pub struct PlayWorld<'w, 'a> {
-    pub scopes: &'w Scopes<'a>,
+    pub inventory_world: &'w InventoryWorld<'a>,
     pub stack: &'w Stack,
     /// `None` for what a play decides before it has hosts.
     pub host: Option<HostId>,
@@ -40,7 +40,7 @@ pub struct NoPlay {
 impl NoPlay {
     pub fn world<'w, 'a>(
         &'w self,
-        scopes: &'w Scopes<'a>,
+        inventory_world: &'w InventoryWorld<'a>,
         host: Option<HostId>,
         budget: &'w Budget,
     ) -> PlayWorld<'w, 'a> {
@@ -50,11 +50,11 @@ impl NoPlay {
             setters,
         } = self;
         let combiner = Combiner {
-            behaviour: scopes.view().behaviour,
+            behaviour: inventory_world.view().behaviour,
             budget,
         };
         PlayWorld {
-            scopes,
+            inventory_world,
             stack,
             host,
             earlier,
@@ -82,7 +82,7 @@ impl PlayWorld<'_, '_> {
             let below = held
                 .as_ref()
                 .and_then(|held| Some((held.value.as_ref().ok()?, held.is_sensitive)));
-            held = as_held(self.scopes.defined(host, name, below)?);
+            held = as_held(self.inventory_world.defined(host, name, below)?);
         }
         self.apply(self.stack.above_and_extra(), name, held)
     }
@@ -105,7 +105,7 @@ impl PlayWorld<'_, '_> {
             |setter: &Setter| setter.lasts == Lasts::Play && Some(setter.moment) <= self.moment;
         let brought = self.setters.names(has_run);
         for name in below
-            .chain(self.scopes.names_of(host)?)
+            .chain(self.inventory_world.names_of(host)?)
             .chain(above)
             .chain(brought)
         {
@@ -124,7 +124,7 @@ impl PlayWorld<'_, '_> {
             Scope::Host(Some(host)) => self.apply(
                 [&self.stack.extra_vars].into_iter(),
                 name,
-                as_held(self.scopes.defined(host, name, None)?),
+                as_held(self.inventory_world.defined(host, name, None)?),
             ),
             Scope::Host(None) | Scope::Added => Ok(None),
         }
@@ -142,7 +142,7 @@ impl PlayWorld<'_, '_> {
             Scope::Added => return Ok(Vec::new()),
         };
         if let Some(host) = host
-            && let Some(variable) = self.scopes.explain(host, name)?
+            && let Some(variable) = self.inventory_world.explain(host, name)?
         {
             definitions.extend(variable.assignments.iter().map(Definition::from));
         }
@@ -195,7 +195,7 @@ impl PlayWorld<'_, '_> {
                 "needs {name}, which Ansible may set itself"
             )));
         }
-        if let Some(binding) = self.scopes.magic(self.host, name) {
+        if let Some(binding) = self.inventory_world.magic(self.host, name) {
             return Ok(binding);
         }
         Ok(match (held, self.host) {
@@ -205,7 +205,7 @@ impl PlayWorld<'_, '_> {
             }
             (None, None) => Binding::Undefined,
             (None, Some(host)) => match (
-                self.scopes.not_defined(host, name)?,
+                self.inventory_world.not_defined(host, name)?,
                 self.stack.unread.first(),
             ) {
                 (Binding::Undefined, Some(unread)) => {
@@ -217,7 +217,7 @@ impl PlayWorld<'_, '_> {
     }
 
     fn in_hostvars(&self, host: Option<HostId>, name: &str) -> Result<Binding> {
-        let binding = self.scopes.variable(host, name)?;
+        let binding = self.inventory_world.variable(host, name)?;
         if is_magic(name) || self.stack.extra_vars.get(name).is_none() {
             return Ok(binding);
         }
@@ -229,7 +229,7 @@ impl PlayWorld<'_, '_> {
     fn changed_by_a_task(&self, scope: Scope, name: &str) -> Result<Option<String>> {
         let host = match (scope, self.host) {
             (Scope::Play, Some(host)) | (Scope::Host(Some(host)), _) => {
-                self.scopes.view().graph.name(Target::Host(host))
+                self.inventory_world.view().graph.name(Target::Host(host))
             }
             (Scope::Host(None), _) => "localhost",
             (Scope::Play, None) | (Scope::Added, _) => return Ok(None),
@@ -331,7 +331,7 @@ impl World for PlayWorld<'_, '_> {
     }
 
     fn host(&self, name: &str) -> Result<Option<Scope>> {
-        if let Some(host) = self.scopes.host(name)? {
+        if let Some(host) = self.inventory_world.host(name)? {
             return Ok(Some(Scope::Host(host)));
         }
         Ok(self
@@ -345,17 +345,17 @@ impl World for PlayWorld<'_, '_> {
         let changed = self.unless_regrouped("the hosts of a group", |task| {
             task.may_change(name, self.combiner.budget)
         })?;
-        changed.map_or_else(|| self.scopes.group(name), Ok)
+        changed.map_or_else(|| self.inventory_world.group(name), Ok)
     }
 
     fn group_names(&self) -> Result<Binding> {
         self.unless_regrouped("the names of the groups", |_| Ok(true))?
-            .map_or_else(|| self.scopes.group_names(), Ok)
+            .map_or_else(|| self.inventory_world.group_names(), Ok)
     }
 
     fn host_names(&self) -> Result<Binding> {
         let changed =
             self.unless_regrouped("the names of the hosts", |task| Ok(task.adds_hosts()))?;
-        changed.map_or_else(|| self.scopes.host_names(), Ok)
+        changed.map_or_else(|| self.inventory_world.host_names(), Ok)
     }
 }

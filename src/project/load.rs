@@ -46,11 +46,11 @@ impl Project<'_> {
     /// The same, where a pattern that is only localhost needs no source.
     pub(crate) fn load_to_select(&self, pattern: &Pattern, budget: &Budget) -> Result<Inventory> {
         self.check_has_sources_for(pattern)?;
-        self.load_for_plays(budget)
+        self.load_sources_only(budget)
     }
 
-    /// The same, where there need be no source at all.
-    pub(crate) fn load_for_plays(&self, budget: &Budget) -> Result<Inventory> {
+    /// Opens no vars file, and needs no source at all.
+    pub(crate) fn load_sources_only(&self, budget: &Budget) -> Result<Inventory> {
         let (inventory, _) = self.read_sources(&self.keyring(), budget)?;
         self.check_duplicate_keys(inventory)
     }
@@ -74,7 +74,7 @@ impl Project<'_> {
         self.load_for(choose, self.playbook_dir.as_ref(), budget)
     }
 
-    /// The same for the host called `name`, if there is one. There always is a localhost.
+    /// Opens the vars files for the host called `name`, if there is one. There always is a localhost.
     pub(crate) fn load_for_host(
         &self,
         name: &str,
@@ -89,7 +89,7 @@ impl Project<'_> {
         self.load_for(choose, self.playbook_dir.as_ref(), budget)
     }
 
-    /// The same for a play whose file lies in `directory`.
+    /// As [`Self::load_for_host`], for a play whose file lies in `directory`.
     pub(crate) fn load_for_play(
         &self,
         directory: &Path,

@@ -56,7 +56,7 @@ impl<'a> Rollout<'a> {
         let sizes = Sizes::new(&problem.sizes);
         let mut batches = Vec::new();
         let mut at_least = 0;
-        let mut reason = Reason::default();
+        let mut reason = Bottleneck::default();
         for stage in packings.chunk_by(|a, b| a.stage == b.stage) {
             // A stage that starts later never ends sooner, so the bounds can be chained.
             let ideal = Sequence::new(stage, sizes.after(at_least), budget)?;
@@ -126,12 +126,12 @@ fn about(host: usize, problem: &Problem, spec: &RolloutSpec) -> String {
 
 /// The rule that asks for the most batches in any one packing.
 #[derive(Default)]
-struct Reason {
+struct Bottleneck {
     batches: usize,
     text: Option<String>,
 }
 
-impl Reason {
+impl Bottleneck {
     fn consider(
         &mut self,
         packing: &Packing,

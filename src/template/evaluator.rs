@@ -6,8 +6,8 @@ use std::rc::Rc;
 use smol_str::{SmolStr, ToSmolStr};
 
 use super::machine::{Machine, Run};
+use super::numbering::Numbering;
 use super::object::{Dict, Key, Object, ScopeId};
-use super::scopes::Scopes;
 use super::stop::{Eval, Gap, Stop, require};
 use super::syntax::{Template, parse_expression};
 use super::variables::kept;
@@ -23,7 +23,7 @@ const HIDDEN_REASON: &str = "reads a sensitive value, so the reason is not shown
 /// Its methods fail only on the job's limits, or when the world does. What they return is paid for until its scope
 /// is forgotten.
 pub struct Evaluator<'a, W: World> {
-    scopes: Rc<Scopes<'a, W>>,
+    numbering: Rc<Numbering<'a, W>>,
     machine: Machine<'a>,
     expressions: foldhash::HashMap<SmolStr, Result<Rc<Template>, Rc<Gap>>>,
 }
@@ -31,17 +31,17 @@ pub struct Evaluator<'a, W: World> {
 impl<'a, W: World> Evaluator<'a, W> {
     /// One that has worked nothing out yet.
     pub fn new(world: &'a W, budget: &'a Budget) -> Self {
-        let scopes = Rc::new(Scopes::new(world, budget));
+        let numbering = Rc::new(Numbering::new(world, budget));
         Self {
-            machine: Machine::new(scopes.clone(), budget),
-            scopes,
+            machine: Machine::new(numbering.clone(), budget),
+            numbering,
             expressions: foldhash::HashMap::default(),
         }
     }
 
     /// A variable, with every template in it evaluated.
     pub fn variable(&mut self, scope: W::Scope, name: &str) -> Result<Resolution> {
-        let scope = self.scopes.number(scope)?;
+        let scope = self.numbering.number(scope)?;
         let name = SmolStr::from(name);
         let resolution = self.machine.resolve(scope, |machine| {
             let written = machine.bound(scope, &name)?;
@@ -58,7 +58,7 @@ impl<'a, W: World> Evaluator<'a, W> {
 
     /// What a variable holds under `keys`, one inside the other. No more of it is evaluated than that takes.
     pub fn part(&mut self, scope: W::Scope, name: &str, keys: &[&str]) -> Result<Resolution> {
-        let scope = self.scopes.number(scope)?;
+        let scope = self.numbering.number(scope)?;
         self.machine.resolve(scope, |machine| {
             let mut part = machine.variable(&name.into())?;
             for &key in keys {
@@ -76,7 +76,7 @@ impl<'a, W: World> Evaluator<'a, W> {
 
     /// A value that is no variable, such as a play's `hosts`.
     pub fn value(&mut self, scope: W::Scope, value: &Value) -> Result<Resolution> {
-        let scope = self.scopes.number(scope)?;
+        let scope = self.numbering.number(scope)?;
         let written = Object::written(value, Some(scope));
         self.machine
             .resolve(scope, |machine| machine.resolve_written(written, None))
@@ -84,7 +84,7 @@ impl<'a, W: World> Evaluator<'a, W> {
 
     /// An expression without `{{ }}` around it. Backslashes in its strings are escapes, as they are in `{% %}`.
     pub fn expression(&mut self, scope: W::Scope, text: &str) -> Result<Resolution> {
-        let scope = self.scopes.number(scope)?;
+        let scope = self.numbering.number(scope)?;
         let expressions = &mut self.expressions;
         self.machine.resolve(scope, |machine| {
             machine.scan(text)?;
@@ -103,7 +103,7 @@ impl<'a, W: World> Evaluator<'a, W> {
 
     /// Drops what was worked out in a scope, and gives its memory back to the budget.
     pub fn forget(&mut self, scope: W::Scope) {
-        for scope in self.scopes.numbers_of(scope) {
+        for scope in self.numbering.numbers_of(scope) {
             self.machine.forget(scope);
         }
     }

@@ -6,8 +6,8 @@ use foldhash::HashMap;
 use indexmap::IndexSet;
 use smol_str::SmolStr;
 
+use super::numbering::NumberedWorld;
 use super::object::{Entries, Object, ScopeId};
-use super::scopes::NumberedWorld;
 use super::stop::{Eval, Gap, Stop};
 use super::syntax::Template;
 use super::world::Read;

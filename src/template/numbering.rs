@@ -19,13 +19,13 @@ enum Route {
     ThroughHostvars,
 }
 
-pub struct Scopes<'a, W: World> {
+pub struct Numbering<'a, W: World> {
     world: &'a W,
     budget: &'a Budget,
     seen: RefCell<IndexSet<(W::Scope, Route), foldhash::fast::RandomState>>,
 }
 
-impl<'a, W: World> Scopes<'a, W> {
+impl<'a, W: World> Numbering<'a, W> {
     pub fn new(world: &'a W, budget: &'a Budget) -> Self {
         Self {
             world,
@@ -55,7 +55,7 @@ impl<'a, W: World> Scopes<'a, W> {
     }
 }
 
-impl<W: World> World for Scopes<'_, W> {
+impl<W: World> World for Numbering<'_, W> {
     type Scope = ScopeId;
 
     fn variable(&self, scope: ScopeId, name: &str) -> Result<Binding> {

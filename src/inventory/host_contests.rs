@@ -8,13 +8,13 @@ use crate::ids::HostId;
 use crate::limits::Budget;
 use crate::vars::{Contests, Losers, Merger, Target};
 
-pub struct Resolver<'a> {
+pub struct HostContests<'a> {
     view: VarsView<'a>,
     precedence: Precedence<'a>,
     merger: Merger<'a>,
 }
 
-impl<'a> Resolver<'a> {
+impl<'a> HostContests<'a> {
     pub fn new(view: VarsView<'a>) -> Self {
         Self {
             view,

@@ -7,11 +7,11 @@ use foldhash::{HashMap, HashSet};
 use super::chance::shuffled_hosts;
 use super::explanation::Variable;
 use super::graph::LOCALHOST_NAMES;
+use super::host_contests::HostContests;
 use super::lookup::{Found, Lookup, TASK};
 use super::magic;
 use super::model::Inventory;
 use super::precedence::VarsView;
-use super::resolver::Resolver;
 use super::walk::{AncestorWalker, HostWalker};
 use crate::diagnostics::Result;
 use crate::ids::{GroupId, HostId};
@@ -20,7 +20,7 @@ use crate::template::{Binding, World};
 use crate::value::Value;
 use crate::vars::Target;
 
-pub struct Scopes<'a> {
+pub struct InventoryWorld<'a> {
     inventory: &'a Inventory,
     view: VarsView<'a>,
     /// Whether the variables of a host count although one of its files could not be decrypted.
@@ -41,14 +41,9 @@ enum NameList {
     AllHosts,
 }
 
-impl<'a> Scopes<'a> {
+impl<'a> InventoryWorld<'a> {
     /// `view` is of `inventory`.
-    pub fn new(
-        inventory: &'a Inventory,
-        view: VarsView<'a>,
-        skips_locked: bool,
-        budget: &'a Budget,
-    ) -> Result<Self> {
+    pub fn new(inventory: &'a Inventory, view: VarsView<'a>, budget: &'a Budget) -> Result<Self> {
         budget.work(
             inventory.locked.len() + (view.variables.keys.len() + view.graph.groups.len()) / 4,
             TASK,
@@ -56,7 +51,7 @@ impl<'a> Scopes<'a> {
         Ok(Self {
             inventory,
             view,
-            skips_locked,
+            skips_locked: false,
             locked: inventory
                 .locked
                 .iter()
@@ -69,6 +64,14 @@ impl<'a> Scopes<'a> {
             wanted_unread_host: Cell::new(false),
             budget,
         })
+    }
+
+    /// The same, where if `skips` a file that could not be decrypted leaves the other variables of its hosts known.
+    pub fn skipping_locked(self, skips: bool) -> Self {
+        Self {
+            skips_locked: skips,
+            ..self
+        }
     }
 
     /// Whether a template asked about a host whose vars files had not been read. With them, it might be known.
@@ -100,8 +103,8 @@ impl<'a> Scopes<'a> {
 
     /// The variables of `host`, in first-mention order.
     pub fn names_of(&self, host: HostId) -> Result<Vec<&'a str>> {
-        Resolver::pay_for(self.view, &[host], self.budget)?;
-        Ok(Resolver::new(self.view)
+        HostContests::pay_for(self.view, &[host], self.budget)?;
+        Ok(HostContests::new(self.view)
             .contests(host)
             .iter()
             .map(|contest| contest.key)
@@ -225,7 +228,7 @@ fn locked(name: &str) -> Binding {
     ))
 }
 
-impl World for Scopes<'_> {
+impl World for InventoryWorld<'_> {
     /// `None` is the localhost that Ansible makes up.
     type Scope = Option<HostId>;
 
