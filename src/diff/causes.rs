@@ -11,6 +11,7 @@ use super::encrypted::LockedChange;
 use super::meaning::same_meaning;
 use super::mentions::Mentions;
 use super::pairing::{AFTER, BEFORE, Pairing, TASK};
+use super::secrecy::is_secret;
 use crate::diagnostics::{Place, Result, WarningCode};
 use crate::ids::HostId;
 use crate::inventory::is_magic;
@@ -83,7 +84,9 @@ impl<'t> Tracer<'t> {
             return Ok(());
         }
         let is_encrypted = comparison.verdict == Verdict::Rewritten && comparison.is_encrypted();
-        let mut change = comparer.describe(scopes, name, comparison, via, self.explains)?;
+        let is_secret = is_secret(comparer, scopes, name, &comparison.sides)?;
+        let mut change =
+            comparer.describe(scopes, name, comparison, via, is_secret, self.explains)?;
         change.play = play.cloned();
         let entries_before = collector.diff.variables.len();
         collector.add(host, change)?;

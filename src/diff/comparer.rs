@@ -7,7 +7,7 @@ use super::changes::{Content, Setting, VariableChange};
 use super::encrypted::LockedChange;
 use super::meaning::{has_same_value, holds_encrypted, same_meaning};
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
-use super::secrecy::is_secret;
+
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 use crate::playbook::{Definition, Held, PlayWorld, Scope};
@@ -29,7 +29,7 @@ pub struct Comparer<'e, 'w, 'a> {
 pub struct Comparison {
     pub verdict: Verdict,
     /// `None` where it is not set.
-    sides: [Option<(Held, Resolution)>; 2],
+    pub sides: [Option<(Held, Resolution)>; 2],
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -104,14 +104,14 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
 
     /// The entry for a variable that differs, with no hosts or play yet.
     pub fn describe(
-        &mut self,
+        &self,
         scopes: [Scope; 2],
         name: &str,
         comparison: Comparison,
         via: Vec<SmolStr>,
+        is_secret: bool,
         explains: bool,
     ) -> Result<VariableChange> {
-        let is_secret = is_secret(self, scopes, name, &comparison.sides)?;
         let mut definitions = on_both(|side| self.worlds[side].definitions(scopes[side], name))?;
         let mut cause = self.cause(&comparison, &definitions).cloned();
         for definition in definitions

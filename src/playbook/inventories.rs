@@ -64,7 +64,7 @@ impl<'p> Inventories<'p> {
         self.wanted_unread_host.get()
     }
 
-    /// To be called when the templates of `inventory_world` have been evaluated.
+    /// To be called when templates have been evaluated in `inventory_world`.
     pub fn note_wants_of(&self, inventory_world: &InventoryWorld) {
         if inventory_world.wanted_unread_host() {
             self.wanted_unread_host.set(true);
