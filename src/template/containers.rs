@@ -216,15 +216,19 @@ impl Machine<'_> {
         length: usize,
         build: impl FnOnce() -> Option<HashMap<SmolStr, usize>>,
     ) -> Eval<Option<&HashMap<SmolStr, usize>>> {
-        if !self.indexes.contains_key(&address) {
+        if !self.prepared.indexes.contains_key(&address) {
             self.work(20 * length)?;
             self.budget
                 .keep(length * 2 * size_of::<(SmolStr, usize)>())?;
         }
-        let index = self.indexes.entry(address).or_insert_with(|| TextIndex {
-            _indexed: indexed,
-            positions: build(),
-        });
+        let index = self
+            .prepared
+            .indexes
+            .entry(address)
+            .or_insert_with(|| TextIndex {
+                _indexed: indexed,
+                positions: build(),
+            });
         Ok(index.positions.as_ref())
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::machine::{Machine, Run};
+use super::machine::{Machine, Prepared, Run};
 use super::numbering::Numbering;
 use super::object::{Dict, Key, Object, ScopeId};
 use super::stop::{Eval, Gap, Stop, require};
@@ -31,12 +31,22 @@ pub struct Evaluator<'a, W: World> {
 impl<'a, W: World> Evaluator<'a, W> {
     /// One that has worked nothing out yet.
     pub fn new(world: &'a W, budget: &'a Budget) -> Self {
+        Self::resume(world, Prepared::default(), budget)
+    }
+
+    /// One that takes over the parsed templates of another, which had the same budget.
+    pub fn resume(world: &'a W, prepared: Prepared, budget: &'a Budget) -> Self {
         let numbering = Rc::new(Numbering::new(world, budget));
         Self {
-            machine: Machine::new(numbering.clone(), budget),
+            machine: Machine::new(numbering.clone(), prepared, budget),
             numbering,
             expressions: foldhash::HashMap::default(),
         }
+    }
+
+    /// For [`Self::resume`].
+    pub fn into_prepared(self) -> Prepared {
+        self.machine.prepared
     }
 
     /// A variable, with every template in it evaluated.

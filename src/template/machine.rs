@@ -20,20 +20,39 @@ pub const TASK: &str = "evaluating templates";
 pub struct Machine<'a> {
     pub world: Rc<NumberedWorld<'a>>,
     pub budget: &'a Budget,
-    /// By source text.
-    pub templates: HashMap<SmolStr, Compiled>,
+    pub prepared: Prepared,
     /// By scope.
     pub memos: Vec<Option<Box<Memo<'a>>>>,
     /// Each with whether it is sensitive.
     pub listings: HashMap<Listing, (Object, bool)>,
-    /// By the address of a long written list or mapping.
-    pub indexes: HashMap<usize, TextIndex>,
-    /// By their source, with its flags.
-    pub regexes: BoundedCache<String, Rc<MeteredRegex>>,
+    /// Pays for the entries of `listings`.
+    pub listed: Reservation<'a>,
     pub run: Run<'a>,
     /// The templates that are being evaluated, from the outside in.
     pub active: Vec<Active>,
     depth: usize,
+}
+
+/// What has been worked out that holds in any world. One evaluator can pass it on to the next.
+pub struct Prepared {
+    /// By source text.
+    pub(super) templates: HashMap<SmolStr, Compiled>,
+    /// By the address of a long written list or mapping.
+    pub(super) indexes: HashMap<usize, TextIndex>,
+    /// By their source, with its flags.
+    pub(super) regexes: BoundedCache<String, Rc<MeteredRegex>>,
+}
+
+impl Default for Prepared {
+    fn default() -> Self {
+        /// In characters of regex, more or less: a few megabytes.
+        const ROOM_FOR_REGEXES: usize = 20_000;
+        Self {
+            templates: HashMap::default(),
+            indexes: HashMap::default(),
+            regexes: BoundedCache::new(ROOM_FOR_REGEXES),
+        }
+    }
 }
 
 /// A list of names that the world gives.
@@ -135,19 +154,16 @@ impl<'a> Run<'a> {
 impl<'a> Machine<'a> {
     /// Fits a stack of 2 MiB in a debug build.
     const MOST_DEPTH: usize = 200;
-    /// In characters of regex, more or less: a few megabytes.
-    const ROOM_FOR_REGEXES: usize = 20_000;
     const STEPS_PER_NODE: usize = 5;
 
-    pub fn new(world: Rc<NumberedWorld<'a>>, budget: &'a Budget) -> Self {
+    pub fn new(world: Rc<NumberedWorld<'a>>, prepared: Prepared, budget: &'a Budget) -> Self {
         Self {
             world,
             budget,
-            templates: HashMap::default(),
+            prepared,
             memos: Vec::new(),
             listings: HashMap::default(),
-            indexes: HashMap::default(),
-            regexes: BoundedCache::new(Self::ROOM_FOR_REGEXES),
+            listed: budget.empty_reservation(),
             run: Run::new(ScopeId(0), budget),
             active: Vec::new(),
             depth: 0,

@@ -29,4 +29,5 @@ mod variables;
 mod world;
 
 pub use evaluator::Evaluator;
+pub use machine::Prepared;
 pub use world::{Binding, Outcome, Read, Resolution, World, holds_template, is_template};

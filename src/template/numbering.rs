@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::object::ScopeId;
 use super::world::{Binding, World};
 use crate::diagnostics::{Error, Result};
-use crate::limits::Budget;
+use crate::limits::{Budget, Reservation};
 
 /// A [`World`] whose scopes are numbers.
 pub type NumberedWorld<'a> = dyn World<Scope = ScopeId> + 'a;
@@ -21,7 +21,7 @@ enum Route {
 
 pub struct Numbering<'a, W: World> {
     world: &'a W,
-    budget: &'a Budget,
+    memory: RefCell<Reservation<'a>>,
     seen: RefCell<IndexSet<(W::Scope, Route), foldhash::fast::RandomState>>,
 }
 
@@ -29,7 +29,7 @@ impl<'a, W: World> Numbering<'a, W> {
     pub fn new(world: &'a W, budget: &'a Budget) -> Self {
         Self {
             world,
-            budget,
+            memory: RefCell::new(budget.empty_reservation()),
             seen: RefCell::default(),
         }
     }
@@ -49,7 +49,9 @@ impl<'a, W: World> Numbering<'a, W> {
     fn number_by(&self, scope: W::Scope, route: Route) -> Result<ScopeId> {
         let (number, is_new) = self.seen.borrow_mut().insert_full((scope, route));
         if is_new {
-            self.budget.keep(2 * size_of::<W::Scope>() + 64)?;
+            self.memory
+                .borrow_mut()
+                .add(2 * size_of::<W::Scope>() + 64)?;
         }
         Ok(ScopeId(number))
     }

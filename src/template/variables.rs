@@ -76,7 +76,7 @@ impl Machine<'_> {
                     Listing::Groups => (self.world.group_names()?, 0),
                     Listing::Hosts => (self.world.host_names()?, 0),
                 };
-                self.budget.keep(BYTES_PER_RECORD + bytes)?;
+                self.listed.add(BYTES_PER_RECORD + bytes)?;
                 let found = object_of(binding, None, "a group");
                 self.listings.insert(listing, found.clone());
                 found
@@ -223,21 +223,23 @@ impl Machine<'_> {
     }
 
     fn compiled(&mut self, source: &SmolStr) -> Eval<Compiled> {
-        if let Some(compiled) = self.templates.get(source) {
+        if let Some(compiled) = self.prepared.templates.get(source) {
             return Ok(compiled.clone());
         }
         let compiled = Compiled {
-            id: self.templates.len(),
+            id: self.prepared.templates.len(),
             template: kept(parse_template(source, self.budget))?,
         };
-        self.templates.insert(source.clone(), compiled.clone());
+        self.prepared
+            .templates
+            .insert(source.clone(), compiled.clone());
         Ok(compiled)
     }
 
     /// What a template met when it was last evaluated in a scope.
     pub fn trace_of(&self, scope: ScopeId, source: &str) -> Option<&Trace> {
         let results = &self.memos.get(scope.0)?.as_ref()?.results;
-        Some(&results.get(&self.templates.get(source)?.id)?.trace)
+        Some(&results.get(&self.prepared.templates.get(source)?.id)?.trace)
     }
 }
 

@@ -178,7 +178,7 @@ fn leading_flags(regex: &str) -> (String, &str) {
 }
 
 fn compiled(machine: &mut Machine, source: String, traits: &Traits) -> Eval<Rc<MeteredRegex>> {
-    if let Some(regex) = machine.regexes.get(&source) {
+    if let Some(regex) = machine.prepared.regexes.get(&source) {
         return Ok(regex.clone());
     }
     // A class such as `\w` has hundreds of states, for the sake of Unicode.
@@ -192,6 +192,7 @@ fn compiled(machine: &mut Machine, source: String, traits: &Traits) -> Eval<Rc<M
     let names: foldhash::HashSet<&str> = regex.group_names().flatten().collect();
     require(names.len() == source.matches("(?P<").count())?;
     machine
+        .prepared
         .regexes
         .insert(source, regex.clone(), 100 + size + 500 * traits.lookarounds);
     Ok(regex)
