@@ -1,7 +1,9 @@
 //! What the plays before one may have done to the hosts and their variables.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use super::read_play::ReadPlay;
@@ -10,9 +12,11 @@ use super::setters::{Affected, Lasts, Setter};
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Earlier {
     plays: Vec<Rc<EarlierPlay>>,
+    /// For each name that has been asked about, the places of the plays that may set it on any host.
+    setting_plays: RefCell<HashMap<SmolStr, Rc<[usize]>>>,
 }
 
 struct EarlierPlay {
@@ -40,7 +44,10 @@ impl Earlier {
         budget: &Budget,
     ) -> Result<Self> {
         budget.keep(size_of_val(&self.plays[..]))?;
-        let mut later = self.clone();
+        let mut later = Self {
+            plays: self.plays.clone(),
+            ..Self::default()
+        };
         if hosts.is_some_and(<[_]>::is_empty)
             || (read.setters.is_empty() && read.regroupings.is_empty())
         {
@@ -89,7 +96,11 @@ impl Earlier {
     /// The tasks that may have set `name` of `host`, each with whether it does more than match every name.
     pub fn setters(&self, host: &str, name: &str, budget: &Budget) -> Result<Vec<(&Setter, bool)>> {
         let mut found = Vec::new();
-        for play in &self.plays {
+        if self.plays.is_empty() {
+            return Ok(found);
+        }
+        for &place in self.plays_that_set(name, budget)?.iter() {
+            let play = &self.plays[place];
             let applies = |(setter, _): &(&Setter, bool)| {
                 let reaches_host = match &setter.hosts {
                     Affected::OfThePlay => play.may_run_on(host),
@@ -101,5 +112,24 @@ impl Earlier {
             found.extend(play.read.setters.of(name, budget)?.filter(applies));
         }
         Ok(found)
+    }
+
+    fn plays_that_set(&self, name: &str, budget: &Budget) -> Result<Rc<[usize]>> {
+        if let Some(places) = self.setting_plays.borrow().get(name) {
+            return Ok(places.clone());
+        }
+        let mut places = Vec::new();
+        for (place, play) in self.plays.iter().enumerate() {
+            let mut setters = play.read.setters.of(name, budget)?;
+            if setters.any(|(setter, _)| setter.lasts == Lasts::Run) {
+                places.push(place);
+            }
+        }
+        budget.keep(128 + name.len() + size_of_val(&places[..]))?;
+        let places: Rc<[usize]> = places.into();
+        self.setting_plays
+            .borrow_mut()
+            .insert(name.into(), places.clone());
+        Ok(places)
     }
 }
