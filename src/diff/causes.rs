@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use foldhash::{HashMap, HashSet};
 use smol_str::{SmolStr, format_smolstr};
 
-use super::collector::Collector;
+use super::collector::{ChangePlace, Collector};
 use super::comparer::{Comparer, Comparison, Verdict};
 use super::encrypted::LockedChange;
 use super::meaning::same_meaning;
@@ -13,7 +13,6 @@ use super::mentions::Mentions;
 use super::pairing::{AFTER, BEFORE, Pairing, TASK};
 use super::secrecy::is_secret;
 use crate::diagnostics::{Place, Result, WarningCode};
-use crate::ids::HostId;
 use crate::inventory::is_magic;
 use crate::limits::Budget;
 use crate::playbook::Scope;
@@ -58,18 +57,18 @@ impl<'t> Tracer<'t> {
         self.changed_anywhere.clear();
     }
 
-    /// Records the variable `name` of `host` if it differs.
+    /// The entry for the variable `name`, if it differs. The caller adds the host to it.
     pub fn compare(
         &mut self,
         comparer: &mut Comparer,
         scopes: [Scope; 2],
-        (host, play): (HostId, Option<&SmolStr>),
+        play: Option<&SmolStr>,
         name: &str,
         collector: &mut Collector,
-    ) -> Result<()> {
+    ) -> Result<Option<ChangePlace>> {
         let comparison = comparer.compare(scopes, name)?;
         let via = match comparison.verdict {
-            Verdict::Same => return Ok(()),
+            Verdict::Same => return Ok(None),
             Verdict::Rewritten => Vec::new(),
             Verdict::Indirect | Verdict::Undecided => {
                 let start = Reference {
@@ -81,7 +80,7 @@ impl<'t> Tracer<'t> {
             }
         };
         if comparison.verdict == Verdict::Undecided && via.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
         let is_encrypted = comparison.verdict == Verdict::Rewritten && comparison.is_encrypted();
         let is_secret = is_secret(comparer, scopes, name, &comparison.sides)?;
@@ -89,7 +88,7 @@ impl<'t> Tracer<'t> {
             comparer.describe(scopes, name, comparison, via, is_secret, self.explains)?;
         change.play = play.cloned();
         let entries_before = collector.diff.variables.len();
-        collector.add(host, change)?;
+        let place = collector.place_of(change)?;
         if let Some(cause) = collector
             .diff
             .variables
@@ -109,7 +108,7 @@ impl<'t> Tracer<'t> {
                 msg,
             );
         }
-        Ok(())
+        Ok(Some(place))
     }
 
     fn causes(
@@ -130,6 +129,8 @@ impl<'t> Tracer<'t> {
         while let Some(reference) = search.waiting.pop_front() {
             let is_changed = if is_magic(&reference.name) {
                 differs_as_magic(comparer, &reference)?
+            } else if !comparer.may_differ(reference.scopes, &reference.name) {
+                false
             } else {
                 let comparison = comparer.compare(reference.scopes, &reference.name)?;
                 if matches!(comparison.verdict, Verdict::Indirect | Verdict::Undecided) {

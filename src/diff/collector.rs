@@ -14,6 +14,10 @@ use crate::limits::Budget;
 use crate::playbook::Definition;
 use crate::value::Value;
 
+/// Where a change is among those of the variables.
+#[derive(Clone, Copy)]
+pub struct ChangePlace(usize);
+
 pub struct Collector<'a> {
     pub pairing: &'a Pairing<'a>,
     pub diff: Diff,
@@ -42,9 +46,8 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// `host` is of the side after the change, and `change` has no hosts yet.
-    pub fn add(&mut self, host: HostId, change: VariableChange) -> Result<()> {
-        self.is_affected[host] = true;
+    /// Finds the entry for `change`, which has no hosts yet, or makes one.
+    pub fn place_of(&mut self, change: VariableChange) -> Result<ChangePlace> {
         let weight: usize = settings(&change)
             .into_iter()
             .flatten()
@@ -77,12 +80,22 @@ impl<'a> Collector<'a> {
                 variables.len() - 1
             }
         };
+        Ok(ChangePlace(place))
+    }
+
+    /// `host` is of the side after the change.
+    pub fn add_host(&mut self, ChangePlace(place): ChangePlace, host: HostId) -> Result<()> {
+        self.is_affected[host] = true;
         // The `vars` of an include are those of its task and of its role at once.
         if self.last_hosts[place].replace(host) == Some(host) {
             return Ok(());
         }
-        self.pairing
-            .push_name(&mut variables[place].hosts, AFTER, host, self.budget)
+        self.pairing.push_name(
+            &mut self.diff.variables[place].hosts,
+            AFTER,
+            host,
+            self.budget,
+        )
     }
 }
 

@@ -11,7 +11,7 @@ use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 use crate::playbook::{Definition, Held, PlayWorld, Scope};
-use crate::template::{Evaluator, Outcome, Resolution, holds_template};
+use crate::template::{Evaluator, Outcome, Prepared, Resolution, holds_template};
 use crate::value::Value;
 
 pub struct Comparer<'e, 'w, 'a> {
@@ -21,6 +21,8 @@ pub struct Comparer<'e, 'w, 'a> {
     pub locked_on_host: LockedChange,
     /// In a play, the variables that are a secret to some of its tasks on either side.
     pub inner_secrets: Option<&'e HashSet<SmolStr>>,
+    /// In a play, the only variables of the host that may differ. They are sorted.
+    pub suspects: Option<&'e [SmolStr]>,
     evaluators: [Evaluator<'e, PlayWorld<'w, 'a>>; 2],
     pub budget: &'e Budget,
 }
@@ -44,15 +46,37 @@ pub enum Verdict {
 }
 
 impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
-    pub fn new(worlds: [&'e PlayWorld<'w, 'a>; 2], budget: &'e Budget) -> Self {
+    pub fn new(
+        worlds: [&'e PlayWorld<'w, 'a>; 2],
+        prepared: [Prepared; 2],
+        budget: &'e Budget,
+    ) -> Self {
+        let [before, after] = prepared;
         Self {
             worlds,
             locked_anywhere: LockedChange::None,
             locked_on_host: LockedChange::None,
             inner_secrets: None,
-            evaluators: worlds.map(|world| Evaluator::new(world, budget)),
+            suspects: None,
+            evaluators: [
+                Evaluator::resume(worlds[BEFORE], before, budget),
+                Evaluator::resume(worlds[AFTER], after, budget),
+            ],
             budget,
         }
+    }
+
+    /// What the comparer of the next host can start from.
+    pub fn into_prepared(self) -> [Prepared; 2] {
+        self.evaluators.map(Evaluator::into_prepared)
+    }
+
+    /// False if the variable is known to be the same without a look at it.
+    pub fn may_differ(&self, scopes: [Scope; 2], name: &SmolStr) -> bool {
+        scopes != [Scope::Play; 2]
+            || self
+                .suspects
+                .is_none_or(|names| names.binary_search(name).is_ok())
     }
 
     pub fn compare(&mut self, scopes: [Scope; 2], name: &str) -> Result<Comparison> {

@@ -18,7 +18,7 @@ use crate::vars::Target;
 pub type LockedFile<'a> = (&'a str, u128);
 
 /// What has become of some locked files.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum LockedChange {
     None,
     /// A secret may have gone into one, or come out of it.

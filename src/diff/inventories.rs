@@ -36,7 +36,6 @@ pub fn compare_inventories(
         let own = pairing.inventories[side].view();
         VarsView {
             variables: &variables[side],
-
             ..own
         }
     });
@@ -59,7 +58,7 @@ pub fn compare_inventories(
     let worlds = inventory_worlds
         .each_ref()
         .map(|world| no_play.world(world, None, budget));
-    let mut comparer = Comparer::new(worlds.each_ref(), budget);
+    let mut comparer = Comparer::new(worlds.each_ref(), Default::default(), budget);
     let mut sieve = Sieve {
         values: views.map(FleetValues::new),
         before: Vec::new(),
@@ -89,7 +88,11 @@ pub fn compare_inventories(
             names.dedup();
             let host_scopes = pair.map(|host| Scope::Host(Some(host)));
             for name in &names {
-                tracer.compare(&mut comparer, host_scopes, (after, None), name, collector)?;
+                if let Some(place) =
+                    tracer.compare(&mut comparer, host_scopes, None, name, collector)?
+                {
+                    collector.add_host(place, after)?;
+                }
             }
             comparer.forget(host_scopes);
         }

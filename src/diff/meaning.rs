@@ -52,6 +52,23 @@ fn same_entries(a: &[Entry], b: &[Entry]) -> bool {
     })
 }
 
+/// Whether no template can tell the two apart, as one can by the order of a mapping's keys or the sign of a zero.
+pub fn is_identical(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
+        (Value::List(a), Value::List(b)) => {
+            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| is_identical(a, b))
+        }
+        (Value::Map(a), Value::Map(b)) => {
+            let is_same_entry = |(a, b): (&Entry, &Entry)| {
+                a.identity() == b.identity() && is_identical(&a.value, &b.value)
+            };
+            a.len() == b.len() && a.iter().zip(b.iter()).all(is_same_entry)
+        }
+        _ => a == b,
+    }
+}
+
 /// The same for values that mean the same.
 pub fn hash_meaning(value: &Value) -> u64 {
     let mut hasher = FixedState::default().build_hasher();

@@ -20,15 +20,18 @@ mod causes;
 mod changes;
 mod collector;
 mod comparer;
+mod dependents;
 mod encrypted;
 mod groups;
 mod inner;
 mod inventories;
+mod likeness;
 mod meaning;
 mod mentions;
 mod pairing;
 mod plays;
 mod run;
+mod screening;
 mod secrecy;
 mod spec;
 

@@ -1,5 +1,6 @@
 //! Compares the variables that the plays of two playbooks see.
 
+use std::mem;
 use std::rc::Rc;
 
 use smol_str::SmolStr;
@@ -11,12 +12,18 @@ use super::comparer::Comparer;
 use super::encrypted::{LockedChange, LockedFile, LockedFiles, compare_locked};
 use super::groups::compare_members;
 use super::inner::{inner_edits, inner_secrets};
+use super::likeness::Likeness;
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
+use super::screening::Screening;
 use crate::diagnostics::Result;
 use crate::ids::{HostId, IdVec};
 use crate::inventory::{Inventory, InventoryWorld, LOCALHOST_NAMES};
 use crate::limits::Budget;
 use crate::playbook::{PreparedPlay, Scope, Session};
+use crate::template::Prepared;
+
+/// A play before the change and after it. One side may lack it.
+type PlayPair<'p> = [Option<&'p PreparedPlay>; 2];
 
 /// The hosts and groups of both sides. If a play on either runs on localhost, both have one.
 pub fn inventories_of_plays(
@@ -46,14 +53,11 @@ pub fn compare_playbooks(
     tracer: &mut Tracer,
     collector: &mut Collector,
 ) -> Result<()> {
-    for pair in pair_plays(plays, collector.budget)? {
+    let pairs = pair_plays(plays, collector.budget)?;
+    let mut shortcuts = Shortcuts::new(&pairs, collector)?;
+    for pair in pairs {
         let name = pair[AFTER].or(pair[BEFORE]).map_or("", |play| &play.name);
-        let hosts = [BEFORE, AFTER]
-            .map(|side| pair[side].map(|play| hosts_of(play, collector.pairing.inventories[side])));
-        collector.budget.work(
-            hosts.iter().flatten().map(|hosts| 4 * hosts.len()).sum(),
-            TASK,
-        )?;
+        let hosts = hosts_of_both(pair, collector)?;
         if let Some(change) = compare_members(
             collector,
             name.to_owned(),
@@ -68,6 +72,7 @@ pub fn compare_playbooks(
                 sessions,
                 [before, after],
                 [hosts_before, hosts_after],
+                &mut shortcuts,
                 tracer,
                 collector,
             )?;
@@ -85,7 +90,7 @@ pub fn compare_playbooks(
 fn pair_plays<'p>(
     [before, after]: &'p [Vec<PreparedPlay>; 2],
     budget: &Budget,
-) -> Result<Vec<[Option<&'p PreparedPlay>; 2]>> {
+) -> Result<Vec<PlayPair<'p>>> {
     budget.work(before.len().saturating_mul(2 * after.len()), TASK)?;
     let mut unpaired: Vec<_> = before.iter().map(Some).collect();
     let mut pairs: Vec<_> = after.iter().map(|play| [None, Some(play)]).collect();
@@ -117,10 +122,67 @@ fn hosts_of(play: &PreparedPlay, inventory: &Inventory) -> Vec<HostId> {
     }
 }
 
+fn hosts_of_both(pair: PlayPair, collector: &Collector) -> Result<[Option<Vec<HostId>>; 2]> {
+    let inventories = collector.pairing.inventories;
+    let hosts =
+        [BEFORE, AFTER].map(|side| pair[side].map(|play| hosts_of(play, inventories[side])));
+    let count: usize = hosts.iter().flatten().map(Vec::len).sum();
+    collector.budget.work(4 * count, TASK)?;
+    Ok(hosts)
+}
+
+/// All that spares evaluating every template for every host in every play.
+struct Shortcuts<'b> {
+    screening: Screening<'b>,
+    likeness: Likeness<'b>,
+    prepared: [Prepared; 2],
+}
+
+impl<'b> Shortcuts<'b> {
+    fn new(pairs: &[PlayPair], collector: &Collector<'b>) -> Result<Self> {
+        let (pairing, budget) = (collector.pairing, collector.budget);
+        let (mut screening, mut likeness) = (
+            Screening::new(pairing, budget),
+            Likeness::new(pairing, budget),
+        );
+        let twins = pairs
+            .iter()
+            .filter_map(|pair| pair[AFTER].and(pair[BEFORE]));
+        let keeps_order = twins.is_sorted_by_key(|play| play.position);
+        for &pair @ [before, after] in pairs {
+            let [hosts_before, hosts_after] =
+                hosts_of_both(pair, collector)?.map(Option::unwrap_or_default);
+            let twins: Vec<_> = hosts_before
+                .into_iter()
+                .filter_map(|host| pairing.twin(BEFORE, host))
+                .collect();
+            let hosts = [&twins[..], &hosts_after];
+            for side in [BEFORE, AFTER] {
+                if let Some(play) = pair[side] {
+                    likeness.note_tasks(play, hosts[side])?;
+                }
+            }
+            if keeps_order {
+                screening.note_tasks(pair, hosts)?;
+            } else {
+                // A play may come before another on one side only.
+                screening.note_tasks([before, None], hosts)?;
+                screening.note_tasks([None, after], hosts)?;
+            }
+        }
+        Ok(Self {
+            screening,
+            likeness,
+            prepared: Default::default(),
+        })
+    }
+}
+
 fn compare_play(
     sessions: &[Session; 2],
     plays: [&PreparedPlay; 2],
     hosts: [&[HostId]; 2],
+    shortcuts: &mut Shortcuts,
     tracer: &mut Tracer,
     collector: &mut Collector,
 ) -> Result<()> {
@@ -168,16 +230,16 @@ fn compare_play(
         .filter(|&[before, after]| ran_before[before] && pairing.is_in_question(AFTER, after))
         .collect();
     pairs.sort_unstable_by_key(|pair| pair[AFTER]);
+    let views = inventory_worlds.each_ref().map(InventoryWorld::view);
+    let mut screening = shortcuts.screening.begin_play(plays, views, &pairs)?;
+    let mut likeness = shortcuts.likeness.begin_play(plays, views)?;
     for pair in pairs {
         let stacks =
             on_both(|side| viewpoints[side].stack(&inventory_worlds[side], Some(pair[side])))?;
         let worlds = [BEFORE, AFTER].map(|side| {
             viewpoints[side].world(&stacks[side], &inventory_worlds[side], Some(pair[side]))
         });
-        let names = on_both(|side| worlds[side].names(pair[side]))?;
-        let only_before = names[BEFORE]
-            .iter()
-            .filter(|name| names[AFTER].find(name).is_none());
+        let names = screening.names(worlds.each_ref(), pair)?;
         let files = [BEFORE, AFTER].map(|side| {
             let of_play = stacks[side]
                 .unread
@@ -193,32 +255,40 @@ fn compare_play(
                 .chain(locked[side].of(pair[side]))
                 .collect::<Vec<LockedFile>>()
         });
-        let mut comparer = Comparer::new(worlds.each_ref(), budget);
+        let mut comparer = Comparer::new(
+            worlds.each_ref(),
+            mem::take(&mut shortcuts.prepared),
+            budget,
+        );
         (comparer.locked_anywhere, comparer.locked_on_host) =
             (locked_anywhere, LockedChange::between(&files));
         comparer.inner_secrets = Some(&secrets);
-        for name in names[AFTER].iter().chain(only_before) {
-            tracer.compare(
-                &mut comparer,
-                [Scope::Play; 2],
-                (pair[AFTER], Some(&play)),
-                name,
-                collector,
-            )?;
+        comparer.suspects = Some(&names);
+        let kind = likeness.kind_of(comparer.worlds, pair, comparer.locked_on_host)?;
+        for name in &names {
+            let compare = || {
+                tracer.compare(
+                    &mut comparer,
+                    [Scope::Play; 2],
+                    Some(&play),
+                    name,
+                    collector,
+                )
+            };
+            if let Some(place) = likeness.once(kind, name, compare)? {
+                collector.add_host(place, pair[AFTER])?;
+            }
         }
         let has_locked_change = comparer.locked_on_host != LockedChange::None;
         for edit in &edits {
             let hides_values = has_locked_change || secrets.contains(&edit.name);
             if let Some(change) = edit.change_in(comparer.worlds, hides_values)? {
-                collector.add(
-                    pair[AFTER],
-                    VariableChange {
-                        play: Some(play.clone()),
-                        ..change
-                    },
-                )?;
+                let play = Some(play.clone());
+                let place = collector.place_of(VariableChange { play, ..change })?;
+                collector.add_host(place, pair[AFTER])?;
             }
         }
+        shortcuts.prepared = comparer.into_prepared();
         compare_locked(collector, pair[AFTER], &files)?;
     }
     Ok(())

@@ -65,14 +65,9 @@ fn levels_below(graph: &Graph, top: GroupId, budget: &Budget) -> Result<Vec<Vec<
     while !level.is_empty() {
         let mut next = Vec::new();
         for &parent in &level {
-            let children = &graph.groups[parent].children;
-            budget.work(1 + 4 * children.len(), TASK)?;
-            next.extend(
-                children
-                    .iter()
-                    .map(|link| link.child)
-                    .filter(|&child| reached.insert(child)),
-            );
+            let parent = &graph.groups[parent];
+            budget.work(1 + 4 * parent.children.len(), TASK)?;
+            next.extend(parent.child_ids().filter(|&child| reached.insert(child)));
         }
         levels.push(std::mem::replace(&mut level, next));
     }

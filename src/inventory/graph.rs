@@ -54,6 +54,12 @@ pub struct Group {
     pub rank: u32,
 }
 
+impl Group {
+    pub fn child_ids(&self) -> impl Iterator<Item = GroupId> {
+        self.children.iter().map(|link| link.child)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Link {
     pub child: GroupId,
@@ -90,6 +96,22 @@ impl Graph {
             None if LOCALHOST_NAMES.contains(&name) => self.localhost(),
             host => host,
         }
+    }
+
+    /// Whether both have the same hosts and groups, linked alike and in the same order.
+    pub fn has_same_shape(&self, other: &Self) -> bool {
+        let is_same_group = |(own, other): (&Group, &Group)| {
+            own.hosts == other.hosts && own.child_ids().eq(other.child_ids())
+        };
+        self.host_names.iter().eq(other.host_names.iter())
+            && self.group_names.iter().eq(other.group_names.iter())
+            && self
+                .groups
+                .iter()
+                .zip(other.groups.iter())
+                .all(is_same_group)
+            && self.sensitive_names == other.sensitive_names
+            && self.has_declared_order == other.has_declared_order
     }
 
     pub fn host_targets(&self) -> impl Iterator<Item = Target> + Clone + use<> {

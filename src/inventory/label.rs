@@ -65,13 +65,9 @@ impl Label {
                 Matcher::new(wildcard, budget)?.find(&graph.group_names, None, budget)?
             }
             Self::Children(parent) => {
-                let children = inventory
-                    .group(parent)
-                    .map(|parent| &graph.groups[parent].children[..]);
-                children
-                    .unwrap_or_default()
-                    .iter()
-                    .map(|link| link.child)
+                let parent = inventory.group(parent).into_iter();
+                parent
+                    .flat_map(|parent| graph.groups[parent].child_ids())
                     .collect()
             }
         };

@@ -161,7 +161,8 @@ impl<'a> InventoryWorld<'a> {
         })
     }
 
-    fn is_locked(&self, host: HostId) -> Result<bool> {
+    /// Whether one of the files of `host` could not be decrypted.
+    pub fn is_locked(&self, host: HostId) -> Result<bool> {
         if self.locked.is_empty() {
             return Ok(false);
         }

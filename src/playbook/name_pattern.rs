@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use crate::template::is_template;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum NamePattern {
     Exact(SmolStr),
     /// Anything may stand between the two.

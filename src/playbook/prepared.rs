@@ -7,12 +7,16 @@ use super::files::text_of;
 use super::hosts::{self, PlayHosts, written_pattern};
 use super::play_reader::read_plays;
 use super::read_play::ReadPlay;
+use super::regrouping::Regrouping;
 use super::role::Surroundings;
 use super::session::Session;
+use super::setters::{Affected, LastingEffect};
 use super::stacking::Viewpoint;
 use crate::diagnostics::Result;
 
 pub struct PreparedPlay {
+    /// Its place among the plays.
+    pub position: usize,
     pub name: String,
     pub hosts: PlayHosts,
     pub read: Rc<ReadPlay>,
@@ -25,7 +29,7 @@ impl PreparedPlay {
     pub fn all(session: &Session) -> Result<Vec<Self>> {
         let mut plays = Vec::new();
         let mut earlier = Earlier::default();
-        for read in read_plays(session)? {
+        for (position, read) in read_plays(session)?.into_iter().enumerate() {
             let (read, at_start) = (Rc::new(read), Surroundings::default());
             let viewpoint = Viewpoint {
                 session,
@@ -38,6 +42,7 @@ impl PreparedPlay {
             session.budget.push(
                 &mut plays,
                 Self {
+                    position,
                     name,
                     hosts,
                     read,
@@ -48,6 +53,25 @@ impl PreparedPlay {
             earlier = later;
         }
         Ok(plays)
+    }
+
+    /// What it may set for the later plays, on its own hosts or, if it has any, on others.
+    pub fn lasting_effects(&self) -> impl Iterator<Item = LastingEffect> {
+        let effects = self.read.setters.lasting();
+        effects.filter(|effect| self.may_run() || effect.hosts == Affected::OfThePlay)
+    }
+
+    /// Its `group_by` and `add_host` tasks, if it may run.
+    pub fn regroupings(&self) -> &[Regrouping] {
+        if self.may_run() {
+            &self.read.regroupings
+        } else {
+            &[]
+        }
+    }
+
+    fn may_run(&self) -> bool {
+        !self.hosts.at_most().is_some_and(<[_]>::is_empty)
     }
 
     /// That of a task at its start.

@@ -39,6 +39,11 @@ impl Regrouping {
         Ok(Self { task, groups, host })
     }
 
+    /// All that tells it from another task, but for where it stands.
+    pub fn reach(&self) -> (&[NamePattern], Option<&NamePattern>) {
+        (&self.groups, self.host.as_ref())
+    }
+
     pub fn adds_hosts(&self) -> bool {
         self.host.is_some()
     }

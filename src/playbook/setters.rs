@@ -34,7 +34,7 @@ pub enum Lasts {
 }
 
 /// The hosts whose variables a task sets.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Affected {
     OfThePlay,
     /// As with `delegate_facts`.
@@ -66,6 +66,14 @@ impl Setter {
             winner.layer <= self.outranks || behaviour.merges(winner.value.as_ref())
         })
     }
+}
+
+/// What a setter does to the plays after its own, wherever it stands.
+#[derive(PartialEq, Eq, Hash)]
+pub struct LastingEffect {
+    pub names: NamePattern,
+    outranks: Layer,
+    pub hosts: Affected,
 }
 
 /// Those of one play.
@@ -100,6 +108,25 @@ impl Setters {
 
     pub fn is_empty(&self) -> bool {
         self.by_name.is_empty() && self.by_pattern.is_empty()
+    }
+
+    pub fn lasting(&self) -> impl Iterator<Item = LastingEffect> {
+        let named = self.by_name.iter().flat_map(|(name, setters)| {
+            let names = NamePattern::Exact(name.clone());
+            setters.iter().map(move |setter| (names.clone(), setter))
+        });
+        let matching = self
+            .by_pattern
+            .iter()
+            .map(|(names, setter)| (names.clone(), setter));
+        named
+            .chain(matching)
+            .filter(|(_, setter)| setter.lasts == Lasts::Run)
+            .map(|(names, setter)| LastingEffect {
+                names,
+                outranks: setter.outranks,
+                hosts: setter.hosts.clone(),
+            })
     }
 
     /// The names that any setter which `is_chosen` has, sorted.

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::var_set::VarSet;
+use crate::inventory::is_magic;
 use crate::template::Binding;
 
 #[derive(Default)]
@@ -21,6 +22,17 @@ pub struct Stack {
 }
 
 impl Stack {
+    /// False for the variables that Ansible sets itself, whatever the files say.
+    pub fn leaves_to_users(&self, name: &str) -> bool {
+        const SET_BY_A_PLAY: [&str; 4] = [
+            "ansible_check_mode",
+            "ansible_local",
+            "ansible_play_name",
+            "vars",
+        ];
+        !(is_magic(name) || self.is_of_play && SET_BY_A_PLAY.contains(&name))
+    }
+
     pub fn above_and_extra(&self) -> impl Iterator<Item = &Rc<VarSet>> {
         self.above.iter().chain([&self.extra_vars])
     }

@@ -79,7 +79,7 @@ pub fn stack_definitions(
 impl VarSet {
     fn combine(sets: &[Rc<VarSet>], behaviour: HashBehaviour, budget: &Budget) -> Result<Rc<Self>> {
         budget.work(sets.len(), TASK)?;
-        let sets: Vec<_> = sets.iter().filter(|set| set.names.len() > 0).collect();
+        let sets: Vec<_> = sets.iter().filter(|set| !set.is_empty()).collect();
         if let [only] = sets[..] {
             return Ok(only.clone());
         }
@@ -135,6 +135,10 @@ impl VarSet {
             budget.keep(entries_to_merge(merged) * size_of::<Entry>())?;
         }
         stack_definitions(&mut lower.definitions, &slot.definitions, budget)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.names.len() == 0
     }
 
     pub fn get(&self, name: &str) -> Option<&Slot> {

@@ -89,14 +89,7 @@ impl PlayWorld<'_, '_> {
 
     /// The variables of `host`, in first-mention order, without those that Ansible sets itself.
     pub fn names(&self, host: HostId) -> Result<Names<KeyId>> {
-        const SET_BY_A_PLAY: [&str; 4] = [
-            "ansible_check_mode",
-            "ansible_local",
-            "ansible_play_name",
-            "vars",
-        ];
         let stack = self.stack;
-
         let below = stack.below.iter().flat_map(|set| set.names());
         let above = stack.above_and_extra().flat_map(|set| set.names());
         let mut names = Names::default();
@@ -110,7 +103,7 @@ impl PlayWorld<'_, '_> {
             .chain(brought)
         {
             self.combiner.budget.work(8, TASK)?;
-            if !(is_magic(name) || stack.is_of_play && SET_BY_A_PLAY.contains(&name)) {
+            if stack.leaves_to_users(name) {
                 names.intern(name, self.combiner.budget)?;
             }
         }

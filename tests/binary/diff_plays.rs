@@ -56,7 +56,7 @@ fn a_play_on_the_implicit_localhost_is_compared() {
         assert_eq!(reply["hosts"], json!({"added": [], "removed": []}));
         assert_eq!(
             changes(&reply),
-            json!([["x", [name], 1, 2], ["port", [name], 80, 81]])
+            json!([["port", [name], 80, 81], ["x", [name], 1, 2]])
         );
         assert_eq!(folder.run(&format!("{DIFF} --exit-code")).code, 3);
         assert_eq!(
@@ -88,11 +88,11 @@ fn localhost_may_join_a_play_or_the_inventory() {
     ));
     assert_eq!(listed["hosts"]["added"], json!(["localhost"]));
     assert_eq!(
-        changes(&listed)[0],
+        changes(&listed)[1],
         json!(["ansible_python_interpreter", ["localhost"], null, null])
     );
     assert_eq!(
-        changes(&listed)[1],
+        changes(&listed)[0],
         json!(["ansible_connection", ["localhost"], "local", null])
     );
 }
@@ -258,4 +258,111 @@ fn a_locked_file_lists_each_host_once() {
         .clone();
     listed.sort_by_key(Value::to_string);
     assert_eq!(listed, ["(sensitive)", "www"]);
+}
+
+#[test]
+fn a_template_that_is_written_the_same_is_not_passed_over() {
+    let play = |tasks: &str| {
+        format!("- {{name: first, hosts: web1, tasks: [{tasks}]}}\n- {{name: second, hosts: all}}")
+    };
+    let (idle, set_fact) = (play(""), play("{set_fact: {port: 1}}"));
+    let group_by = play("{group_by: {key: db}}");
+    let hosts = "web1\nweb2\n[db]\ndb1";
+    let everyone = json!(["web1", "web2", "db1"]);
+    let cases = [
+        // Only the order of the keys differs, which is no change to `ports` itself.
+        (
+            "{{ ports | list }}",
+            ("host_vars/web2.yml", "ports: {b: 2, a: 1}"),
+            json!(["web2"]),
+        ),
+        ("{{ port }}", ("site.yml", &set_fact), json!(["web1"])),
+        ("{{ groups.db }}", ("site.yml", &group_by), everyone.clone()),
+        (
+            "{{ groups.db }}",
+            ("hosts", "web1\nweb2\n[db]\ndb1\nweb2"),
+            everyone.clone(),
+        ),
+        (
+            "{{ hostvars.web1.port }}",
+            ("site.yml", &set_fact),
+            everyone,
+        ),
+    ];
+    for (template, change, hosts_reached) in cases {
+        let variables = format!("port: 80\nports: {{a: 1, b: 2}}\nx: '{template}'");
+        let files = [
+            ("hosts", hosts),
+            ("site.yml", &idle),
+            ("group_vars/all.yml", &variables),
+        ];
+        let reply = reply(&sides(&files, &[change]));
+        let in_second_play = reply["vars"].as_array().unwrap().iter();
+        let found = in_second_play.filter(|change| change["play"] == "second");
+        let mut found: Vec<_> = found
+            .map(|change| (&change["name"], &change["hosts"]))
+            .collect();
+        found.dedup();
+        let [(name, hosts)] = found[..] else {
+            panic!("{template}: {reply}");
+        };
+        assert_eq!(name, "x", "{template}");
+        let sorted = |hosts: &Value| {
+            let mut hosts = hosts.as_array().unwrap().clone();
+            hosts.sort_by_key(Value::to_string);
+            hosts
+        };
+        assert_eq!(sorted(hosts), sorted(&hosts_reached), "{template}");
+    }
+}
+
+#[test]
+fn hosts_of_the_same_groups_keep_their_own_values() {
+    let variables = |port| {
+        format!(
+            "port: {port}\nby_name: '{{{{ inventory_hostname ~ port }}}}'\n\
+             by_rack: '{{{{ rack | default(0) + port }}}}'"
+        )
+    };
+    let folder = sides(
+        &[
+            ("hosts", "web1\nweb2 rack=10\nweb3"),
+            ("site.yml", "- hosts: all"),
+            ("group_vars/all.yml", &variables(1)),
+        ],
+        &[("group_vars/all.yml", &variables(2))],
+    );
+    assert_eq!(
+        changes(&reply(&folder)),
+        json!([
+            ["by_name", ["web1"], "web11", "web12"],
+            ["by_rack", ["web1", "web3"], 1, 2],
+            ["port", ["web1", "web2", "web3"], 1, 2],
+            ["by_name", ["web2"], "web21", "web22"],
+            ["by_rack", ["web2"], 11, 12],
+            ["by_name", ["web3"], "web31", "web32"],
+        ])
+    );
+}
+
+#[test]
+fn work_does_not_grow_with_hosts_times_plays_times_templates() {
+    let templates: String = (0..500)
+        .map(|n| format!("v{n}: '{{{{ inventory_hostname }}}}-{n}'\n"))
+        .collect();
+    let variables = |port| {
+        format!("{templates}port: {port}\npeers: '{{{{ groups.all | sort | first ~ port }}}}'")
+    };
+    let folder = sides(
+        &[
+            ("hosts", "web[1:500]"),
+            ("site.yml", &"- hosts: all\n".repeat(20)),
+            ("group_vars/all.yml", &variables(80)),
+        ],
+        &[("group_vars/all.yml", &variables(81))],
+    );
+    // That product is five million, and evaluating a template takes a hundred steps.
+    let reply = folder.json(&format!("{DIFF} --json --max-steps 20000000"));
+    assert_eq!(reply["affected"].as_array().unwrap().len(), 500);
+    assert_eq!(reply["vars"][0]["name"], "peers");
 }
