@@ -91,8 +91,7 @@ impl Error {
 impl Error {
     /// A fault of our own.
     pub(crate) fn internal() -> Self {
-        Self::new(Code::Internal, "hostorder failed on this request")
-            .with_hint("please report it, with the x-request-id")
+        Self::new(Code::Internal, "hostorder failed on this request").with_hint("please report it")
     }
 
     /// Whether the job may go on without the file or the pattern at fault. Past a limit it may not.
