@@ -53,6 +53,8 @@ def project(chance: random.Random) -> dict[str, str]:
 def main(options: Options) -> None:
     files, scratch = project(random.Random(options.seed)), options.scratch
     write_files(scratch, files)
+    write_files(scratch / "edited", files | {"group_vars/all.yml": "domain: example.com\n"})
+    diff: Command = [BINARY, "diff", "--before", ".", "--after", "edited", "--playbook", "site.yml"]
     body = json.dumps({"project": {"files": files}, "playbook": "site.yml"}).encode()
     with hostorder() as server:
         ways = {
@@ -60,6 +62,7 @@ def main(options: Options) -> None:
             "`hostorder plays`": process([BINARY, "plays", "site.yml"], scratch),
             "the same, with `--host`": process([BINARY, "plays", "site.yml", "--host", "g7-1"], scratch),
             "`POST /plays`": call(server, "/plays", body),
+            "`hostorder diff --playbook`, of a variable that every role reads": process(diff, scratch),
         }
         times = seconds_of(*ways.values(), runs=5)
     heading(f"{ROLES} roles, {HOSTS:,} hosts", "time", "times as fast")
