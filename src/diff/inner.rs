@@ -11,7 +11,9 @@ use super::meaning::{has_same_value, holds_encrypted};
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use crate::diagnostics::Result;
 use crate::limits::Budget;
-use crate::playbook::{Definition, NamedDefinition, PlayWorld, Scope};
+use crate::playbook::{
+    Definition, Layer, NamedDefinition, PlayWorld, PreparedPlay, Scope, Session,
+};
 use crate::template::holds_template;
 use crate::value::Value;
 
@@ -21,14 +23,46 @@ pub struct InnerEdit {
     sides: [Option<Rc<Definition>>; 2],
 }
 
+/// All that is inside one play.
+pub struct Inside {
+    pub edits: Vec<InnerEdit>,
+    /// The variables that are a secret to some of its tasks on either side.
+    pub secrets: HashSet<SmolStr>,
+    /// For each side, the names of what could not be read.
+    pub unread: [Vec<String>; 2],
+}
+
+impl Inside {
+    /// `unnamed_files` are those of a host's stacks on both sides.
+    pub fn new(
+        sessions: &[Session; 2],
+        plays: [&PreparedPlay; 2],
+        unnamed_files: &[String],
+    ) -> Result<Self> {
+        let [(before, unread_before), (after, unread_after)] = on_both(|side| {
+            plays[side]
+                .read
+                .inner_definitions(&sessions[side], unnamed_files)
+        })?;
+        Ok(Self {
+            edits: inner_edits([&before, &after], sessions[AFTER].budget)?,
+            secrets: inner_secrets([&before, &after]),
+            unread: [unread_before, unread_after],
+        })
+    }
+}
+
 /// Definitions belong together if they have the same name, layer and role.
-pub fn inner_edits(sides: [&[NamedDefinition]; 2], budget: &Budget) -> Result<Vec<InnerEdit>> {
+fn inner_edits(sides: [&[NamedDefinition]; 2], budget: &Budget) -> Result<Vec<InnerEdit>> {
     let mut related = BTreeMap::<_, [Vec<&Rc<Definition>>; 2]>::new();
     for side in [BEFORE, AFTER] {
         budget.work(32 * sides[side].len(), TASK)?;
         for (name, definition) in sides[side] {
+            // Of these files a host may read only one, so a value that moves between them has changed.
+            let is_candidate = matches!(definition.layer, Layer::IncludeVars | Layer::VarsFiles);
+            let file = is_candidate.then_some(&definition.source);
             related
-                .entry((name, definition.layer, &definition.role))
+                .entry((name, definition.layer, &definition.role, file))
                 .or_default()[side]
                 .push(definition);
         }
@@ -60,7 +94,7 @@ pub fn inner_edits(sides: [&[NamedDefinition]; 2], budget: &Budget) -> Result<Ve
 }
 
 /// The names of the definitions that hold a secret on either side.
-pub fn inner_secrets(sides: [&[NamedDefinition]; 2]) -> HashSet<SmolStr> {
+fn inner_secrets(sides: [&[NamedDefinition]; 2]) -> HashSet<SmolStr> {
     sides
         .into_iter()
         .flatten()

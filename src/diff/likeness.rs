@@ -150,6 +150,7 @@ struct SideTraits {
     is_locked: bool,
     sets: Vec<*const VarSet>,
     unread: Vec<String>,
+    unnamed_files: Vec<String>,
 }
 
 impl PlayLikeness<'_, '_> {
@@ -213,6 +214,7 @@ impl PlayLikeness<'_, '_> {
             is_locked: world.inventory_world.is_locked(host)?,
             sets,
             unread: stack.unread.clone(),
+            unnamed_files: stack.unnamed_files.clone(),
         })
     }
 

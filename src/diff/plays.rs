@@ -1,8 +1,10 @@
 //! Compares the variables that the plays of two playbooks see.
 
+use std::collections::hash_map::Entry;
 use std::mem;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use super::causes::Tracer;
@@ -11,7 +13,7 @@ use super::collector::Collector;
 use super::comparer::Comparer;
 use super::encrypted::{LockedChange, LockedFile, LockedFiles, compare_locked};
 use super::groups::compare_members;
-use super::inner::{inner_edits, inner_secrets};
+use super::inner::Inside;
 use super::likeness::Likeness;
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use super::screening::Screening;
@@ -213,11 +215,9 @@ fn compare_play(
         .map(|inventory| LockedFiles::new(inventory));
     let locked_anywhere = LockedChange::between(&locked.each_ref().map(LockedFiles::all));
     let play = SmolStr::new(&plays[AFTER].name);
-    let [(inside_before, unread_before), (inside_after, unread_after)] =
-        on_both(|side| plays[side].read.inner.read(&sessions[side]))?;
-    let edits = inner_edits([&inside_before, &inside_after], budget)?;
-    let secrets = inner_secrets([&inside_before, &inside_after]);
-    let unread_inside = [unread_before, unread_after];
+    let mut insides = HashMap::default();
+    // Even with no host, so that a broken file is refused.
+    insides.insert(Vec::new(), Inside::new(sessions, plays, &[])?);
 
     let mut ran_before = IdVec::filled(false, pairing.inventories[BEFORE].graph.host_names.len());
     for &host in hosts[BEFORE] {
@@ -240,11 +240,23 @@ fn compare_play(
             viewpoints[side].world(&stacks[side], &inventory_worlds[side], Some(pair[side]))
         });
         let names = screening.names(worlds.each_ref(), pair)?;
+        let unnamed_files = stacks.iter().flat_map(|stack| stack.unnamed_files.clone());
+        let Inside {
+            edits,
+            secrets,
+            unread,
+        } = match insides.entry(unnamed_files.collect()) {
+            Entry::Occupied(known) => &*known.into_mut(),
+            Entry::Vacant(place) => {
+                let inside = Inside::new(sessions, plays, place.key())?;
+                place.insert(inside)
+            }
+        };
         let files = [BEFORE, AFTER].map(|side| {
             let of_play = stacks[side]
                 .unread
                 .iter()
-                .chain(&unread_inside[side])
+                .chain(&unread[side])
                 .filter_map(|name| {
                     Some((
                         name.as_str(),
@@ -262,7 +274,7 @@ fn compare_play(
         );
         (comparer.locked_anywhere, comparer.locked_on_host) =
             (locked_anywhere, LockedChange::between(&files));
-        comparer.inner_secrets = Some(&secrets);
+        comparer.inner_secrets = Some(secrets);
         comparer.suspects = Some(&names);
         let kind = likeness.kind_of(comparer.worlds, pair, comparer.locked_on_host)?;
         for name in &names {
@@ -280,7 +292,7 @@ fn compare_play(
             }
         }
         let has_locked_change = comparer.locked_on_host != LockedChange::None;
-        for edit in &edits {
+        for edit in edits {
             let hides_values = has_locked_change || secrets.contains(&edit.name);
             if let Some(change) = edit.change_in(comparer.worlds, hides_values)? {
                 let play = Some(play.clone());

@@ -19,6 +19,8 @@ pub struct Stack {
     pub magic: Vec<(&'static str, Binding)>,
     /// What could not be read and may set variables.
     pub unread: Vec<String>,
+    /// The names in `vars_files` that could not be filled in, and the choices after each, as written.
+    pub unnamed_files: Vec<String>,
 }
 
 impl Stack {

@@ -162,7 +162,7 @@ impl Viewpoint<'_, '_> {
             }
             None => Ok(()),
         };
-        for written in choices {
+        for (position, written) in choices.iter().enumerate() {
             let resolution = self.evaluate_in(stack, inventory_world, host, written)?;
             if let Outcome::Fails(reason) = &resolution.outcome {
                 return warn(written, &format!("{reason}, so Ansible skips it"));
@@ -174,10 +174,16 @@ impl Viewpoint<'_, '_> {
                         "a file of vars_files at {}:{}",
                         self.play.file, keyword.line
                     ));
-                    return warn(
-                        written,
-                        &format!("{reason}; its variables are missing from the answer"),
-                    );
+                    stack
+                        .unnamed_files
+                        .extend(choices[position..].iter().filter_map(text_of));
+                    let outcome = match files.is_for_diff() {
+                        true => {
+                            "a change to any file that it could name counts, unless -e settles it"
+                        }
+                        false => "its variables are missing from the answer",
+                    };
+                    return warn(written, &format!("{reason}; {outcome}"));
                 }
             };
             let Some(path) = self.find_vars_file(&name)? else {

@@ -366,3 +366,33 @@ fn work_does_not_grow_with_hosts_times_plays_times_templates() {
     assert_eq!(reply["affected"].as_array().unwrap().len(), 500);
     assert_eq!(reply["vars"][0]["name"], "peers");
 }
+
+#[test]
+fn a_vars_file_of_unknown_name_stands_for_each_that_it_could_be() {
+    let files = [
+        (
+            "site.yml",
+            "- {hosts: web1, vars_files: ['{{ ansible_os_family }}.yml']}",
+        ),
+        ("vars/Debian.yml", "package: apache2"),
+        ("RedHat.yml", "package: httpd"),
+        ("other.yml", "- {hosts: db1}"),
+    ];
+    let edited = reply(&sides(&files, &[("RedHat.yml", "package: nginx")]));
+    assert_eq!(
+        changes(&edited),
+        json!([["package", ["web1"], "httpd", "nginx"]])
+    );
+    assert_eq!(edited["warnings"][0]["code"], "file_not_read");
+
+    let swapped = [
+        ("vars/Debian.yml", "package: httpd"),
+        ("RedHat.yml", "package: apache2"),
+    ];
+    assert_eq!(reply(&sides(&files, &swapped))["affected"], json!(["web1"]));
+    let other_playbook = [("other.yml", "- {hosts: all}")];
+    assert_eq!(
+        reply(&sides(&files, &other_playbook))["affected"],
+        json!([])
+    );
+}
