@@ -29,6 +29,7 @@ mod likeness;
 mod meaning;
 mod mentions;
 mod pairing;
+mod play_variables;
 mod plays;
 mod run;
 mod screening;

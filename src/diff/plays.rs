@@ -1,28 +1,19 @@
-//! Compares the variables that the plays of two playbooks see.
+//! Pairs the plays of two playbooks, and compares their hosts.
 
-use std::collections::hash_map::Entry;
-use std::mem;
 use std::rc::Rc;
 
-use foldhash::HashMap;
-use smol_str::SmolStr;
-
 use super::causes::Tracer;
-use super::changes::VariableChange;
 use super::collector::Collector;
-use super::comparer::Comparer;
-use super::encrypted::{LockedChange, LockedFile, LockedFiles, compare_locked};
 use super::groups::compare_members;
-use super::inner::Inside;
 use super::likeness::Likeness;
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
+use super::play_variables::{Shortcuts, compare_variables};
 use super::screening::Screening;
 use crate::diagnostics::Result;
-use crate::ids::{HostId, IdVec};
-use crate::inventory::{Inventory, InventoryWorld, LOCALHOST_NAMES};
+use crate::ids::HostId;
+use crate::inventory::{Inventory, LOCALHOST_NAMES};
 use crate::limits::Budget;
-use crate::playbook::{PreparedPlay, Scope, Session};
-use crate::template::Prepared;
+use crate::playbook::{PreparedPlay, Session};
 
 /// A play before the change and after it. One side may lack it.
 type PlayPair<'p> = [Option<&'p PreparedPlay>; 2];
@@ -56,7 +47,7 @@ pub fn compare_playbooks(
     collector: &mut Collector,
 ) -> Result<()> {
     let pairs = pair_plays(plays, collector.budget)?;
-    let mut shortcuts = Shortcuts::new(&pairs, collector)?;
+    let mut shortcuts = shortcuts_for(&pairs, collector)?;
     for pair in pairs {
         let name = pair[AFTER].or(pair[BEFORE]).map_or("", |play| &play.name);
         let hosts = hosts_of_both(pair, collector)?;
@@ -70,7 +61,7 @@ pub fn compare_playbooks(
         if let ([Some(before), Some(after)], [Some(hosts_before), Some(hosts_after)]) =
             (pair, &hosts)
         {
-            compare_play(
+            compare_variables(
                 sessions,
                 [before, after],
                 [hosts_before, hosts_after],
@@ -133,175 +124,41 @@ fn hosts_of_both(pair: PlayPair, collector: &Collector) -> Result<[Option<Vec<Ho
     Ok(hosts)
 }
 
-/// All that spares evaluating every template for every host in every play.
-struct Shortcuts<'b> {
-    screening: Screening<'b>,
-    likeness: Likeness<'b>,
-    prepared: [Prepared; 2],
-}
-
-impl<'b> Shortcuts<'b> {
-    fn new(pairs: &[PlayPair], collector: &Collector<'b>) -> Result<Self> {
-        let (pairing, budget) = (collector.pairing, collector.budget);
-        let (mut screening, mut likeness) = (
-            Screening::new(pairing, budget),
-            Likeness::new(pairing, budget),
-        );
-        let twins = pairs
-            .iter()
-            .filter_map(|pair| pair[AFTER].and(pair[BEFORE]));
-        let keeps_order = twins.is_sorted_by_key(|play| play.position);
-        for &pair @ [before, after] in pairs {
-            let [hosts_before, hosts_after] =
-                hosts_of_both(pair, collector)?.map(Option::unwrap_or_default);
-            let twins: Vec<_> = hosts_before
-                .into_iter()
-                .filter_map(|host| pairing.twin(BEFORE, host))
-                .collect();
-            let hosts = [&twins[..], &hosts_after];
-            for side in [BEFORE, AFTER] {
-                if let Some(play) = pair[side] {
-                    likeness.note_tasks(play, hosts[side])?;
-                }
-            }
-            if keeps_order {
-                screening.note_tasks(pair, hosts)?;
-            } else {
-                // A play may come before another on one side only.
-                screening.note_tasks([before, None], hosts)?;
-                screening.note_tasks([None, after], hosts)?;
-            }
-        }
-        Ok(Self {
-            screening,
-            likeness,
-            prepared: Default::default(),
-        })
-    }
-}
-
-fn compare_play(
-    sessions: &[Session; 2],
-    plays: [&PreparedPlay; 2],
-    hosts: [&[HostId]; 2],
-    shortcuts: &mut Shortcuts,
-    tracer: &mut Tracer,
-    collector: &mut Collector,
-) -> Result<()> {
+/// Each play bears on the later ones, so all are looked at before any is compared.
+fn shortcuts_for<'b>(pairs: &[PlayPair], collector: &Collector<'b>) -> Result<Shortcuts<'b>> {
     let (pairing, budget) = (collector.pairing, collector.budget);
-    tracer.begin_play();
-    // These have the same hosts under the same ids as those of the pairing.
-    let inventories = on_both(|side| {
-        let graph = &pairing.inventories[side].graph;
-        let localhost = graph
-            .implicit_localhost
-            .map_or(LOCALHOST_NAMES[0], |host| &graph.host_names[host]);
-        sessions[side]
-            .inventories
-            .with_vars_for(&plays[side].read.directory, Some(localhost))
-    })?;
-    sessions[AFTER]
-        .files
-        .absorb(inventories[AFTER].warnings())?;
-    let inventory_worlds = on_both(|side| {
-        Ok(
-            InventoryWorld::new(&inventories[side], inventories[side].view(), budget)?
-                .skipping_locked(true),
-        )
-    })?;
-    let viewpoints = [BEFORE, AFTER].map(|side| plays[side].viewpoint(&sessions[side]));
-    let mut locked = inventories
-        .each_ref()
-        .map(|inventory| LockedFiles::new(inventory));
-    let locked_anywhere = LockedChange::between(&locked.each_ref().map(LockedFiles::all));
-    let play = SmolStr::new(&plays[AFTER].name);
-    let mut insides = HashMap::default();
-    // Even with no host, so that a broken file is refused.
-    insides.insert(Vec::new(), Inside::new(sessions, plays, &[])?);
-
-    let mut ran_before = IdVec::filled(false, pairing.inventories[BEFORE].graph.host_names.len());
-    for &host in hosts[BEFORE] {
-        ran_before[host] = true;
-    }
-    let twins = hosts[AFTER]
+    let (mut screening, mut likeness) = (
+        Screening::new(pairing, budget),
+        Likeness::new(pairing, budget),
+    );
+    let twins = pairs
         .iter()
-        .filter_map(|&host| Some([pairing.twin(AFTER, host)?, host]));
-    let mut pairs: Vec<_> = twins
-        .filter(|&[before, after]| ran_before[before] && pairing.is_in_question(AFTER, after))
-        .collect();
-    pairs.sort_unstable_by_key(|pair| pair[AFTER]);
-    let views = inventory_worlds.each_ref().map(InventoryWorld::view);
-    let mut screening = shortcuts.screening.begin_play(plays, views, &pairs)?;
-    let mut likeness = shortcuts.likeness.begin_play(plays, views)?;
-    for pair in pairs {
-        let stacks =
-            on_both(|side| viewpoints[side].stack(&inventory_worlds[side], Some(pair[side])))?;
-        let worlds = [BEFORE, AFTER].map(|side| {
-            viewpoints[side].world(&stacks[side], &inventory_worlds[side], Some(pair[side]))
-        });
-        let names = screening.names(worlds.each_ref(), pair)?;
-        let unnamed_files = stacks.iter().flat_map(|stack| stack.unnamed_files.clone());
-        let Inside {
-            edits,
-            secrets,
-            unread,
-        } = match insides.entry(unnamed_files.collect()) {
-            Entry::Occupied(known) => &*known.into_mut(),
-            Entry::Vacant(place) => {
-                let inside = Inside::new(sessions, plays, place.key())?;
-                place.insert(inside)
-            }
-        };
-        let files = [BEFORE, AFTER].map(|side| {
-            let of_play = stacks[side]
-                .unread
-                .iter()
-                .chain(&unread[side])
-                .filter_map(|name| {
-                    Some((
-                        name.as_str(),
-                        sessions[side].files.tree.digest_of_locked(name)?,
-                    ))
-                });
-            of_play
-                .chain(locked[side].of(pair[side]))
-                .collect::<Vec<LockedFile>>()
-        });
-        let mut comparer = Comparer::new(
-            worlds.each_ref(),
-            mem::take(&mut shortcuts.prepared),
-            budget,
-        );
-        (comparer.locked_anywhere, comparer.locked_on_host) =
-            (locked_anywhere, LockedChange::between(&files));
-        comparer.inner_secrets = Some(secrets);
-        comparer.suspects = Some(&names);
-        let kind = likeness.kind_of(comparer.worlds, pair, comparer.locked_on_host)?;
-        for name in &names {
-            let compare = || {
-                tracer.compare(
-                    &mut comparer,
-                    [Scope::Play; 2],
-                    Some(&play),
-                    name,
-                    collector,
-                )
-            };
-            if let Some(place) = likeness.once(kind, name, compare)? {
-                collector.add_host(place, pair[AFTER])?;
+        .filter_map(|pair| pair[AFTER].and(pair[BEFORE]));
+    let keeps_order = twins.is_sorted_by_key(|play| play.position);
+    for &pair @ [before, after] in pairs {
+        let [hosts_before, hosts_after] =
+            hosts_of_both(pair, collector)?.map(Option::unwrap_or_default);
+        let twins: Vec<_> = hosts_before
+            .into_iter()
+            .filter_map(|host| pairing.twin(BEFORE, host))
+            .collect();
+        let hosts = [&twins[..], &hosts_after];
+        for side in [BEFORE, AFTER] {
+            if let Some(play) = pair[side] {
+                likeness.note_tasks(play, hosts[side])?;
             }
         }
-        let has_locked_change = comparer.locked_on_host != LockedChange::None;
-        for edit in edits {
-            let hides_values = has_locked_change || secrets.contains(&edit.name);
-            if let Some(change) = edit.change_in(comparer.worlds, hides_values)? {
-                let play = Some(play.clone());
-                let place = collector.place_of(VariableChange { play, ..change })?;
-                collector.add_host(place, pair[AFTER])?;
-            }
+        if keeps_order {
+            screening.note_tasks(pair, hosts)?;
+        } else {
+            // A play may come before another on one side only.
+            screening.note_tasks([before, None], hosts)?;
+            screening.note_tasks([None, after], hosts)?;
         }
-        shortcuts.prepared = comparer.into_prepared();
-        compare_locked(collector, pair[AFTER], &files)?;
     }
-    Ok(())
+    Ok(Shortcuts {
+        screening,
+        likeness,
+        prepared: Default::default(),
+    })
 }

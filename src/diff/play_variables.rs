@@ -1,0 +1,179 @@
+//! Compares the variables that one play gives each of its hosts.
+
+use std::collections::hash_map::Entry;
+use std::mem;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use smol_str::SmolStr;
+
+use super::causes::Tracer;
+use super::changes::VariableChange;
+use super::collector::Collector;
+use super::comparer::Comparer;
+use super::encrypted::{LockedChange, LockedFile, LockedFiles, compare_locked};
+use super::inner::Inside;
+use super::likeness::{Likeness, PlayLikeness};
+use super::pairing::{AFTER, BEFORE, Pairing, on_both};
+use super::screening::{PlayScreening, Screening};
+use crate::diagnostics::Result;
+use crate::ids::{HostId, IdVec};
+use crate::inventory::{Inventory, InventoryWorld, LOCALHOST_NAMES};
+use crate::playbook::{PreparedPlay, Scope, Session};
+use crate::template::Prepared;
+
+/// All that spares evaluating every template for every host in every play.
+pub struct Shortcuts<'b> {
+    pub screening: Screening<'b>,
+    pub likeness: Likeness<'b>,
+    pub prepared: [Prepared; 2],
+}
+
+/// `hosts` are those of the play on each side.
+pub fn compare_variables(
+    sessions: &[Session; 2],
+    plays: [&PreparedPlay; 2],
+    hosts: [&[HostId]; 2],
+    shortcuts: &mut Shortcuts,
+    tracer: &mut Tracer,
+    collector: &mut Collector,
+) -> Result<()> {
+    let (pairing, budget) = (collector.pairing, collector.budget);
+    let inventories =
+        on_both(|side| inventory_of(&sessions[side], plays[side], pairing.inventories[side]))?;
+    sessions[AFTER]
+        .files
+        .absorb(inventories[AFTER].warnings())?;
+    let views = inventories.each_ref().map(|inventory| inventory.view());
+    let locked = inventories
+        .each_ref()
+        .map(|inventory| LockedFiles::new(inventory));
+    let pairs = hosts_on_both(hosts, pairing);
+    let mut comparison = PlayComparison {
+        sessions,
+        plays,
+        name: SmolStr::new(&plays[AFTER].name),
+        inventory_worlds: on_both(|side| {
+            Ok(InventoryWorld::new(&inventories[side], views[side], budget)?.skipping_locked(true))
+        })?,
+        locked_anywhere: LockedChange::between(&locked.each_ref().map(LockedFiles::all)),
+        locked,
+        // This one is read even if there is no host, so that a broken file is refused.
+        insides: HashMap::from_iter([(Vec::new(), Inside::new(sessions, plays, &[])?)]),
+        screening: shortcuts.screening.begin_play(plays, views, &pairs)?,
+        likeness: shortcuts.likeness.begin_play(plays, views)?,
+        prepared: &mut shortcuts.prepared,
+    };
+    tracer.begin_play();
+    pairs
+        .into_iter()
+        .try_for_each(|pair| comparison.compare_host(pair, tracer, collector))
+}
+
+/// It has the same hosts under the same ids as `paired`, and the vars files of the play's directory.
+fn inventory_of(
+    session: &Session,
+    play: &PreparedPlay,
+    paired: &Inventory,
+) -> Result<Rc<Inventory>> {
+    let localhost = paired.graph.implicit_localhost;
+    let localhost = localhost.map_or(LOCALHOST_NAMES[0], |host| &paired.graph.host_names[host]);
+    session
+        .inventories
+        .with_vars_for(&play.read.directory, Some(localhost))
+}
+
+/// Those in question, in the inventory's order.
+fn hosts_on_both(hosts: [&[HostId]; 2], pairing: &Pairing) -> Vec<[HostId; 2]> {
+    let mut ran_before = IdVec::filled(false, pairing.inventories[BEFORE].graph.host_names.len());
+    for &host in hosts[BEFORE] {
+        ran_before[host] = true;
+    }
+    let mut pairs: Vec<_> = hosts[AFTER]
+        .iter()
+        .filter_map(|&host| Some([pairing.twin(AFTER, host)?, host]))
+        .filter(|&[before, after]| ran_before[before] && pairing.is_in_question(AFTER, after))
+        .collect();
+    pairs.sort_unstable_by_key(|pair| pair[AFTER]);
+    pairs
+}
+
+struct PlayComparison<'c, 'p, 'b> {
+    sessions: &'c [Session<'p>; 2],
+    plays: [&'c PreparedPlay; 2],
+    name: SmolStr,
+    inventory_worlds: [InventoryWorld<'c>; 2],
+    locked: [LockedFiles<'c>; 2],
+    locked_anywhere: LockedChange,
+    /// By the names in `vars_files` that are not known for a host.
+    insides: HashMap<Vec<String>, Inside>,
+    screening: PlayScreening<'c, 'b>,
+    likeness: PlayLikeness<'c, 'b>,
+    prepared: &'c mut [Prepared; 2],
+}
+
+impl PlayComparison<'_, '_, '_> {
+    fn compare_host(
+        &mut self,
+        pair: [HostId; 2],
+        tracer: &mut Tracer,
+        collector: &mut Collector,
+    ) -> Result<()> {
+        let (sessions, inventory_worlds) = (self.sessions, &self.inventory_worlds);
+        let viewpoints = [BEFORE, AFTER].map(|side| self.plays[side].viewpoint(&sessions[side]));
+        let stacks =
+            on_both(|side| viewpoints[side].stack(&inventory_worlds[side], Some(pair[side])))?;
+        let worlds = [BEFORE, AFTER].map(|side| {
+            viewpoints[side].world(&stacks[side], &inventory_worlds[side], Some(pair[side]))
+        });
+        let unnamed_files = stacks.iter().flat_map(|stack| stack.unnamed_files.clone());
+        let inside: &Inside = match self.insides.entry(unnamed_files.collect()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                let inside = Inside::new(sessions, self.plays, place.key())?;
+                place.insert(inside)
+            }
+        };
+        let locked_files = [BEFORE, AFTER].map(|side| {
+            let unread = stacks[side].unread.iter().chain(&inside.unread[side]);
+            let tree = &sessions[side].files.tree;
+            unread
+                .filter_map(|name| Some((name.as_str(), tree.digest_of_locked(name)?)))
+                .chain(self.locked[side].of(pair[side]))
+                .collect::<Vec<LockedFile>>()
+        });
+
+        let names = self.screening.names(worlds.each_ref(), pair)?;
+        let mut comparer = Comparer::new(
+            worlds.each_ref(),
+            mem::take(self.prepared),
+            collector.budget,
+        );
+        comparer.locked_anywhere = self.locked_anywhere;
+        comparer.locked_on_host = LockedChange::between(&locked_files);
+        comparer.inner_secrets = Some(&inside.secrets);
+        comparer.suspects = Some(&names);
+        let kind = self
+            .likeness
+            .kind_of(comparer.worlds, pair, comparer.locked_on_host)?;
+        let (scopes, play) = ([Scope::Play; 2], Some(&self.name));
+        for name in &names {
+            let compare = || tracer.compare(&mut comparer, scopes, play, name, collector);
+            if let Some(place) = self.likeness.once(kind, name, compare)? {
+                collector.add_host(place, pair[AFTER])?;
+            }
+        }
+
+        let has_locked_change = comparer.locked_on_host != LockedChange::None;
+        for edit in &inside.edits {
+            let hides_values = has_locked_change || inside.secrets.contains(&edit.name);
+            if let Some(change) = edit.change_in(comparer.worlds, hides_values)? {
+                let play = play.cloned();
+                let place = collector.place_of(VariableChange { play, ..change })?;
+                collector.add_host(place, pair[AFTER])?;
+            }
+        }
+        *self.prepared = comparer.into_prepared();
+        compare_locked(collector, pair[AFTER], &locked_files)
+    }
+}
