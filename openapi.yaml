@@ -3163,6 +3163,8 @@ components:
         - `role_repeated`: A play reaches the role that was asked about more than once; the answer is for the first time.
         - `file_not_read`: A file that a playbook needs is missing, broken or encrypted; the message says what the answer lacks.
         - `encrypted_changed`: In a diff, something encrypted differs and there is no password for it, so it counts as a change.
+        - `hosts_unknown`: Advice: in a diff, the hosts of a play are not known, so its changes count for all that it may run on.
+        - `minority_of_several`: A `minority` is taken of several groups together, so that most of one may go down at once.
         - `idle_zone`: A zone has servers and no hosts, so its name may be misspelt.
         - `unused_vars`: Advice, given only when `strict` names it: a vars file matches no host or group.
         - `setting_ignored`: Advice: Ansible passes over a configuration file or a part of a setting, and so does hostorder.
@@ -3203,6 +3205,8 @@ components:
       - role_repeated
       - file_not_read
       - encrypted_changed
+      - hosts_unknown
+      - minority_of_several
       - idle_zone
       - unused_vars
       - setting_ignored

@@ -46,6 +46,11 @@ impl<'a> Collector<'a> {
         }
     }
 
+    /// A number that grows with each change that is found in a play.
+    pub fn findings(&self) -> usize {
+        self.diff.plays.len() + self.diff.variables.len() + self.listed_as_locked.len()
+    }
+
     /// Finds the entry for `change`, which has no hosts yet, or makes one.
     pub fn place_of(&mut self, change: VariableChange) -> Result<ChangePlace> {
         let weight: usize = settings(&change)

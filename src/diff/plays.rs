@@ -9,7 +9,7 @@ use super::likeness::Likeness;
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use super::play_variables::{Shortcuts, compare_variables};
 use super::screening::Screening;
-use crate::diagnostics::Result;
+use crate::diagnostics::{Place, Result, WarningCode, Warnings};
 use crate::ids::HostId;
 use crate::inventory::{Inventory, LOCALHOST_NAMES};
 use crate::limits::Budget;
@@ -48,7 +48,9 @@ pub fn compare_playbooks(
 ) -> Result<()> {
     let pairs = pair_plays(plays, collector.budget)?;
     let mut shortcuts = shortcuts_for(&pairs, collector)?;
+    let mut doubts = Vec::new();
     for pair in pairs {
+        let findings_before = collector.findings();
         let name = pair[AFTER].or(pair[BEFORE]).map_or("", |play| &play.name);
         let hosts = hosts_of_both(pair, collector)?;
         if let Some(change) = compare_members(
@@ -70,13 +72,32 @@ pub fn compare_playbooks(
                 collector,
             )?;
         }
+        if collector.findings() > findings_before {
+            let unknown = pair
+                .into_iter()
+                .flatten()
+                .rfind(|play| play.hosts.hosts.is_none());
+            doubts.extend(unknown.and_then(|play| play.hosts.why.as_deref()));
+        }
     }
+    warn_of_unknown_hosts(&doubts, &mut collector.diff.warnings);
     on_both(|side| {
         sessions[side]
             .files
             .refuse_what_broke(&sessions[1 - side].files)
     })?;
     Ok(())
+}
+
+/// `doubts` has the reason for each play that has changes, and whose hosts are not known.
+fn warn_of_unknown_hosts(doubts: &[&str], warnings: &mut Warnings) {
+    let (why, others) = match doubts {
+        [] => return,
+        [only] => (only, String::new()),
+        [first, others @ ..] => (first, format!("; so do {} more", others.len())),
+    };
+    let msg = format_args!("{why}, so that play counts for every host that it may run on{others}");
+    warnings.add(WarningCode::HostsUnknown, Place::default(), msg);
 }
 
 /// Plays are the same if they have the same name, or else the same pattern. Several such are paired in order.

@@ -396,3 +396,18 @@ fn a_vars_file_of_unknown_name_stands_for_each_that_it_could_be() {
         json!([])
     );
 }
+
+#[test]
+fn a_play_whose_hosts_are_unknown_says_why_it_reaches_them_all() {
+    let play =
+        |port| format!("- {{hosts: \"{{{{ lookup('env', 'X') }}}}\", vars: {{port: {port}}}}}");
+    let files = [("site.yml", &play(80)[..])];
+    assert_eq!(reply(&sides(&files, &[]))["warnings"], json!([]));
+    let reply = reply(&sides(&files, &[("site.yml", &play(81))]));
+    assert_eq!(reply["affected"], json!(["web1", "db1"]));
+    let msg = "site.yml:1: hosts needs the lookup env, so that play counts for every host that it may run on";
+    assert_eq!(
+        reply["warnings"],
+        json!([{"code": "hosts_unknown", "msg": msg}])
+    );
+}
