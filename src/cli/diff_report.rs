@@ -7,12 +7,11 @@ use indexmap::{IndexMap, IndexSet};
 use smol_str::SmolStr;
 
 use super::diff_values::{ValueLine, add_differences, shortened};
-use super::output::{BOLD, FAINT, Plain, counted, json};
+use super::output::{BOLD, FAINT, Plain, counted, json, some_of};
 use crate::diagnostics::{SENSITIVE, Warning};
 use crate::diff::{Content, Diff, MembershipChange, Presence, Setting, VariableChange};
 use crate::playbook::Definition;
 
-const MOST_HOSTS: usize = 5;
 const MOST_GROUPS_IN_A_LINE: usize = 8;
 /// Of one variable under one cause, where each host has values of its own.
 const MOST_VARIANTS: usize = 3;
@@ -411,16 +410,4 @@ fn describe(content: &Content) -> String {
         } => shortened(&json(written), 0),
         Content::Unknown { written: None, .. } => "(not known yet)".to_owned(),
     }
-}
-
-fn some_of(names: &[SmolStr]) -> String {
-    // "And 1 more" would be no shorter than the name.
-    if names.len() <= MOST_HOSTS + 1 {
-        return names.join(", ");
-    }
-    format!(
-        "{} and {} more",
-        names[..MOST_HOSTS].join(", "),
-        names.len() - MOST_HOSTS
-    )
 }

@@ -1,5 +1,6 @@
 //! Results to standard output; warnings and errors to standard error.
 
+use std::borrow::Borrow;
 use std::fmt::{self, Write as _};
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::mem::ManuallyDrop;
@@ -146,6 +147,20 @@ pub fn warn(warnings: &[Warning]) {
             Plain(&text)
         );
     }
+}
+
+/// The first few of `names`, and how many more there are.
+pub fn some_of(names: &[impl Borrow<str>]) -> String {
+    const MOST_NAMES: usize = 5;
+    // "And 1 more" would be no shorter than the name.
+    if names.len() <= MOST_NAMES + 1 {
+        return names.join(", ");
+    }
+    format!(
+        "{} and {} more",
+        names[..MOST_NAMES].join(", "),
+        names.len() - MOST_NAMES
+    )
 }
 
 pub fn note(text: &str) {

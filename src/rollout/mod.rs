@@ -16,6 +16,7 @@
 //! ```
 
 mod check;
+mod doubts;
 mod greedy;
 mod packing;
 mod plan;

@@ -1,6 +1,9 @@
 //! A whole rollout, stage by stage.
 
+use std::mem;
+
 use super::check::is_safe;
+use super::doubts::{hosts_under_no_rule, warn_of_joined_quorums};
 use super::packing::Packing;
 use super::problem::Problem;
 use super::search::pack;
@@ -20,7 +23,9 @@ pub struct Rollout<'a> {
     pub at_least: usize,
     /// Where that bound mostly comes from, for people.
     pub limited_by: String,
-    /// About the pattern and the limit.
+    /// If there are rules in `max_down`: the hosts that none of them counts.
+    pub under_no_rule: Vec<Host<'a>>,
+    /// About the pattern, the limit and the rules.
     pub warnings: Warnings,
 }
 
@@ -51,7 +56,9 @@ impl<'a> Rollout<'a> {
         spec: &RolloutSpec,
         budget: &Budget,
     ) -> Result<Self> {
-        let problem = Problem::new(inventory, spec, budget)?;
+        let mut problem = Problem::new(inventory, spec, budget)?;
+        let mut warnings = mem::take(&mut problem.warnings);
+        warn_of_joined_quorums(&problem, spec, &inventory.graph, &mut warnings, budget)?;
         let packings = Packing::split(&problem);
         let sizes = Sizes::new(&problem.sizes);
         let mut batches = Vec::new();
@@ -97,7 +104,8 @@ impl<'a> Rollout<'a> {
             batches: batches.into_iter().map(describe).collect::<Result<_>>()?,
             at_least,
             limited_by: reason.into_text(&packings, spec),
-            warnings: problem.warnings,
+            under_no_rule: hosts_under_no_rule(&problem),
+            warnings,
         })
     }
 }

@@ -190,5 +190,10 @@ fn write_rollout(rollout: &Rollout, out: &mut impl Write) -> io::Result<()> {
         at_least => format!("and no rollout has fewer than {at_least}"),
     };
     writeln!(out, "\n{bold}{hosts} in {batches}{bold:#}, {verdict}")?;
-    writeln!(out, "limited by {}", Plain(&rollout.limited_by))
+    writeln!(out, "limited by {}", Plain(&rollout.limited_by))?;
+    if rollout.under_no_rule.is_empty() {
+        return Ok(());
+    }
+    let names: Vec<_> = rollout.under_no_rule.iter().map(|host| host.name).collect();
+    writeln!(out, "under no rule: {}", Plain(&output::some_of(&names)))
 }
