@@ -59,7 +59,7 @@ fn sighup_rereads_and_does_not_stop_the_server() {
             .call("/inventories/p/hosts", "")
             .contains(r#"["new"]"#)
     });
-    assert!(server.log().contains("rereading"));
+    eventually(|| server.log().contains("rereading"));
 }
 
 #[test]
