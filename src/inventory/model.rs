@@ -60,7 +60,17 @@ impl Inventory {
         graph.find_host(name).ok_or_else(|| {
             let hint = match graph.group_names.find(name) {
                 Some(_) => Some("that is a group; name one of its hosts".to_owned()),
-                None => did_you_mean(name, graph.public_names(graph.host_targets())),
+                None => {
+                    let names = || graph.public_names(graph.host_targets());
+                    let is_in_a_domain = |full: &&str| {
+                        full.strip_prefix(name)
+                            .is_some_and(|rest| rest.starts_with('.'))
+                    };
+                    match names().find(is_in_a_domain) {
+                        Some(full) => Some(format!("did you mean '{full}'?")),
+                        None => did_you_mean(name, names()),
+                    }
+                }
             };
             Error::new(
                 Code::ValueNotFound,

@@ -86,6 +86,8 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
             .names(self.host)
             .ok()
             .and_then(|names| did_you_mean(wanted, names.iter()));
+        let elsewhere = "a role, a play or `vars_files` may set it; --playbook looks there";
+        let hint = hint.or_else(|| (!self.world.stack.is_of_play).then(|| elsewhere.to_owned()));
         Error::new(Code::ValueNotFound, cause).or_hint(hint)
     }
 

@@ -274,3 +274,18 @@ fn the_help_of_ask_describes_each_job() {
         "{help}"
     );
 }
+
+#[test]
+fn explain_says_where_else_to_look() {
+    let folder = Folder::with(&[("hosts", "web1.example.org")]);
+    folder.assert_fails(
+        "hostorder explain -i hosts web1",
+        1,
+        "did you mean 'web1.example.org'?",
+    );
+    folder.assert_fails(
+        "hostorder explain -i hosts web1.example.org heap",
+        1,
+        "--playbook",
+    );
+}

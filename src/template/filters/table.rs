@@ -121,6 +121,9 @@ fn find(plugin: Plugin, name: &str) -> Eval<(Function, &str)> {
             (Plugin::Filter, "random" | "shuffle") => {
                 Stop::unknown(format!("needs the filter {short}, which is random"))
             }
+            _ if name.starts_with("hostorder.") => {
+                Stop::unknown(format!("needs the {plugin} {name}, which only a play runs"))
+            }
             _ => Stop::unknown(format!("needs the {plugin} {name}, which hostorder lacks")),
         })
 }
