@@ -8,9 +8,11 @@ use smol_str::SmolStr;
 
 use super::diff_values::{ValueLine, add_differences, shortened};
 use super::output::{BOLD, FAINT, Plain, counted, json, some_of};
+use super::uncompared::Uncompared;
 use crate::diagnostics::{SENSITIVE, Warning};
 use crate::diff::{Content, Diff, MembershipChange, Presence, Setting, VariableChange};
 use crate::playbook::Definition;
+use crate::project::VARS_DIRECTORIES;
 
 const MOST_GROUPS_IN_A_LINE: usize = 8;
 /// Of one variable under one cause, where each host has values of its own.
@@ -31,9 +33,9 @@ enum Kind {
 }
 
 impl Report {
-    pub fn new(diff: &Diff) -> Self {
+    pub fn new(diff: &Diff, uncompared: &Uncompared) -> Self {
         let mut report = Self {
-            summary: summary(diff),
+            summary: summary(diff, uncompared),
             lines: Vec::new(),
         };
         if [&diff.added, &diff.removed, &diff.unnamed]
@@ -52,6 +54,7 @@ impl Report {
             report.add_hosts('~', "encrypted, so anything may differ on ", &file.hosts);
         }
         report.add_variables(&diff.variables);
+        report.add_uncompared(uncompared);
         report
     }
 
@@ -124,6 +127,28 @@ impl Report {
     fn add_hosts(&mut self, sign: char, label: &str, hosts: &[SmolStr]) {
         if !hosts.is_empty() {
             self.add(Kind::Change(sign), &format!("{label}{}", some_of(hosts)));
+        }
+    }
+
+    fn add_uncompared(&mut self, uncompared: &Uncompared) {
+        if uncompared.count() > 0 {
+            self.add(Kind::Heading, "changed, and not compared");
+        }
+        for (label, files) in [
+            ("", &uncompared.files),
+            ("any tasks in ", &uncompared.task_files),
+        ] {
+            if !files.is_empty() {
+                self.add(Kind::Change('?'), &format!("{label}{}", some_of(files)));
+            }
+        }
+        let is_vars_file =
+            |file: &String| file.split('/').any(|part| VARS_DIRECTORIES.contains(&part));
+        if uncompared.files.iter().any(is_vars_file) {
+            self.add(
+                Kind::Note,
+                "if a vars file among them counts, -i, --playbook-dir or --playbook leads to it",
+            );
         }
     }
 
@@ -260,9 +285,14 @@ fn groups_to_show(diff: &Diff) -> Vec<&MembershipChange> {
     diff.groups.iter().filter(is_news).collect()
 }
 
-fn summary(diff: &Diff) -> String {
-    if !diff.is_changed() {
-        return "No host is affected.".to_owned();
+fn summary(diff: &Diff, uncompared: &Uncompared) -> String {
+    match (diff.is_changed(), uncompared.count()) {
+        (false, 0) => return "No host is affected.".to_owned(),
+        (false, count) => {
+            let files = counted(count, "changed file was", "changed files were");
+            return format!("Nothing that was compared differs, but {files} not compared.");
+        }
+        (true, _) => {}
     }
     let variables: IndexSet<_> = diff.variables.iter().map(|change| &change.name).collect();
     let parts = [

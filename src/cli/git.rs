@@ -1,4 +1,4 @@
-//! The `git` program, asked only for what is stored. No hook, filter or file of a revision is run, and neither the
+//! The `git` program, asked only for what is stored. No hook or file of a revision is run, and neither the
 //! work tree nor the index is written.
 
 use std::ffi::OsStr;
@@ -61,7 +61,7 @@ impl Repository {
                     format!("git knows no revision '{revision}'"),
                 )
                 .with_hint(format!(
-                    "an inventory goes after -i; for a revision {NOT_FETCHED}"
+                    "an inventory goes after -i and a playbook after --playbook; for a revision {NOT_FETCHED}"
                 ))
             })
     }
@@ -99,15 +99,36 @@ impl Repository {
 
     /// The files and directories of the work tree that git ignores.
     pub fn ignored(&self) -> Result<Vec<PathBuf>> {
-        let listing = output(git(&self.top).args([
+        self.paths(&[
             "ls-files",
             "-z",
             "--others",
             "--ignored",
             "--exclude-standard",
             "--directory",
-        ]))?;
-        Ok(listing
+        ])
+    }
+
+    /// The files that differ between two commits. Against the work tree, some may only have been touched.
+    pub fn maybe_changed(&self, before: &str, after: Option<&str>) -> Result<Vec<PathBuf>> {
+        if let Some(after) = after {
+            return self.paths(&["diff-tree", "-z", "-r", "--name-only", before, after]);
+        }
+        let mut paths = self.paths(&[
+            "diff-index",
+            "-z",
+            "--name-only",
+            "--ignore-submodules",
+            before,
+            "--",
+        ])?;
+        paths.extend(self.paths(&["ls-files", "-z", "--others", "--exclude-standard"])?);
+        Ok(paths)
+    }
+
+    /// Those that a command lists, from the top.
+    fn paths(&self, arguments: &[&str]) -> Result<Vec<PathBuf>> {
+        Ok(output(git(&self.top).args(arguments))?
             .split(|&byte| byte == 0)
             .filter(|path| !path.is_empty())
             .map(|path| OsStr::from_bytes(path).into())

@@ -14,6 +14,7 @@ mod output;
 mod project_flags;
 mod script;
 mod terraform;
+mod uncompared;
 
 use std::env;
 use std::path::Path;

@@ -1,5 +1,7 @@
 //! The answer. It holds nothing sensitive, so all of it may be shown.
 
+use std::collections::BTreeSet;
+
 use smol_str::SmolStr;
 
 use crate::diagnostics::Warnings;
@@ -29,6 +31,8 @@ pub struct Diff {
     pub variables: Vec<VariableChange>,
     /// Files that differ and could not be decrypted.
     pub encrypted: Vec<EncryptedChange>,
+    /// With a playbook: the playbooks and files of tasks that were read. Only their variables and hosts were compared.
+    pub task_files: BTreeSet<String>,
     /// Those about the side after the change, and about the comparison.
     pub warnings: Warnings,
 }

@@ -35,6 +35,10 @@ impl Diff {
                 .diff
                 .warnings
                 .absorb(sessions[AFTER].files.take_warnings());
+            let task_files = sessions
+                .iter()
+                .flat_map(|session| session.files.take_task_files());
+            collector.diff.task_files.extend(task_files);
             Ok(())
         })
     }

@@ -1,7 +1,7 @@
 //! The files of a playbook, each read once, and the warnings about them.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -37,6 +37,8 @@ pub struct Files<'p> {
     is_for_diff: bool,
     /// The files that an include may or may not name, and that have such an error.
     broken_candidates: RefCell<BTreeMap<PathBuf, Error>>,
+    /// In a diff, the names of those that [`Self::read`] was asked for.
+    task_files: RefCell<BTreeSet<String>>,
     budget: &'p Budget,
 }
 
@@ -71,6 +73,7 @@ impl<'p> Files<'p> {
             reports_values,
             is_for_diff: false,
             broken_candidates: RefCell::default(),
+            task_files: RefCell::default(),
             unlisted: RefCell::default(),
             budget,
         })
@@ -89,7 +92,14 @@ impl<'p> Files<'p> {
 
     /// A playbook, or a file of tasks or of a role's metadata.
     pub fn read(&self, path: &Path) -> Result<Attempt<Rc<Parsed>>> {
+        if self.is_for_diff && !self.parsed.borrow().contains_key(path) {
+            self.task_files.borrow_mut().insert(self.tree.name(path));
+        }
         self.read_as(path, Level::InsideValue)
+    }
+
+    pub fn take_task_files(&self) -> BTreeSet<String> {
+        self.task_files.take()
     }
 
     fn read_as(&self, path: &Path, top: Level) -> Result<Attempt<Rc<Parsed>>> {

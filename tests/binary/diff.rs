@@ -316,3 +316,39 @@ fn options_that_would_do_nothing_are_refused() {
     let ran = folder.run("hostorder ask diff < request");
     assert!(format!("{ran:?}").contains("unknown_field"), "{ran:?}");
 }
+
+#[test]
+fn changed_files_that_were_not_compared_are_named() {
+    let folder = repository();
+    folder.write("ops/site.yml", b"- {hosts: web, roles: [app]}");
+    folder.write("ops/roles/app/tasks/main.yml", b"- ping:");
+    folder.write("ops/roles/app/templates/app.j2", b"old");
+    folder.write("ops/touched", b"same");
+    folder.output(&format!("{COMMIT} && touch -d '1 hour ago' ops/touched"));
+    // This is read through a symlink, and means the same.
+    folder.write("common/web.yml", b"url: 'http://x:{{ port }}'\nport: 80");
+    let diff = "cd ops && hostorder diff --playbook site.yml";
+    assert_eq!(folder.output(diff), "No host is affected.\n");
+
+    folder.write("ops/roles/app/tasks/main.yml", b"- reboot:");
+    folder.write("ops/roles/app/templates/app.j2", b"new");
+    folder.write("ops/roles/app/files/added", b"");
+    let report = "\
+Nothing that was compared differs, but 3 changed files were not compared.
+
+changed, and not compared
+? ops/roles/app/files/added, ops/roles/app/templates/app.j2
+? any tasks in ops/roles/app/tasks/main.yml
+";
+    assert_eq!(folder.output(diff), report);
+    folder.output(COMMIT);
+    assert_eq!(folder.output(&format!("{diff} HEAD~ HEAD")), report);
+    let limit = folder.run(&format!("{diff} HEAD~ --format limit"));
+    assert!(limit.stderr.contains("templates/app.j2"), "{limit:?}");
+}
+
+#[test]
+fn the_limit_for_no_change_is_not_empty() {
+    let limit = repository().output("cd ops && hostorder diff --format limit");
+    assert_eq!(limit, "!all\n");
+}

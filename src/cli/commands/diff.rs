@@ -8,9 +8,7 @@ use std::{env, fs};
 use clap::{Args, ValueEnum, ValueHint};
 
 use crate::api::diff::{self, Answer, Options, Query};
-
 use crate::api::extra_vars::ExtraVarsField;
-
 use crate::api::wire::lenient::Name;
 use crate::cli::diff_report::Report;
 use crate::cli::flags::{MergeFlags, single};
@@ -20,6 +18,7 @@ use crate::cli::input::{self, STDIN};
 use crate::cli::lists;
 use crate::cli::output::{self, Format, Plain};
 use crate::cli::project_flags::{VarsFlags, current_root, source};
+use crate::cli::uncompared::{Uncompared, Watched};
 use crate::diagnostics::{Code, Error, Result};
 use crate::diff::SIDES;
 use crate::disk::Disk;
@@ -31,6 +30,9 @@ One revision is compared with the work tree; by default it is HEAD. BASE... stan
 and A..B and A...B are as in git. MOST is a count, or a percentage of the hosts before the change.";
 
 const CHANGED: u8 = 3;
+
+/// Ansible takes an empty limit for all hosts. On this one it stops before any play.
+const NO_HOST: &str = "!all";
 
 /// Many repositories load `group_vars` through `vars_files`, so "no host is affected" must not promise more than was compared.
 const ONLY_THE_INVENTORY: &str =
@@ -89,7 +91,7 @@ enum Layout {
     Text,
     /// For a pull request's comment
     Markdown,
-    /// One affected host on each line, for --limit @FILE
+    /// For --limit @FILE: one affected host on each line, or `!all` if there is none
     Limit,
 }
 
@@ -101,20 +103,17 @@ pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<ExitCode> {
         query,
         budget,
     };
-    let answer = output::until_exit(
-        match (
-            &flags.plan,
-            flags.before.as_deref().zip(flags.after.as_deref()),
-        ) {
-            (Some(plan), _) => sides.compare_plan(plan)?,
-            (None, Some((before, after))) => sides.compare_paths([before, after])?,
-            (None, None) => sides.compare_revisions()?,
-        },
-    );
+    let paths = flags.before.as_deref().zip(flags.after.as_deref());
+    let found = output::until_exit(match (&flags.plan, paths) {
+        (Some(plan), _) => (sides.compare_plan(plan)?, Uncompared::default()),
+        (None, Some(paths)) => (sides.compare_paths(paths.into())?, Uncompared::default()),
+        (None, None) => sides.compare_revisions()?,
+    });
+    let (answer, uncompared) = &*found;
     output::warn(&answer.warnings);
     match format {
         Format::Json => output::print_json(&answer.response(), budget)?,
-        Format::Text => print(&answer, &flags)?,
+        Format::Text => print(answer, uncompared, &flags)?,
     }
     Ok(if flags.exit_code && answer.diff.is_changed() {
         CHANGED.into()
@@ -188,15 +187,27 @@ impl Sides<'_> {
         diff::run(&mut open(0)?, &mut open(1)?, &self.query, self.budget)
     }
 
-    fn compare_revisions(&self) -> Result<Answer> {
+    fn compare_revisions(&self) -> Result<(Answer, Uncompared)> {
         let repository = Repository::find()?;
         let (before, after) = commits(&repository, &self.flags.revisions)?;
-        let before = GitTree::new(&repository, before.as_deref())?;
-        let after = after
-            .map(|commit| GitTree::new(&repository, Some(&commit)))
+        let tree_before = GitTree::new(&repository, before.as_deref())?;
+        let tree_after = after
+            .as_deref()
+            .map(|commit| GitTree::new(&repository, Some(commit)))
             .transpose()?;
-        let after: &dyn FileTree = after.as_ref().map_or(&Disk::PLAIN, |tree| tree);
-        self.compare_roots([current_root(&before).before_a_change(), current_root(after)])
+        let tree_after: &dyn FileTree = tree_after.as_ref().map_or(&Disk::PLAIN, |tree| tree);
+        let sides = [Watched::new(&tree_before), Watched::new(tree_after)];
+        let answer = self.compare_roots([
+            current_root(&sides[0]).before_a_change(),
+            current_root(&sides[1]),
+        ])?;
+        let changed = match &before {
+            Some(before) => repository.maybe_changed(before, after.as_deref())?,
+            None => Vec::new(),
+        };
+        let task_files = &answer.diff.task_files;
+        let uncompared = Uncompared::find(&repository, changed, &sides, task_files, self.budget);
+        Ok((answer, uncompared))
     }
 
     fn compare_roots(&self, roots: [Root; 2]) -> Result<Answer> {
@@ -283,20 +294,25 @@ fn commits(
     Ok((Some(before), after.map(resolve).transpose()?))
 }
 
-fn print(Answer { diff, warnings, .. }: &Answer, flags: &Flags) -> Result<()> {
+fn print(
+    Answer { diff, warnings, .. }: &Answer,
+    uncompared: &Uncompared,
+    flags: &Flags,
+) -> Result<()> {
     let note = match (&flags.playbook, &flags.plan) {
         (Some(_), _) => Some(NO_TASKS),
         (None, None) => Some(ONLY_THE_INVENTORY),
         (None, Some(_)) => None,
     };
     let text = match flags.format {
-        Layout::Text => output::in_colour_if_wanted(Report::new(diff).text()),
-        Layout::Markdown => Report::new(diff).markdown(warnings, note),
+        Layout::Text => output::in_colour_if_wanted(Report::new(diff, uncompared).text()),
+        Layout::Markdown => Report::new(diff, uncompared).markdown(warnings, note),
         Layout::Limit if diff.conceals_affected || !diff.unnamed.is_empty() => {
             let cause = "the name of an affected host is sensitive or not known until apply, so a limit would leave it out";
             return Err(Error::new(Code::UnknownUntilApply, cause)
                 .with_hint("apply first, and run on all hosts"));
         }
+        Layout::Limit if diff.affected.is_empty() => format!("{NO_HOST}\n"),
         Layout::Limit => diff
             .affected
             .iter()
@@ -304,6 +320,13 @@ fn print(Answer { diff, warnings, .. }: &Answer, flags: &Flags) -> Result<()> {
             .collect(),
     };
     output::print(|out| out.write_all(text.as_bytes()))?;
+    if matches!(flags.format, Layout::Limit) && uncompared.count() > 0 {
+        let files = [&uncompared.files[..], &uncompared.task_files].concat();
+        output::note(&format!(
+            "changed, and not compared in full: {}",
+            output::some_of(&files)
+        ));
+    }
     if let Some(note) = note {
         output::note(note);
     }
