@@ -1,15 +1,32 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Runs a rollout's playbook on the hosts whose groups or variables have changed since the revision that is deployed.
-#   roll-out-changes.sh REVISION INVENTORY PLAYBOOK [FLAG OF ansible-playbook...]
-set -eu
-deployed=$1 inventory=$2
-shift 2
+set -euo pipefail
+if [ $# -lt 3 ]; then
+    echo "usage: $0 REVISION INVENTORY PLAYBOOK [FLAG OF ansible-playbook...]" >&2
+    exit 2
+fi
+diff=(hostorder diff "$1" -i "$2" --playbook "$3" --format limit)
+play=(ansible-playbook -i "$2" "$3")
+shift 3
 
-affected=$(hostorder diff "$deployed" -i "$inventory" --playbook "$1" --format limit)
-# Ansible takes an empty limit for all hosts.
-if [ -z "$affected" ]; then
+# The diff must see what the play will. A limit goes to the diff alone, since Ansible keeps only the last one.
+while [ $# -gt 0 ]; do
+    case $1 in
+        -l | --limit) diff+=("$1" "$2") && shift ;;
+        -l?* | --limit=*) diff+=("$1") ;;
+        -e | --extra-vars | -i | --inventory | --vault-password-file | --vault-id)
+            diff+=("$1" "$2") && play+=("$1" "$2") && shift ;;
+        -e?* | --extra-vars=* | -i?* | --inventory=* | --vault-password-file=* | --vault-id=*)
+            diff+=("$1") && play+=("$1") ;;
+        *) play+=("$1") ;;
+    esac
+    shift
+done
+
+affected=$("${diff[@]}" | paste -sd, -)
+if [ "$affected" = '!all' ]; then
     echo "No host is affected."
     exit
 fi
 # Not @FILE: the playbook passes its limit on to the service, which reads no file.
-exec ansible-playbook -i "$inventory" --limit "$(echo "$affected" | paste -sd, -)" "$@"
+exec "${play[@]}" --limit "$affected"

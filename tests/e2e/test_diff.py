@@ -106,3 +106,25 @@ def test_only_the_affected_hosts_are_rolled_out(repository, server):
     batches = [line.split("Restarting ")[1].strip('"').split() for line in lines if "Restarting " in line]
     assert sorted(host for batch in batches for host in batch) == ["web5", "zk1", "zk2"]
     assert len(batches) == 2
+
+
+def test_the_diff_of_a_rollout_gets_the_flags_of_the_play(repository):
+    play = [{"hosts": "all", "gather_facts": False, "vars_files": ["{{ site }}.yml"], "tasks": [{"debug": {}}]}]
+    write_files(repository, {"play.yml": json.dumps(play), "prod.yml": "heap: 1g\n", "stage.yml": "heap: 1g\n"})
+    commit(repository)
+    write_files(repository, {"prod.yml": "heap: 2g\n"})
+    command = [ROOT / "examples/review/roll-out-changes.sh", "HEAD", "hosts", "play.yml"]
+    assert output_of([*command, "-e", "site=stage"], repository, PATH=PATH) == "No host is affected.\n"
+    output = output_of([*command, "--extra-vars=site=prod", "-l", "zk1,zk3"], repository, PATH=PATH)
+    assert [line.split()[1] for line in output.splitlines() if line.startswith("ok: ")] in (
+        ["[zk1]", "[zk3]"],
+        ["[zk3]", "[zk1]"],
+    )
+
+
+def test_the_limit_of_no_change_runs_on_no_host(repository):
+    play = "- {hosts: 'all,localhost', gather_facts: false, tasks: [debug: {msg: RAN}]}"
+    write_files(repository, {"play.yml": play, "limit": output_of([BINARY, "diff", "--format=limit"], repository)})
+    done = run(["ansible-playbook", "play.yml", "--limit", "@limit"], repository)
+    assert "no hosts to target" in done.stderr
+    assert "RAN" not in done.stdout
