@@ -1,15 +1,17 @@
 """Finds the hostorder command, and asks it."""
 
+import copy
 import json
 import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleError
+from ansible.utils.display import Display
 
 
 @cache
@@ -25,8 +27,15 @@ def program() -> str:
     raise AnsibleError("hostorder: the command is not on the path; install its wheel with pip, beside Ansible")
 
 
-def plain(value: object) -> object:
-    """Only the types of JSON.
+def is_omitted(value: object) -> bool:
+    """`omit` is a text in ansible-core 2.16 and an object in 2.22, and a filter is given neither to compare with."""
+    if isinstance(value, str):
+        return value.startswith("__omit_place_holder__")
+    return type(value).__name__ == "_OmitType"
+
+
+def plain(value: object) -> Any:
+    """Only the types of JSON, and nothing that was given as `omit`.
 
     Ansible's containers fill in templates as they are iterated, which the `json` module would bypass. Its encrypted
     values are decrypted as they become text, and its undefined ones raise their own error.
@@ -34,9 +43,9 @@ def plain(value: object) -> object:
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, Mapping):
-        return {str(key): plain(value[key]) for key in value}
+        return {str(key): plain(item) for key in value if not is_omitted(item := value[key])}
     if isinstance(value, Iterable) and not hasattr(type(value), "splitlines"):
-        return [plain(item) for item in value]
+        return [plain(item) for item in value if not is_omitted(item)]
     return str(value)
 
 
@@ -59,3 +68,17 @@ def ask(job: str, request: bytes) -> Any:
         raise AnsibleError(f"hostorder: {program()} gave no answer (status {done.returncode}): {complaint}") from None
     hint = f"; hint: {failure['hint']}" if "hint" in failure else ""
     raise AnsibleError(f"hostorder: {failure['stderr']} [{failure['code']}]{hint}")
+
+
+def ask_and_warn(job: str, request: bytes) -> Any:
+    """The reply, with its warnings shown as Ansible's."""
+    reply = remembered_reply(job, request)
+    for warning in reply.get("warnings", []):
+        Display().warning(f"hostorder: {warning['msg']} [{warning['code']}]")
+    return copy.deepcopy(reply)
+
+
+@lru_cache(maxsize=8)
+def remembered_reply(job: str, request: bytes) -> Any:
+    """Ansible evaluates a variable anew at each use."""
+    return ask(job, request)
