@@ -1,19 +1,19 @@
 """The lookup `rollout`."""
 
-import copy
-import traceback
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
+import re
+from collections.abc import Mapping
 from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.plugins.lookup import LookupBase
-from ansible.template import Templar
 from ansible.utils.display import Display
-from ansible.vars.hostvars import HostVars
 
-from ..plugin_utils.binary import ask, encode, plain
+from ..plugin_utils.ansible_run import driven_play, failed_hosts, variable_manager
+from ..plugin_utils.binary import ask_and_warn, encode, plain
 from ..plugin_utils.inventory_source import as_source
+from ..plugin_utils.labels import label_values, label_variables
+from ..plugin_utils.play_check import check_play
+from ..plugin_utils.rollout_arguments import pattern_of, refuse_lost_rules
 
 DOCUMENTATION = """
 name: rollout
@@ -21,12 +21,15 @@ short_description: The fewest batches that break no quorum, pool or rack
 description:
   - Plans a rollout of the running inventory, within C(--limit). Its RV(_raw.hosts) and RV(_raw.serial) drive a play.
   - Each keyword is a field of hostorder's C(/rollout). An unknown one is an error, so a typo removes no protection.
+  - A play that takes C(hosts) or C(serial) from the plan must take both as they are, and have no C(order).
+  - A null or empty keyword is an error where it leaves no rule. One given as C(omit) counts as not given.
   - A label is V(var:NAME), V(group:WILDCARD) or V(children:GROUP). Ansible itself gives the value of a variable.
 options:
   _terms:
-    description: The pattern of the hosts to restart. By default, all.
+    description: The hosts to restart, as patterns, such as V(all), or as lists. An empty list gives an empty plan.
     type: list
-    elements: str
+    elements: raw
+    required: true
   max_down:
     description:
       - Rules, each with C(max), and with C(hosts), a pattern, or C(per), a label, or both.
@@ -46,8 +49,10 @@ options:
     description: Patterns, each a stage after the other hosts.
     type: list
   down:
-    description: A pattern of hosts that are out already. They count against every rule, and are in no batch.
-    type: str
+    description:
+      - A pattern or list of hosts that are out already. They count against every rule, and are in no batch.
+      - Hosts that failed or were unreachable earlier in the run are added.
+    type: raw
   order:
     description: Who goes first where the rules leave a choice. The play itself must have no C(order).
     type: str
@@ -67,6 +72,11 @@ EXAMPLES = """
   serial: "{{ plan.serial }}"
   # A host that failed is down, so the rest needs a new plan.
   any_errors_fatal: true
+  pre_tasks:
+    # Ansible goes on to the next batch after an unreachable host, even with any_errors_fatal.
+    - name: Stop if a host was lost
+      ansible.builtin.assert: {that: ansible_play_hosts == ansible_play_hosts_all, quiet: true}
+      tags: always
   tasks:
     - ansible.builtin.service: {name: app, state: restarted}
 """
@@ -84,72 +94,44 @@ _raw:
     warnings: {description: Each has a code and a message., type: list}
 """
 
+SET_BY_LOOKUP = ["limit", "pattern", "project", "sources"]
+
 
 class LookupModule(LookupBase):  # type: ignore[misc]
-    def run(self, terms: list[object], variables: Mapping[str, object], **options: object) -> list[object]:
-        executor = calling_executor()
-        check_order_of_play(executor)
-        manager = executor["self"]._variable_manager
-        inventory = manager._inventory
-        labels = label_values(manager, self._loader, set(label_variables(plain(options))))
-        request: dict[str, object] = {"sources": [as_source(inventory.groups, labels)], "pattern": terms or "all"}
-        # Ansible would drop the other hosts from the batches, and fill those up with hosts of the next.
-        request["limit"] = (
-            [host.name for host in inventory.get_hosts("all", ignore_restrictions=True)]
-            if variables.get("ansible_limit")
-            else None
-        )
-        if taken := sorted(options.keys() & request.keys()):
+    def run(self, terms: list[object], variables: Mapping[str, object], **keywords: object) -> list[object]:
+        options = plain(keywords)
+        if taken := [name for name in SET_BY_LOOKUP if name in options]:
             raise AnsibleError(f"hostorder: the lookup sets '{taken[0]}' itself; choose hosts by its first argument")
-        return [copy.deepcopy(plan(encode(request | options)))]
+        pattern = pattern_of(plain(terms))
+        refuse_lost_rules(options)
+        manager = variable_manager()
+        inventory = manager._inventory
+        labels = label_values(manager, self._loader, set(label_variables(options)))
+        sources = [as_source(inventory.groups, labels)]
+        request = options | {"sources": sources, "pattern": pattern}
+        if variables.get("ansible_limit"):
+            # Ansible would drop the other hosts from the batches, and fill those up with hosts of the next.
+            request["limit"] = [host.name for host in inventory.get_hosts("all", ignore_restrictions=True)]
+        if failed := failed_hosts():
+            Display().warning(f"hostorder: counted as down, having failed earlier in this run: {', '.join(failed)}")
+            # By name, since a `!` or `&` in the user's pattern would apply to the failed hosts too.
+            up = hosts_left_up(sources, options.get("down")).difference(failed)
+            request["down"] = [name for name in inventory.hosts if name not in up]
+        plan = ask_for_plan(request)
+        if play := driven_play():
+            check_play(play, plan, self._templar)
+        return [plan]
 
 
-@lru_cache(maxsize=8)
-def plan(request: bytes) -> object:
-    """Ansible evaluates a variable anew at each use."""
-    reply = ask("rollout", request)
-    for warning in reply["warnings"]:
-        Display().warning(f"hostorder: {warning['msg']} [{warning['code']}]")
-    return reply
+def hosts_left_up(sources: object, down: object) -> set[str]:
+    """Asked as a rollout with no rules, for which a misspelt term of `down` is an error."""
+    return set(ask_for_plan({"sources": sources, "down": down})["hosts"])
 
 
-def calling_executor() -> Mapping[str, Any]:
-    """The local variables of the part of Ansible that is running the play.
-
-    Ansible gives a lookup no way to the nesting of groups, and no `hostvars` while it finds the first play's hosts.
-    Reading the sources again would not do: a dynamic one may have changed, and `add_host` is in none.
-    """
-    for frame, _ in traceback.walk_stack(None):
-        caller = frame.f_locals.get("self")
-        if type(caller).__module__.startswith("ansible.executor.") and hasattr(caller, "_variable_manager"):
-            return frame.f_locals
-    raise AnsibleError("hostorder: the lookup rollout works only while Ansible runs a play")
-
-
-def check_order_of_play(executor: Mapping[str, Any]) -> None:
-    """While the plan gives a play its hosts, since Ansible would sort them into other batches."""
-    if type(executor["self"]).__name__ == "PlaybookExecutor" and executor["play"].order not in (None, "inventory"):
-        raise AnsibleError("hostorder: the play's 'order' would break up the batches; give it to the lookup instead")
-
-
-def label_variables(option: object) -> Iterator[str]:
-    """Only these are sent, since another variable may be a secret, or fail to evaluate."""
-    if isinstance(option, str) and option.strip().startswith("var:"):
-        yield option.strip().removeprefix("var:").strip()
-    elif isinstance(option, dict | list):
-        for part in option.values() if isinstance(option, dict) else option:
-            yield from label_variables(part)
-
-
-def label_values(manager: Any, loader: Any, names: set[str]) -> dict[str, object]:
-    """For each host. Where ansible-core 2.16 leaves a template that it cannot fill in, hostorder refuses it."""
-    if not names:
-        return {}
-    # Making this is what gives templates their `hostvars`.
-    HostVars(manager._inventory, manager, loader)
-    values: dict[str, object] = {}
-    for host in manager._inventory.hosts.values():
-        variables = manager.get_vars(host=host)
-        templar = Templar(loader=loader, variables=variables)
-        values[host.name] = {name: templar.template(variables[name]) for name in sorted(names) if name in variables}
-    return values
+def ask_for_plan(request: Mapping[str, object]) -> Any:
+    try:
+        return ask_and_warn("rollout", encode(request))
+    except AnsibleError as error:
+        # The error for an unknown keyword lists every field of the route.
+        fault, heading, fields = error.message.partition("Supported parameters include: ")
+        raise AnsibleError(fault + heading + re.sub(rf"\b({'|'.join(SET_BY_LOOKUP)}), ", "", fields)) from None

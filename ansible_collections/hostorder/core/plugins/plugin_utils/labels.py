@@ -1,0 +1,30 @@
+"""The variables that a rollout's `var:` labels read, as Ansible evaluates them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ansible.template import Templar
+from ansible.vars.hostvars import HostVars
+
+
+def label_variables(option: object) -> Iterator[str]:
+    """Only these are sent, since another variable may be a secret, or fail to evaluate."""
+    if isinstance(option, str) and option.strip().startswith("var:"):
+        yield option.strip().removeprefix("var:").strip()
+    elif isinstance(option, dict | list):
+        for part in option.values() if isinstance(option, dict) else option:
+            yield from label_variables(part)
+
+
+def label_values(manager: Any, loader: Any, names: set[str]) -> dict[str, object]:
+    """For each host. Where ansible-core 2.16 leaves a template that it cannot fill in, hostorder refuses it."""
+    if not names:
+        return {}
+    # Making this is what gives templates their `hostvars`.
+    HostVars(manager._inventory, manager, loader)
+    values: dict[str, object] = {}
+    for host in manager._inventory.hosts.values():
+        variables = manager.get_vars(host=host)
+        templar = Templar(loader=loader, variables=variables)
+        values[host.name] = {name: templar.template(variables[name]) for name in sorted(names) if name in variables}
+    return values
