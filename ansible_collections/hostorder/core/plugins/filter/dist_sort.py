@@ -37,7 +37,7 @@ options:
     type: str
     default: ","
   sort_modifier:
-    description: With V(rotate), turns the list further.
+    description: With V(rotate), turns the list further. With V(balanced), picks another arrangement, just as even.
     type: int
     default: 0
   weights:
@@ -52,6 +52,9 @@ options:
   slack:
     description: With O(previous), by how many percent a server's load may be off, to spare restarts.
     type: int
+  strict:
+    description: Fail on a warning, which otherwise only P(hostorder.core.dist_sort_batch#filter) shows.
+    type: raw
 """
 
 EXAMPLES = """
