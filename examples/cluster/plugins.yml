@@ -12,6 +12,11 @@
   # A host that failed is down, so the rest needs a new plan.
   any_errors_fatal: true
   gather_facts: false
+  pre_tasks:
+    # Ansible goes on to the next batch after an unreachable host, even with any_errors_fatal.
+    - name: Stop if a host was lost
+      ansible.builtin.assert: {that: ansible_play_hosts == ansible_play_hosts_all, quiet: true}
+      tags: always
   tasks:
     - name: Write the configuration
       ansible.builtin.debug:
