@@ -38,7 +38,7 @@ block("README.md", "cargo test")
 block("operations.md", "docker build")
 block("migrate-dist-sort.md", "target=")
 block("performance.md", "benches/run")
-block("plugins.md", "pip install")
+block("plugins.md", "pip wheel")
 
 
 @pytest.fixture
@@ -77,6 +77,24 @@ def test_the_filter(checkout, text):
 def test_the_filter_with_keywords(checkout, text):
     tasks = [{"assert": {"that": ["databases | length == 2", "databases is subset groups.db"]}}]
     assert "ok=1" in play(checkout, [{"hosts": "web2", "vars": yaml.safe_load(text), "tasks": tasks}])
+
+
+@runs("plugins.md", "names:")
+def test_zones_and_weights_from_variables(checkout, text):
+    variables = "[all:vars]\nrack=a\n[ungrouped]\nweb2 rack=b\ndb2 rack=b weight=0\ndb3 rack=b\n"
+    write_files(checkout, {"inventories/prod/racks": variables})
+    tasks = [{"debug": {"msg": "{{ databases | join(' ') }}"}}]
+    assert "db3 db1 db2" in play(checkout, [{"hosts": "web2", "vars": yaml.safe_load(text), "tasks": tasks}])
+
+
+@runs("plugins.md", "plan:")
+def test_the_lookup_with_a_rules_file(checkout, text):
+    folder = checkout / "examples/cluster"
+    restart = yaml.safe_load((folder / "plugins.yml").read_text())[0]
+    restart["vars"] |= yaml.safe_load(text)
+    write_files(folder, {"play.yml": json.dumps([restart])})
+    batches = re.findall(r'Restarting (.*)"', shell("ansible-playbook -i hosts play.yml", folder))
+    assert (batches[0], len(batches)) == ("web1", 4)
 
 
 @runs("plugins.md", "- vars:")
