@@ -60,6 +60,11 @@
   gather_facts: false
   vars:
     lists: "{{ hostvars.localhost.lists }}"
+  pre_tasks:
+    # Ansible goes on to the next batch after an unreachable host, even with any_errors_fatal.
+    - name: Stop if a host was lost
+      ansible.builtin.assert: {that: ansible_play_hosts == ansible_play_hosts_all, quiet: true}
+      tags: always
   tasks:
     - name: Write the configuration and restart the service
       ansible.builtin.debug:

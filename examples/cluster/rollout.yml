@@ -48,6 +48,11 @@
         quiet: true
       run_once: true
       tags: always
+
+    # Ansible goes on to the next batch after an unreachable host, even with any_errors_fatal.
+    - name: Stop if a host was lost
+      ansible.builtin.assert: {that: ansible_play_hosts == ansible_play_hosts_all, quiet: true}
+      tags: always
   tasks:
     - name: Restart the service
       ansible.builtin.debug:

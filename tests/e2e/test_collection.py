@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from harness import BINARY, ROOT, free_port, output_of, run, write_files
+from harness import BINARY, ROOT, output_of, run, write_files
+from test_playbooks import make_unreachable
 
 COLLECTION = ROOT / "ansible_collections/hostorder/core"
 PYTHONS = {"2.22": ROOT / "target/tools/venv/bin/python", "2.16": ROOT / "target/tools/oldest-ansible/bin/python"}
@@ -104,11 +105,6 @@ def complaints_of(done):
 def refusal(done):
     assert (done.returncode != 0, "SHOWN" in done.stdout) == (True, False), done.stdout
     return complaints_of(done)
-
-
-def make_unreachable(folder, host):
-    closed = f"{{ansible_connection: ssh, ansible_host: 127.0.0.1, ansible_port: {free_port()}}}"
-    write_files(folder, {f"host_vars/{host}.yml": closed})
 
 
 def failing(*hosts):

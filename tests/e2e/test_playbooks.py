@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness import BINARY, ROOT, TOKEN, hostorder, output_of, run
+from harness import BINARY, ROOT, TOKEN, hostorder, output_of, run, write_files
 
 ORDERS = ["web1 tries db1,db2,db3", "web2 tries db2,db3,db1", "web3 tries db3,db1,db2", "web4 tries db1,db2,db3"]
 EXPECTED = {
@@ -32,6 +32,13 @@ def examples(tmp_path):
 def play(examples, tasks):
     (examples / "play.yml").write_text(json.dumps([{"hosts": "web2", "gather_facts": False, "tasks": tasks}]))
     return run(["ansible-playbook", "-i", "inventory", "play.yml"], examples)
+
+
+def make_unreachable(folder, host):
+    """By an ssh that connects to nothing, and exits as the real one does when it cannot."""
+    variables = {"ansible_connection": "ssh", "ansible_ssh_executable": str(folder / "ssh")}
+    write_files(folder, {"ssh": "#!/bin/sh\nexit 255\n", f"host_vars/{host}.yml": json.dumps(variables)})
+    (folder / "ssh").chmod(0o755)
 
 
 def test_every_example_is_covered():

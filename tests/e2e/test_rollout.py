@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from harness import BINARY, ROOT, TOKEN, hostorder, output_of, run
-from test_playbooks import ANSIBLE
+from test_playbooks import ANSIBLE, make_unreachable
 
 CLUSTER = ROOT / "examples/cluster"
 
@@ -26,6 +26,17 @@ def test_a_play_runs_exactly_the_planned_batches(server, version, limit):
     done = play(version, CLUSTER, server, *limit)
     assert done.returncode == 0, done.stdout + done.stderr
     assert [batch.split() for batch in re.findall(r'"Restarting (.*)"', done.stdout)] == planned["batches"]
+
+
+@pytest.mark.parametrize("version", ANSIBLE)
+def test_no_batch_follows_an_unreachable_host(server, tmp_path, version):
+    directory = shutil.copytree(CLUSTER, tmp_path / "cluster")
+    make_unreachable(directory, "zk2")
+    with (directory / "rollout.yml").open("a") as playbook:
+        playbook.write("    - raw: 'true'\n")
+    done = play(version, directory, server)
+    assert done.returncode != 0 and "UNREACHABLE" in done.stdout
+    assert re.findall(r'"Restarting ([\w ]*)"', done.stdout) == ["web1", "web2 web5 solr1 zk2"]
 
 
 def test_the_guard_stops_a_play_whose_limit_was_not_passed_on(server, tmp_path):
