@@ -61,7 +61,13 @@ pub enum OrderName {
     Shuffle,
 }
 
-pub struct SerialList(Vec<Serial>);
+pub struct SerialList(Vec<SerialItem>);
+
+enum SerialItem {
+    Whole(Serial),
+    /// Refused only once it has been read, since a hint cannot pass through serde.
+    Fraction,
+}
 
 impl Lenient<'_> for SerialList {
     fn read(raw: Raw) -> Result<Self, FieldFault> {
@@ -73,28 +79,45 @@ impl Lenient<'_> for SerialList {
     }
 }
 
-/// As in a play, 2.9 is 2 and true is 1.
-fn read_serial_item(raw: Raw) -> Result<Serial, Found> {
+impl SerialList {
+    /// A play rounds 0.5 down to 0, which is every host at once. Whoever sends it means half.
+    fn check(self) -> Result<Vec<Serial>> {
+        let check = |item| match item {
+            SerialItem::Whole(serial) => Ok(serial),
+            SerialItem::Fraction => Err(Error::new(
+                Code::InvalidField,
+                "serial must count whole hosts",
+            )
+            .in_field("serial")
+            .with_hint("for a part of the hosts, write a percentage such as 50%")),
+        };
+        self.0.into_iter().map(check).collect()
+    }
+}
+
+/// As in a play, 2.0 is 2 and true is 1.
+fn read_serial_item(raw: Raw) -> Result<SerialItem, Found> {
+    let number: Option<f64> = raw.spelling().and_then(|text| text.trim().parse().ok());
+    if number.is_some_and(|number| number.is_finite() && number.fract() != 0.0) {
+        return Ok(SerialItem::Fraction);
+    }
     let item = match &raw {
         Raw::Text(text) => Serial::parse(text),
-        Raw::Json(json) => match read_flag(&raw) {
-            Some(flag) => Some(Serial::Count(flag.into())),
-            None => json
-                .parse()
-                .ok()
-                .map(|count: f64| Serial::Count(count as i64)),
-        },
-        _ => None,
+        _ => read_flag(&raw)
+            .map(i64::from)
+            .or(number.map(|count| count as i64))
+            .map(Serial::Count),
     };
-    item.ok_or(raw.found())
+    item.map(SerialItem::Whole).ok_or(raw.found())
 }
 
 lenient_field!(SerialList, deserialize_seq, "Serial", |_| {
-    "description": "The size of each batch, as in a play: a count, a percentage, or a list of them whose last item repeats",
+    "description": "The size of each batch, as in a play: a count, a percentage such as `50%`, or a list of them whose last item repeats. \
+        0, a negative size and an empty list set no limit: they take all hosts that are left",
     "anyOf": [
-        {"type": "number"},
+        {"type": "integer"},
         {"type": "string"},
-        {"type": "array", "items": {"anyOf": [{"type": "number"}, {"type": "string"}]}},
+        {"type": "array", "items": {"anyOf": [{"type": "integer"}, {"type": "string"}]}},
     ],
     IN_QUERY: {"type": "string"},
 });
@@ -133,7 +156,7 @@ impl Options<'_> {
             },
             limit: parse_limit(self.limit)?,
             order: check_order(self.order.unwrap_or(OrderName::Inventory), self.seed)?,
-            serial: self.serial.map(|serial| serial.0).unwrap_or_default(),
+            serial: self.serial.map_or(Ok(Vec::new()), SerialList::check)?,
         };
         Ok(Query {
             spec,

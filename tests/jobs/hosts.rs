@@ -84,6 +84,32 @@ fn serial_cuts_the_limited_and_ordered_list() {
 }
 
 #[test]
+fn a_fraction_for_serial_is_refused_unless_a_playbook_has_it() {
+    for job in [Job::Hosts, Job::Rollout] {
+        let cut = |serial| {
+            ask(
+                job,
+                &with(file("hosts", "w[1:3]"), json!({"serial": serial})),
+            )
+        };
+        // A flag or a query gives it as text.
+        for serial in [json!(0.5), json!("0.5"), json!([1, 2.9]), json!(-0.5)] {
+            let reply = cut(serial);
+            assert_eq!(reply["field"], "serial", "{reply}");
+            assert!(reply["hint"].as_str().unwrap().contains("percentage"));
+        }
+        assert_eq!(cut(json!(2.0))["batches"], json!([["w1", "w2"], ["w3"]]));
+    }
+    let files = json!({"hosts": "w[1:3]", "site.yml": "- {hosts: all, serial: 0.5}"});
+    let request =
+        json!({"project": {"files": files, "inventory": "hosts"}, "playbook": "site.yml"});
+    assert_eq!(
+        ask(Job::Plays, &request)["plays"][0]["batches"],
+        json!([["w1", "w2", "w3"]])
+    );
+}
+
+#[test]
 fn a_pattern_without_hosts_warns_and_a_limit_without_hosts_fails() {
     let reply = play(json!({"pattern": "wbe"}));
     assert_eq!(
