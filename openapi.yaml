@@ -643,7 +643,7 @@ paths:
       - name: limit
         in: query
         required: false
-        description: A host pattern; only these hosts appear in `hostvars` and `explain`
+        description: A host pattern; only these hosts appear in `hostvars` and `explain`. An empty one is refused
         schema:
           type: string
       - name: skip_encrypted
@@ -768,7 +768,7 @@ paths:
       - name: limit
         in: query
         required: false
-        description: A host pattern; only hosts that it also matches are kept
+        description: "A host pattern; only hosts that it also matches are kept. An empty one is refused: if no host is left, skip the call"
         schema:
           type: string
       - name: order
@@ -1501,7 +1501,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/NameList"
           - type: "null"
-          description: A host pattern; only the hosts that it matches on either side are compared
+          description: A host pattern; only the hosts that it matches on either side are compared. An empty one is refused
         explain:
           anyOf:
           - $ref: "#/components/schemas/Flag"
@@ -1548,7 +1548,7 @@ components:
           type: boolean
         affected:
           $ref: "#/components/schemas/Names"
-          description: "The hosts that are new, or whose groups or variables differ: what to give to `--limit`, or to a rollout"
+          description: "The hosts that are new, or whose groups or variables differ: what to give to `--limit`, or to a rollout, unless it is empty"
         hosts:
           $ref: "#/components/schemas/DiffHosts"
         groups:
@@ -2150,7 +2150,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/NameList"
           - type: "null"
-          description: A host pattern; only hosts that it also matches are kept
+          description: "A host pattern; only hosts that it also matches are kept. An empty one is refused: if no host is left, skip the call"
         order:
           anyOf:
           - $ref: "#/components/schemas/Order"
@@ -2260,7 +2260,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/NameList"
           - type: "null"
-          description: A host pattern; only these hosts appear in `hostvars` and `explain`
+          description: A host pattern; only these hosts appear in `hostvars` and `explain`. An empty one is refused
         skip_encrypted:
           anyOf:
           - $ref: "#/components/schemas/Flag"
@@ -2746,7 +2746,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/NameList"
           - type: "null"
-          description: A host pattern; each play keeps only the hosts that it also matches
+          description: A host pattern; each play keeps only the hosts that it also matches. An empty one is refused
         host:
           anyOf:
           - $ref: "#/components/schemas/Name"
@@ -2835,7 +2835,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/NameList"
           - type: "null"
-          description: A host pattern; only hosts that it also matches are kept
+          description: "A host pattern; only hosts that it also matches are kept. An empty one is refused: if no host is left, skip the call"
         order:
           anyOf:
           - $ref: "#/components/schemas/Order"
@@ -2908,7 +2908,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/NameList"
           - type: "null"
-          description: A host pattern; only hosts that it also matches are kept
+          description: "A host pattern; only hosts that it also matches are kept. An empty one is refused: if no host is left, skip the call"
         order:
           anyOf:
           - $ref: "#/components/schemas/Order"

@@ -52,7 +52,7 @@ struct Side<'a> {
 #[derive(Deserialize, JsonSchema)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub struct Options<'a> {
-    /// A host pattern; only the hosts that it matches on either side are compared
+    /// A host pattern; only the hosts that it matches on either side are compared. An empty one is refused
     pub limit: Option<NameList<'a>>,
     #[serde(rename = "..")]
     #[schemars(flatten)]

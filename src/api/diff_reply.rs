@@ -16,7 +16,7 @@ use crate::value::Value;
 #[schemars(rename = "DiffResponse")]
 pub struct Response<'a> {
     changed: bool,
-    /// The hosts that are new, or whose groups or variables differ: what to give to `--limit`, or to a rollout
+    /// The hosts that are new, or whose groups or variables differ: what to give to `--limit`, or to a rollout, unless it is empty
     affected: NameArray<'a>,
     hosts: Hosts<'a>,
     /// Those that differ; `all` only if it is reordered

@@ -39,7 +39,7 @@ struct Request<'a> {
 pub struct Options<'a> {
     /// An Ansible host pattern, as in a play's `hosts`; `all` by default
     pub pattern: Option<NameList<'a>>,
-    /// A host pattern; only hosts that it also matches are kept
+    /// A host pattern; only hosts that it also matches are kept. An empty one is refused: if no host is left, skip the call
     pub limit: Option<NameList<'a>>,
     /// As in a play; `inventory` by default. `natural` puts web2 before web10, and `shuffle` needs a seed
     pub order: Option<OrderName>,

@@ -45,7 +45,7 @@ struct Request<'a> {
 #[serde(bound(deserialize = "'de: 'a"))]
 #[schemars(rename = "InventoryOptions")]
 pub struct Options<'a> {
-    /// A host pattern; only these hosts appear in `hostvars` and `explain`
+    /// A host pattern; only these hosts appear in `hostvars` and `explain`. An empty one is refused
     pub limit: Option<NameList<'a>>,
     /// Leave out a vars file that cannot be decrypted, with a warning, instead of failing
     pub skip_encrypted: Option<Flag>,

@@ -39,7 +39,7 @@ pub struct Options<'a> {
     /// Its path in the project
     pub playbook: Name<'a>,
     pub extra_vars: Option<ExtraVarsField<'a>>,
-    /// A host pattern; each play keeps only the hosts that it also matches
+    /// A host pattern; each play keeps only the hosts that it also matches. An empty one is refused
     pub limit: Option<NameList<'a>>,
     /// Each play that runs on this host also gives its variables
     pub host: Option<Name<'a>>,

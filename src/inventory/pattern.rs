@@ -13,6 +13,9 @@ pub struct Pattern {
 }
 
 impl Pattern {
+    /// The hosts to act on often come from an earlier answer. If that had none, `all` would restart the fleet.
+    pub(crate) const EMPTY_SELECTION_HINT: &str = "that selects no host: if nothing is left to do, skip the call. Otherwise, is a variable unset?";
+
     /// Reads a pattern as a play's `hosts` has it.
     pub fn parse(text: &str) -> Result<Self> {
         Self::of_field("pattern", &[text])
@@ -38,8 +41,11 @@ impl Pattern {
         }
         let terms: Vec<_> = texts().flat_map(Self::split).map(str::to_owned).collect();
         if terms.is_empty() {
-            return Err(invalid(Code::InvalidField, "is empty")
-                .with_hint("is a variable unset? To select every host, write `all`"));
+            let hint = match field {
+                "limit" | "pattern" => Self::EMPTY_SELECTION_HINT,
+                _ => "is a variable unset? To select every host, write `all`",
+            };
+            return Err(invalid(Code::InvalidField, "is empty").with_hint(hint));
         }
         Ok(Self { terms })
     }

@@ -120,6 +120,20 @@ fn a_pattern_without_hosts_warns_and_a_limit_without_hosts_fails() {
 }
 
 #[test]
+fn an_empty_selection_is_not_told_to_select_all() {
+    for field in ["limit", "pattern"] {
+        for empty in [json!([]), json!(""), json!([" "])] {
+            let reply = play(json!({field: empty}));
+            let hint = reply["hint"].as_str().unwrap();
+            assert!(
+                hint.contains("skip the call") && !hint.contains("`all`"),
+                "{hint}"
+            );
+        }
+    }
+}
+
+#[test]
 fn bad_options_name_their_field() {
     for (field, value, code) in [
         ("pattern", json!(" "), "invalid_field"),
