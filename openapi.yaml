@@ -2606,9 +2606,8 @@ components:
       anyOf:
       - type: array
         items:
-          $ref: "#/components/schemas/Name"
+          type: string
       - type: string
-      - type: integer
     Names:
       type: array
       items:
@@ -2780,8 +2779,8 @@ components:
     Previous:
       description: "The lists in use: `sorted_lists` of an earlier reply or that whole reply, as an object or as its JSON text"
       anyOf:
-      - type: object
-        additionalProperties: true
+      - $ref: "#/components/schemas/DistSortBatchResponse"
+      - $ref: "#/components/schemas/SortedLists"
       - type: string
     Priority:
       description: The higher one wins; by default 50 for a host or group, and 60 for a single variable

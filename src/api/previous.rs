@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::dist_sort_batch::{Response, SortedLists};
 use super::wire::lenient::{Document, Lenient, NameList, lenient_field, split_names};
 use super::wire::{FieldFault, Found, Raw};
 use crate::diagnostics::{Code, Error, Result};
@@ -23,9 +24,9 @@ impl<'a> Lenient<'a> for PreviousField<'a> {
     }
 }
 
-lenient_field!(PreviousField<'a>, deserialize_any, "Previous", |_| {
+lenient_field!(PreviousField<'a>, deserialize_any, "Previous", |generator| {
     "description": "The lists in use: `sorted_lists` of an earlier reply or that whole reply, as an object or as its JSON text",
-    "anyOf": [{"type": "object", "additionalProperties": true}, {"type": "string"}],
+    "anyOf": [generator.subschema_for::<Response>(), generator.subschema_for::<SortedLists>(), {"type": "string"}],
 });
 
 impl PreviousField<'_> {

@@ -150,9 +150,10 @@ impl<'a> Lenient<'a> for NameList<'a> {
     }
 }
 
-lenient_field!(NameList<'a>, deserialize_any, "NameList", |generator| {
+// Integers are taken but not published: a typed client could then not send back a reply's list of strings.
+lenient_field!(NameList<'a>, deserialize_any, "NameList", |_| {
     "description": "A list of names, or one string",
-    "anyOf": [{"type": "array", "items": generator.subschema_for::<Name>()}, {"type": "string"}, {"type": "integer"}],
+    "anyOf": [{"type": "array", "items": {"type": "string"}}, {"type": "string"}],
     IN_QUERY: {"type": "string"},
 });
 
