@@ -1828,7 +1828,10 @@ components:
           type: string
           description: The cause. Its wording may improve, so match on `code`
         code:
-          $ref: "#/components/schemas/ErrorCode"
+          description: What kind it is. A later release may add codes
+          anyOf:
+          - $ref: "#/components/schemas/ErrorCode"
+          - type: string
         field:
           type: string
           description: The path of the field at fault, such as `resources[2].key`
@@ -3109,8 +3112,10 @@ components:
       type: object
       properties:
         code:
-          $ref: "#/components/schemas/WarningCode"
-          description: What kind it is
+          description: What kind it is. A later release may add codes
+          anyOf:
+          - $ref: "#/components/schemas/WarningCode"
+          - type: string
         msg:
           type: string
           description: What is wrong, and what to do

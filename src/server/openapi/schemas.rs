@@ -76,8 +76,19 @@ impl Schemas {
                 keys.shift_remove(IN_QUERY);
             }
         }
+        for name in ["Error", "Warning"] {
+            allow_later_codes(&mut named[name]["properties"]["code"]);
+        }
         named
     }
+}
+
+/// A generated client refuses a word that its enum lacks, so a new warning would cost it a successful reply.
+fn allow_later_codes(code: &mut Value) {
+    *code = json!({
+        "description": "What kind it is. A later release may add codes",
+        "anyOf": [{"$ref": code["$ref"]}, {"type": "string"}],
+    });
 }
 
 fn name_in(reference: &Value) -> &str {
