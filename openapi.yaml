@@ -1483,6 +1483,9 @@ components:
       - reordered
     DiffRequest:
       type: object
+      description: |-
+        Without `playbook`, the variables of playbooks, roles and `vars_files` are not compared. Tasks never are.
+        A change to what is not compared affects no host
       properties:
         before:
           anyOf:
@@ -1525,7 +1528,7 @@ components:
           anyOf:
           - $ref: "#/components/schemas/Name"
           - type: "null"
-          description: "A path in both projects: compare what each of its plays sees"
+          description: "A path in both projects: compare what each of its plays sees. Without it, only the inventory and its `group_vars` and `host_vars` are compared"
         extra_vars:
           anyOf:
           - $ref: "#/components/schemas/ExtraVars"
@@ -1632,7 +1635,7 @@ components:
           items:
             $ref: "#/components/schemas/PlayDefinition"
           description: "With `explain`: every definition, the winner first"
-      description: What a definition sets its variable to. It has exactly one of these keys.
+      description: A variable on one side of the change. It has exactly one of `value`, `sensitive` and `unknown`
       required:
       - source
       - line
@@ -2131,7 +2134,6 @@ components:
         additionalProperties: true
     HostsRequest:
       type: object
-      description: The fields that [`with_project`] has read before the request is decoded. They are here for the spec.
       properties:
         sources:
           type:
@@ -2246,7 +2248,6 @@ components:
       - hostvars
     InventoryRequest:
       type: object
-      description: The fields that [`with_project`] has read before the request is decoded. They are here for the spec.
       properties:
         sources:
           type:
@@ -2685,7 +2686,7 @@ components:
       - pattern
       - hosts
       - batches
-      description: With `host`, in each play that runs on it.
+      description: One play. It has its variables only with `host`, and if it runs on that host
     PlayDefinition:
       type: object
       properties:
@@ -2888,7 +2889,7 @@ components:
       description: Here `serial` is the most hosts in each batch
     RolloutRequest:
       type: object
-      description: The fields that [`with_project`] has read before the request is decoded. They are here for the spec.
+      description: Here `serial` is the most hosts in each batch
       properties:
         sources:
           type:

@@ -24,6 +24,8 @@ use crate::vars::HashBehaviour;
 
 const MODULE: &str = "diff";
 
+/// Without `playbook`, the variables of playbooks, roles and `vars_files` are not compared. Tasks never are.
+/// A change to what is not compared affects no host
 #[derive(Deserialize, JsonSchema)]
 #[serde(bound(deserialize = "'de: 'a"))]
 #[schemars(rename = "DiffRequest", deny_unknown_fields)]
@@ -57,7 +59,7 @@ pub struct Options<'a> {
     #[serde(rename = "..")]
     #[schemars(flatten)]
     pub merge: MergeOptions,
-    /// A path in both projects: compare what each of its plays sees
+    /// A path in both projects: compare what each of its plays sees. Without it, only the inventory and its `group_vars` and `host_vars` are compared
     pub playbook: Option<Name<'a>>,
     pub extra_vars: Option<ExtraVarsField<'a>>,
     /// Fail if more hosts are removed

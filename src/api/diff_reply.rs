@@ -91,6 +91,7 @@ struct Variable<'a> {
     after: Option<Side<'a>>,
 }
 
+/// A variable on one side of the change. It has exactly one of `value`, `sensitive` and `unknown`
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "DiffValue")]
 struct Side<'a> {

@@ -83,6 +83,7 @@ pub struct Response<'a> {
     warnings: &'a [Warning],
 }
 
+/// One play. It has its variables only with `host`, and if it runs on that host
 #[derive(Serialize, JsonSchema)]
 struct Play<'a> {
     name: &'a str,
@@ -103,7 +104,6 @@ struct Play<'a> {
     variables: Option<Variables<'a>>,
 }
 
-/// With `host`, in each play that runs on it.
 #[derive(Serialize, JsonSchema)]
 struct Variables<'a> {
     /// What a task sees at the start of the play, as it is written; `{"sensitive": true}` stands for a secret

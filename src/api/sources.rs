@@ -18,7 +18,8 @@ use crate::formats::text::DAMAGE;
 use crate::limits::Budget;
 use crate::project::{MemoryTree, Project, Root, Source, check_path_length};
 
-/// The fields that [`with_project`] has read before the request is decoded. They are here for the spec.
+// `with_project` has read these before the request is decoded, and they are here for the spec. A doc comment would
+// become the description of every request that has them.
 #[derive(Deserialize, JsonSchema)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub struct InputFields<'a> {

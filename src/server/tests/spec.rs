@@ -15,6 +15,12 @@ fn openapi_yaml_is_current() {
 }
 
 #[test]
+fn no_comment_for_rust_readers_is_in_the_spec() {
+    let is_for_rust = |line: &&str| line.contains("[`") || line.contains("::");
+    assert_eq!(openapi::yaml().lines().find(is_for_rust), None);
+}
+
+#[test]
 fn the_manual_lists_every_code() {
     let page =
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/errors.md")).unwrap();
