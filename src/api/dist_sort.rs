@@ -85,11 +85,11 @@ fn sort<'a>(request: &'a Request, hosts: &[&str], budget: &Budget) -> Result<Ans
     let rules = request.traits.add_to(request.options.rules()?);
     let host = &request.value_to_lookup.0;
     let Some(position) = hosts.iter().position(|other| other == host) else {
-        return Err(not_in_list(
-            host,
-            hosts.iter().copied(),
-            request.ref_list.spelling_hint(),
-        ));
+        let hint = request
+            .ref_list
+            .spelling_hint()
+            .or_else(|| group_hint(hosts));
+        return Err(not_in_list(host, hosts.iter().copied(), hint));
     };
     request.ref_list.check_not_spelt("ref_list")?;
     let servers = Servers::parse(&request.src_list, request.options.delimiter(), budget)?;
@@ -113,6 +113,12 @@ fn sort<'a>(request: &'a Request, hosts: &[&str], budget: &Budget) -> Result<Ans
         servers,
         order,
     })
+}
+
+/// A list of one is most likely a group's name, which would be suggested as a near miss of its own hosts.
+fn group_hint(hosts: &[&str]) -> Option<String> {
+    let hint = "ref_list takes the hosts themselves, such as `groups.web`, and not a group's name";
+    (hosts.len() == 1).then(|| hint.into())
 }
 
 pub fn find_client(fleet: &Fleet, host: &str) -> Result<Client> {

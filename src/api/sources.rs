@@ -141,7 +141,12 @@ fn with_input<T>(
     let outcome = with_body(body, budget, |json| {
         let (sources, fields) = read_request(json, spelling)?;
         check(&fields)?;
-        let Some(Object(project)) = fields.peek::<ProjectField>("project")?.project else {
+        let sent: ProjectField = fields.peek("project").map_err(|error| {
+            error.with_hint(
+                r#"a project is sent with its files, as {"files": {PATH: TEXT}}; a mount is asked at /inventories/NAME"#,
+            )
+        })?;
+        let Some(Object(project)) = sent.project else {
             return answer(&mut Project::of_sources(sources), fields);
         };
         let in_project = |error: Error| error.under_field("project");

@@ -225,9 +225,9 @@ impl Project<'_> {
             Code::MissingField,
             "no inventory is given, and no setting names one",
         )
-        .in_field("inventory")
+        .in_field("project.inventory")
         .with_hint(
-            "name one with -i (in a request, `inventory`), or set `inventory` in ansible.cfg",
+            "name one with -i (in a request, `project.inventory`), or set `inventory` in ansible.cfg",
         ))
     }
 

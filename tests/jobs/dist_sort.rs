@@ -133,6 +133,16 @@ fn a_list_spelt_as_a_string_is_never_split() {
 }
 
 #[test]
+fn a_group_for_ref_list_is_not_suggested_as_a_host() {
+    let hint = |ref_list| {
+        one(json!({"value_to_lookup": "web1", "ref_list": ref_list}))["hint"].to_string()
+    };
+    assert!(hint(json!("web")).contains("`groups.web`"));
+    assert!(hint(json!(["web"])).contains("`groups.web`"));
+    assert!(hint(json!("web01,db01")).contains("did you mean 'web01'?"));
+}
+
+#[test]
 fn a_field_given_twice_is_refused() {
     let request = br#"{"ref_list": "h", "src_list": "a", "src_list": "b"}"#;
     assert_eq!(

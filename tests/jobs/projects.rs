@@ -227,3 +227,30 @@ fn broken_toml_is_named_by_its_line_and_not_quoted() {
         assert!(!error.to_string().contains("MARKER"), "{error}");
     }
 }
+
+#[test]
+fn a_missing_inventory_is_named_by_its_path() {
+    let side = project("", json!({}));
+    assert_eq!(ask(Job::Hosts, &side)["field"], "project.inventory");
+    let change = json!({"before": file("hosts", "h"), "after": side});
+    assert_eq!(ask(Job::Diff, &change)["field"], "after.project.inventory");
+}
+
+#[test]
+fn a_name_in_place_of_a_project_is_told_to_send_the_files() {
+    let named = json!({"project": "proj"});
+    for (job, request) in [
+        (Job::Hosts, named.clone()),
+        (
+            Job::Plays,
+            with(named.clone(), json!({"playbook": "site.yml"})),
+        ),
+        (Job::Diff, json!({"before": named, "after": named})),
+    ] {
+        let reply = ask(job, &request);
+        assert!(
+            reply["hint"].to_string().contains("sent with its files"),
+            "{reply}"
+        );
+    }
+}
