@@ -147,6 +147,13 @@ def test_asking_a_mount(checkout, text):
     assert "BATCHES [['web1'], ['web2', 'web3'], ['web4']]" in output
 
 
+@runs("mounts.md", "openapi-python-client")
+def test_generating_clients(tmp_path, server, text):
+    shell(at(server, text), tmp_path, REDOCLY_TELEMETRY="off")
+    assert (tmp_path / "hostorder_client/api/mounted_inventories/mounted_rollout.py").exists()
+    assert "mounted_rollout" in (tmp_path / "hostorder.d.ts").read_text()
+
+
 @runs("command-line.md", "hostorder inventory")
 def test_stopping_a_pipeline(checkout, text):
     assert shell(text, checkout) == ""
