@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import sys
 
 import pytest
 
@@ -34,12 +35,55 @@ export async function firstChoices(): Promise<number | string> {
   return error ? error.code : data.first_choices["db1"];
 }
 
+export async function placeAgain(reply: components["schemas"]["DistSortBatchResponse"]): Promise<void> {
+  for (const previous of [reply, reply.sorted_lists, {}]) {
+    await client.POST("/dist-sort/batch", { body: { ref_list: "a", src_list: "b", previous } });
+  }
+}
+
+export const later: components["schemas"]["Warning"]["code"] = "of_a_later_release";
+
 export async function mistakes(): Promise<void> {
   // @ts-expect-error: there is no such strategy.
   await client.POST("/dist-sort/batch", { body: { ref_list: "a", src_list: "b", strategy: "even" } });
   // @ts-expect-error: `src_list` is required.
   await client.POST("/dist-sort/batch", { body: { ref_list: "a" } });
 }
+"""
+
+ORCHESTRATOR = """
+import sys
+
+from client import AuthenticatedClient, models
+from client.api.jobs import diff
+from client.api.mounted_inventories import mounted_dist_sort_batch, mounted_rollout
+
+client = AuthenticatedClient(sys.argv[1], token=sys.argv[2], httpx_args={"trust_env": False})
+
+
+def side(text: str) -> models.DiffSide:
+    return models.DiffSide(sources=[models.Source(content=text)])
+
+
+def place(servers: str, previous: models.SortedLists | models.DistSortBatchResponse) -> models.DistSortBatchResponse:
+    body = models.MountedDistSortBatchRequest(ref_pattern="web", src_pattern=servers, count=1, previous=previous)
+    body.strategy = models.Strategy.BALANCED
+    reply = mounted_dist_sort_batch.sync("prod", client=client, body=body)
+    assert isinstance(reply, models.DistSortBatchResponse), reply
+    return reply
+
+
+change = diff.sync(client=client, body=models.DiffRequest(before=side("web1"), after=side("web[1:3]")))
+assert isinstance(change, models.DiffResponse), change
+plan = mounted_rollout.sync("prod", client=client, body=models.RolloutOptions(limit=change.affected, serial=1))
+assert isinstance(plan, models.RolloutResponse), plan
+assert plan.batches == [["web2"], ["web3"]]
+
+placed = place("db", models.SortedLists())
+on_db3 = [host for host, servers in placed.sorted_lists.to_dict().items() if servers == ["db3"]]
+assert on_db3
+assert place("db:!db3", placed).restart == on_db3
+assert place("db:!db3", placed.sorted_lists).restart == on_db3
 """
 
 
@@ -102,3 +146,21 @@ def test_a_generated_python_client_calls_the_server(generated):
         fresh = hosts("prod", **query)
         assert fresh.parsed.batches == [["web1", "web2"], ["web3", "web4"]]
         assert hosts("prod", **query, if_none_match=fresh.headers["etag"]).status_code == 304
+
+
+def test_a_typed_script_sends_replies_back(generated, tmp_path):
+    (tmp_path / "orchestrator.py").write_text(ORCHESTRATOR)
+    # The generator's own client.py fails mypy, whatever the spec says.
+    (tmp_path / "mypy.ini").write_text("[mypy]\nstrict = True\n[mypy-client.client]\nignore_errors = True\n")
+    output_of(["mypy", "orchestrator.py"], tmp_path)
+    with hostorder(f"--inventory=prod={ROOT}/examples/inventory", token=TOKEN) as server:
+        output_of([sys.executable, "orchestrator.py", server.url, TOKEN], tmp_path)
+
+
+def test_a_generated_python_client_reads_the_codes_of_a_later_release(generated):
+    models = generated(".models")
+    warnings = [{"code": code, "msg": "", "source": None, "line": None} for code in ["no_match", "later"]]
+    known, later = models.HostsResponse.from_dict({"hosts": [], "batches": [], "warnings": warnings}).warnings
+    assert known.code is models.WarningCode.NO_MATCH
+    assert later.code == "later"
+    assert models.Error.from_dict({"failed": True, "msg": "", "stderr": "", "code": "later"}).code == "later"
