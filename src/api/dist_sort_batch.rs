@@ -58,7 +58,7 @@ struct FirstChoices<'a>(Pairs<&'a str, usize>);
 
 schema_like!(FirstChoices<'_>, "FirstChoices", BTreeMap<String, usize>, "For each server, how many hosts try it first");
 
-pub struct SortedLists<'a>(&'a Answer<'a>);
+struct SortedLists<'a>(&'a Answer<'a>);
 
 impl Serialize for SortedLists<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::dist_sort_batch::{Response, SortedLists};
 use super::wire::lenient::{Document, Lenient, NameList, lenient_field, split_names};
 use super::wire::{FieldFault, Found, Raw};
 use crate::diagnostics::{Code, Error, Result};
@@ -24,9 +23,14 @@ impl<'a> Lenient<'a> for PreviousField<'a> {
     }
 }
 
-lenient_field!(PreviousField<'a>, deserialize_any, "Previous", |generator| {
+// The reply's own schemas, so that a generated client can send it back. They go by name, since their module uses this one.
+lenient_field!(PreviousField<'a>, deserialize_any, "Previous", |_| {
     "description": "The lists in use: `sorted_lists` of an earlier reply or that whole reply, as an object or as its JSON text",
-    "anyOf": [generator.subschema_for::<Response>(), generator.subschema_for::<SortedLists>(), {"type": "string"}],
+    "anyOf": [
+        {"$ref": "#/components/schemas/DistSortBatchResponse"},
+        {"$ref": "#/components/schemas/SortedLists"},
+        {"type": "string"},
+    ],
 });
 
 impl PreviousField<'_> {
