@@ -786,7 +786,7 @@ paths:
       - name: serial
         in: query
         required: false
-        description: "The size of each batch, as in a play: a count, a percentage such as `50%`, or a list of them whose last item repeats. 0, a negative size and an empty list set no limit: they take all hosts that are left"
+        description: "The size of each batch, as in a play: a count, a percentage such as `50%`, or a list of them whose last item repeats. A count of 0 or less and an empty list set no limit: they take all hosts that are left"
         schema:
           type: string
         example: "1"
@@ -3024,7 +3024,7 @@ components:
       items:
         $ref: "#/components/schemas/Rule"
     Serial:
-      description: "The size of each batch, as in a play: a count, a percentage such as `50%`, or a list of them whose last item repeats. 0, a negative size and an empty list set no limit: they take all hosts that are left"
+      description: "The size of each batch, as in a play: a count, a percentage such as `50%`, or a list of them whose last item repeats. A count of 0 or less and an empty list set no limit: they take all hosts that are left"
       anyOf:
       - type: integer
       - type: string

@@ -113,7 +113,7 @@ fn read_serial_item(raw: Raw) -> Result<SerialItem, Found> {
 
 lenient_field!(SerialList, deserialize_seq, "Serial", |_| {
     "description": "The size of each batch, as in a play: a count, a percentage such as `50%`, or a list of them whose last item repeats. \
-        0, a negative size and an empty list set no limit: they take all hosts that are left",
+        A count of 0 or less and an empty list set no limit: they take all hosts that are left",
     "anyOf": [
         {"type": "integer"},
         {"type": "string"},
