@@ -222,7 +222,13 @@ impl<'a, 'b> Selector<'a, 'b> {
 
     fn nearest(&self, term: &str) -> Option<String> {
         let targets = self.graph.group_targets().chain(self.graph.host_targets());
-        did_you_mean(term, self.graph.public_names(targets))
+        // `web7` is a host that is missing, and to take `web` for it would select them all.
+        let stem = term.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let names = self.graph.public_names(targets);
+        did_you_mean(
+            term,
+            names.filter(|&name| name != stem || self.graph.group_names.find(name).is_none()),
+        )
     }
 
     /// An Ansible quirk: a term without a sign is the host of that name, even if a group has it too.

@@ -289,3 +289,15 @@ fn explain_says_where_else_to_look() {
         "--playbook",
     );
 }
+
+#[test]
+fn a_missing_host_is_not_taken_for_its_group() {
+    let folder = Folder::with(&[("hosts", "[web]\nfront1")]);
+    assert!(
+        !folder
+            .run("hostorder hosts -i hosts -l web7")
+            .stderr
+            .contains("did you mean")
+    );
+    folder.assert_fails("hostorder hosts -i hosts -l wbe", 1, "did you mean 'web'?");
+}

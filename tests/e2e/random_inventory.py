@@ -114,6 +114,6 @@ class RandomInventory:
         play = {
             "pattern": self.pattern(),
             "order": self.chance.choice(["inventory", "inventory", "reverse_inventory", "sorted", "reverse_sorted"]),
-            "serial": self.chance.choices([1, 2, "3", "29%", "50%", "0%", 0, -1, 2.0], k=self.chance.randint(0, 2)),
+            "serial": self.chance.choices([1, 2, "3", "29%", "50%", "0%", 0, -1, 2.9], k=self.chance.randint(0, 2)),
         }
         return play | ({"limit": self.pattern()} if self.chance.random() < 0.25 else {})
