@@ -65,7 +65,7 @@ pub struct SerialList(Vec<SerialItem>);
 
 enum SerialItem {
     Whole(Serial),
-    /// Refused only once it has been read, since a hint cannot pass through serde.
+    /// Less than one host. Refused only once it has been read, since a hint cannot pass through serde.
     Fraction,
 }
 
@@ -95,10 +95,10 @@ impl SerialList {
     }
 }
 
-/// As in a play, 2.0 is 2 and true is 1.
+/// As in a play, 2.9 is 2 and true is 1.
 fn read_serial_item(raw: Raw) -> Result<SerialItem, Found> {
     let number: Option<f64> = raw.spelling().and_then(|text| text.trim().parse().ok());
-    if number.is_some_and(|number| number.is_finite() && number.fract() != 0.0) {
+    if number.is_some_and(|number| number > 0.0 && number < 1.0) {
         return Ok(SerialItem::Fraction);
     }
     let item = match &raw {

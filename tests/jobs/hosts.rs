@@ -84,7 +84,7 @@ fn serial_cuts_the_limited_and_ordered_list() {
 }
 
 #[test]
-fn a_fraction_for_serial_is_refused_unless_a_playbook_has_it() {
+fn less_than_one_host_for_serial_is_refused_unless_a_playbook_has_it() {
     for job in [Job::Hosts, Job::Rollout] {
         let cut = |serial| {
             ask(
@@ -93,12 +93,12 @@ fn a_fraction_for_serial_is_refused_unless_a_playbook_has_it() {
             )
         };
         // A flag or a query gives it as text.
-        for serial in [json!(0.5), json!("0.5"), json!([1, 2.9]), json!(-0.5)] {
+        for serial in [json!(0.5), json!("0.5"), json!([1, 0.25])] {
             let reply = cut(serial);
             assert_eq!(reply["field"], "serial", "{reply}");
             assert!(reply["hint"].as_str().unwrap().contains("percentage"));
         }
-        assert_eq!(cut(json!(2.0))["batches"], json!([["w1", "w2"], ["w3"]]));
+        assert_eq!(cut(json!(2.9))["batches"], json!([["w1", "w2"], ["w3"]]));
     }
     let files = json!({"hosts": "w[1:3]", "site.yml": "- {hosts: all, serial: 0.5}"});
     let request =
