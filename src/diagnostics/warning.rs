@@ -69,7 +69,7 @@ warning_codes! {
     FileNotRead "file_not_read" "A file that a playbook needs is missing, broken or encrypted; the message says what the answer lacks."
     EncryptedChanged "encrypted_changed" "In a diff, something encrypted differs and there is no password for it, so it counts as a change."
     HostsUnknown "hosts_unknown" "Advice: in a diff, the hosts of a play are not known, so its changes count for all that it may run on."
-    MinorityOfSeveral "minority_of_several" "A `minority` is taken of several groups together, so that most of one may go down at once."
+    MinorityOfSeveral "minority_of_several" "A `minority` is taken of several groups together, and most of one is down at once."
     IdleZone "idle_zone" "A zone has servers and no hosts, so its name may be misspelt."
     UnusedVars "unused_vars" "Advice, given only when `strict` names it: a vars file matches no host or group."
     SettingIgnored "setting_ignored" "Advice: Ansible passes over a configuration file or a part of a setting, and so does hostorder."

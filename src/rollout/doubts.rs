@@ -1,13 +1,11 @@
 //! Rules that are valid, and may still protect less than their author thinks.
 
-use indexmap::IndexMap;
-
-use super::problem::{Pool, Problem};
-use super::spec::{Max, RolloutSpec};
-use crate::diagnostics::{Place, Result, WarningCode, Warnings};
-use crate::inventory::{Graph, Host};
+use super::problem::Problem;
+use super::spec::{Max, MaxDown, RolloutSpec};
+use crate::diagnostics::{Place, Result, WarningCode};
+use crate::ids::HostId;
+use crate::inventory::{Host, Inventory, Label, LabelValue, Pattern};
 use crate::limits::Budget;
-use crate::vars::Target;
 
 /// Those to restart that no rule of `max_down` counts, if there is any such rule.
 pub fn hosts_under_no_rule<'a>(problem: &Problem<'a>) -> Vec<Host<'a>> {
@@ -23,55 +21,82 @@ pub fn hosts_under_no_rule<'a>(problem: &Problem<'a>) -> Vec<Host<'a>> {
 }
 
 /// A pattern such as `etcd_*` makes one pool of staging and production, whose minority is most of either.
+/// `batches` have the positions of their hosts.
 pub fn warn_of_joined_quorums(
-    problem: &Problem,
+    problem: &mut Problem,
+    batches: &[Vec<usize>],
     spec: &RolloutSpec,
-    graph: &Graph,
-    warnings: &mut Warnings,
+    inventory: &Inventory,
     budget: &Budget,
 ) -> Result<()> {
-    let is_plain_minority = |pool: &&Pool| {
-        let rule = &spec.max_down[pool.rule];
-        matches!(rule.max, Max::Minority) && rule.per.is_none()
-    };
-    for pool in problem.pools.iter().filter(is_plain_minority) {
-        let mut tallies = IndexMap::<_, Tally, foldhash::fast::RandomState>::default();
-        for &host in &pool.members {
-            let groups = graph.groups_of(host);
-            budget.work(4 * groups.len(), "checking the rules")?;
-            for &group in groups {
-                let tally = tallies.entry(group).or_default();
-                tally.in_pool += 1;
-                tally.may_be_down +=
-                    usize::from(problem.positions[host].is_some() || problem.is_down[host]);
-            }
+    let mut batch_of = vec![0; problem.hosts.len()];
+    for (number, batch) in batches.iter().enumerate() {
+        for &position in batch {
+            batch_of[position] = number;
         }
-        let at_risk = tallies.into_iter().find_map(|(id, tally)| {
-            let group = &graph.groups[id];
-            let is_whole = group.children.is_empty() && group.hosts.len() == tally.in_pool;
-            let (at_once, minority) = (
-                tally.may_be_down.min(pool.max),
-                Max::Minority.of(tally.in_pool),
-            );
-            (is_whole && minority > 0 && at_once > minority).then_some((id, at_once, tally.in_pool))
-        });
-        if let Some((group, at_once, size)) = at_risk {
-            let msg = format_args!(
-                "max_down[{}] takes the minority of {} hosts together, so {at_once} of the {size} in {} may be down at once; \
-                 if that is a quorum of its own, use `per` (--max-down-per) with a label such as group:WILDCARD",
-                pool.rule,
-                pool.members.len(),
-                graph.describe(Target::Group(group)),
-            );
-            warnings.add(WarningCode::MinorityOfSeveral, Place::default(), msg);
+    }
+    for pool in &problem.pools {
+        let MaxDown {
+            hosts: Some(pattern),
+            per: None,
+            max: Max::Minority,
+        } = &spec.max_down[pool.rule]
+        else {
+            continue;
+        };
+        for group in groups_named_by(pattern, &pool.members, inventory, budget)? {
+            let mut numbers: Vec<_> = group
+                .hosts
+                .iter()
+                .filter_map(|&host| Some(batch_of[problem.positions[host]?]))
+                .collect();
+            numbers.sort_unstable();
+            let Some(fullest) = numbers.chunk_by(|a, b| a == b).map(<[_]>::len).max() else {
+                continue;
+            };
+            let size = group.hosts.len();
+            let at_once = fullest
+                + group
+                    .hosts
+                    .iter()
+                    .filter(|&&host| problem.is_down[host])
+                    .count();
+            if (1..at_once).contains(&Max::Minority.of(size)) {
+                let msg = format_args!(
+                    "max_down[{}] takes the minority of {} hosts together, so {at_once} of the {size} in '{}' are down at once; \
+                     if that is a quorum of its own, use `per` (--max-down-per) with a label such as group:WILDCARD",
+                    pool.rule,
+                    pool.members.len(),
+                    group.shown(),
+                );
+                problem
+                    .warnings
+                    .add(WarningCode::MinorityOfSeveral, Place::NOWHERE, msg);
+            }
         }
     }
     Ok(())
 }
 
-/// Of the hosts of one group.
-#[derive(Default)]
-struct Tally {
-    in_pool: usize,
-    may_be_down: usize,
+/// Each group that a term of `pattern` adds, by its name or by a wildcard, with those of its hosts that are in `hosts`.
+fn groups_named_by(
+    pattern: &Pattern,
+    hosts: &[HostId],
+    inventory: &Inventory,
+    budget: &Budget,
+) -> Result<Vec<LabelValue>> {
+    let may_name_groups = |term: &&str| {
+        !term.starts_with(['!', '&', '~'])
+            && (term.contains(['*', '?']) || inventory.group(term).is_some())
+    };
+    let mut groups = Vec::new();
+    for term in pattern.terms().filter(may_name_groups) {
+        match Label::Group(term.to_owned()).values(inventory, hosts, budget) {
+            Ok(values) => groups.extend(values),
+            // The wildcard is for the names of hosts.
+            Err(error) if error.is_fault_of_input() => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(groups)
 }

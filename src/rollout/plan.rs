@@ -1,7 +1,5 @@
 //! A whole rollout, stage by stage.
 
-use std::mem;
-
 use super::check::is_safe;
 use super::doubts::{hosts_under_no_rule, warn_of_joined_quorums};
 use super::packing::Packing;
@@ -57,8 +55,6 @@ impl<'a> Rollout<'a> {
         budget: &Budget,
     ) -> Result<Self> {
         let mut problem = Problem::new(inventory, spec, budget)?;
-        let mut warnings = mem::take(&mut problem.warnings);
-        warn_of_joined_quorums(&problem, spec, &inventory.graph, &mut warnings, budget)?;
         let packings = Packing::split(&problem);
         let sizes = Sizes::new(&problem.sizes);
         let mut batches = Vec::new();
@@ -89,6 +85,7 @@ impl<'a> Rollout<'a> {
         if !is_safe(&problem, &batches) {
             return Err(Error::internal());
         }
+        warn_of_joined_quorums(&mut problem, &batches, spec, inventory, budget)?;
         let describe = |positions: Vec<usize>| {
             let about = about(positions[0], &problem, spec);
             budget.keep(size_of::<Batch>() + about.len())?;
@@ -105,7 +102,7 @@ impl<'a> Rollout<'a> {
             at_least,
             limited_by: reason.into_text(&packings, spec),
             under_no_rule: hosts_under_no_rule(&problem),
-            warnings,
+            warnings: problem.warnings,
         })
     }
 }

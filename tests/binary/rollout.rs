@@ -127,7 +127,10 @@ fn the_hint_for_no_room_fits_the_rule() {
 
 #[test]
 fn rules_that_protect_less_than_they_seem_to_are_pointed_out() {
-    let folder = Folder::with(&[("hosts", "[etcd_prod]\np[1:3]\n[etcd_stage]\ns[1:3]")]);
+    let folder = Folder::with(&[(
+        "hosts",
+        "[etcd_prod:children]\nrack\n[rack]\np[1:3]\n[etcd_stage]\ns[1:3]\n[etcd:children]\nrack\netcd_stage",
+    )]);
     let rollout = "hostorder rollout -i hosts etcd_prod";
     let wrong_group = folder.output(&format!("{rollout} --max-down etcd_stage=minority"));
     assert!(
@@ -136,11 +139,13 @@ fn rules_that_protect_less_than_they_seem_to_are_pointed_out() {
     );
 
     let joined = format!("{rollout} --max-down 'etcd_*=minority'");
-    let complaint = "2 of the 3 in group 'etcd_prod' may be down at once";
+    let complaint = "2 of the 3 in 'etcd_prod' are down at once";
     assert!(folder.run(&joined).stderr.contains(complaint));
     folder.assert_fails(&format!("{joined} --strict"), 1, "minority_of_several");
     for right in [
         "--max-down etcd_prod=minority",
+        "--max-down etcd=minority",
+        "--max-down 'etcd_*=minority' --max-down-per 'group:etcd_*=minority'",
         "--max-down-per 'group:etcd_*=minority'",
         "--max-down 'etcd_*=minority' -l p1",
     ] {
