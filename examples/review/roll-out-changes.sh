@@ -9,15 +9,18 @@ diff=(hostorder diff "$1" -i "$2" --playbook "$3" --format limit)
 play=(ansible-playbook -i "$2" "$3")
 shift 3
 
-# The diff must see what the play will. A limit goes to the diff alone, since Ansible keeps only the last one.
+# The diff must see what the play will.
 while [ $# -gt 0 ]; do
     case $1 in
-        -l | --limit) diff+=("$1" "$2") && shift ;;
-        -l?* | --limit=*) diff+=("$1") ;;
         -e | --extra-vars | -i | --inventory | --vault-password-file | --vault-id)
-            diff+=("$1" "$2") && play+=("$1" "$2") && shift ;;
+            diff+=("$1" "${2?needs a value}") && play+=("$1" "$2") && shift ;;
         -e?* | --extra-vars=* | -i?* | --inventory=* | --vault-password-file=* | --vault-id=*)
             diff+=("$1") && play+=("$1") ;;
+        --list-*) play+=("$1") ;;
+        # Ansible keeps only the last limit. It also takes the start of a flag for it, and several letters together.
+        -l* | --l* | --e* | --i* | --vault* | -[!-]*[lei]*)
+            echo "$0: this sets --limit itself, and needs -e, -i and vault flags apart and in full; not $1" >&2
+            exit 2 ;;
         *) play+=("$1") ;;
     esac
     shift

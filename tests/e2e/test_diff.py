@@ -115,11 +115,9 @@ def test_the_diff_of_a_rollout_gets_the_flags_of_the_play(repository):
     write_files(repository, {"prod.yml": "heap: 2g\n"})
     command = [ROOT / "examples/review/roll-out-changes.sh", "HEAD", "hosts", "play.yml"]
     assert output_of([*command, "-e", "site=stage"], repository, PATH=PATH) == "No host is affected.\n"
-    output = output_of([*command, "--extra-vars=site=prod", "-l", "zk1,zk3"], repository, PATH=PATH)
-    assert [line.split()[1] for line in output.splitlines() if line.startswith("ok: ")] in (
-        ["[zk1]", "[zk3]"],
-        ["[zk3]", "[zk1]"],
-    )
+    assert output_of([*command, "--extra-vars=site=prod"], repository, PATH=PATH).count("ok: ") == 12
+    for limit in ["-l", "--limit", "--lim", "-vl"]:
+        assert run([*command, "-e", "site=prod", limit, "zk1"], repository, PATH=PATH).returncode == 2
 
 
 def test_the_limit_of_no_change_runs_on_no_host(repository):
