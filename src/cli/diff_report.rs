@@ -136,7 +136,7 @@ impl Report {
         }
         for (label, files) in [
             ("", &uncompared.files),
-            ("any tasks in ", &uncompared.task_files),
+            ("in part: ", &uncompared.compared_in_part),
         ] {
             if !files.is_empty() {
                 self.add(Kind::Change('?'), &format!("{label}{}", some_of(files)));
@@ -290,7 +290,7 @@ fn summary(diff: &Diff, uncompared: &Uncompared) -> String {
         (false, 0) => return "No host is affected.".to_owned(),
         (false, count) => {
             let files = counted(count, "changed file was", "changed files were");
-            return format!("Nothing that was compared differs, but {files} not compared.");
+            return format!("Nothing that was compared differs, but {files} not compared in full.");
         }
         (true, _) => {}
     }

@@ -118,7 +118,7 @@ impl Repository {
             "diff-index",
             "-z",
             "--name-only",
-            "--ignore-submodules",
+            "--ignore-submodules=dirty",
             before,
             "--",
         ])?;

@@ -53,17 +53,17 @@ impl FileTree for Watched<'_> {
 #[derive(Default)]
 pub struct Uncompared {
     pub files: Vec<String>,
-    /// Playbooks and files of tasks, of which only the variables and hosts were compared.
-    pub task_files: Vec<String>,
+    /// Playbooks, tasks and settings, of which only what bears on variables and hosts was compared.
+    pub compared_in_part: Vec<String>,
 }
 
 impl Uncompared {
-    /// `maybe_changed` are from the top, and `task_files` from the current directory.
+    /// `maybe_changed` are from the top, and `compared_in_part` from the current directory.
     pub fn find(
         repository: &Repository,
         maybe_changed: Vec<PathBuf>,
         sides: &[Watched; 2],
-        task_files: &BTreeSet<String>,
+        compared_in_part: &BTreeSet<String>,
         budget: &Budget,
     ) -> Self {
         if maybe_changed.is_empty() {
@@ -76,17 +76,23 @@ impl Uncompared {
             &changed,
             repository,
         );
-        let with_tasks = real_paths(task_files.iter().map(Path::new), &changed, repository);
+        let partial = real_paths(compared_in_part.iter().map(Path::new), &changed, repository);
+        let is_partial = |path: &PathBuf| {
+            partial.contains(path) || read.contains(path) && path.ends_with("ansible.cfg")
+        };
         let mut uncompared = Self::default();
         for name in &changed {
             let path = repository.top.join(name);
-            let list = match (with_tasks.contains(&path), read.contains(&path)) {
-                (true, _) => &mut uncompared.task_files,
+            let list = match (is_partial(&path), read.contains(&path)) {
+                (true, _) => &mut uncompared.compared_in_part,
                 (false, false) => &mut uncompared.files,
                 (false, true) => continue,
             };
-            let [before, after] = sides.each_ref().map(|side| side.tree.read(&path, budget));
-            if !matches!((before, after), (Ok(before), Ok(after)) if before.bytes == after.bytes) {
+            let [before, after] = sides.each_ref().map(|side| {
+                let file = side.tree.read(&path, budget).ok()?;
+                Some((file.is_executable, file.bytes))
+            });
+            if before.is_none() || before != after {
                 list.push(name.to_string_lossy().into_owned());
             }
         }
@@ -94,7 +100,7 @@ impl Uncompared {
     }
 
     pub fn count(&self) -> usize {
-        self.files.len() + self.task_files.len()
+        self.files.len() + self.compared_in_part.len()
     }
 }
 

@@ -31,8 +31,8 @@ pub struct Diff {
     pub variables: Vec<VariableChange>,
     /// Files that differ and could not be decrypted.
     pub encrypted: Vec<EncryptedChange>,
-    /// With a playbook: the playbooks and files of tasks that were read. Only their variables and hosts were compared.
-    pub task_files: BTreeSet<String>,
+    /// With a playbook: the files, such as those of tasks, of which only the variables and hosts were compared.
+    pub compared_in_part: BTreeSet<String>,
     /// Those about the side after the change, and about the comparison.
     pub warnings: Warnings,
 }

@@ -1,13 +1,12 @@
 //! Compares one variable of one host.
 
-use foldhash::HashSet;
 use smol_str::SmolStr;
 
 use super::changes::{Content, Setting, VariableChange};
 use super::encrypted::LockedChange;
+use super::inner::Inside;
 use super::meaning::{has_same_value, holds_encrypted, same_meaning};
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
-
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 use crate::playbook::{Definition, Held, PlayWorld, Scope};
@@ -19,8 +18,8 @@ pub struct Comparer<'e, 'w, 'a> {
     /// Of the whole inventory, and of the current host.
     pub locked_anywhere: LockedChange,
     pub locked_on_host: LockedChange,
-    /// In a play, the variables that are a secret to some of its tasks on either side.
-    pub inner_secrets: Option<&'e HashSet<SmolStr>>,
+    /// In a play, the variables that only some of its tasks see.
+    pub inside: Option<&'e Inside>,
     /// In a play, the only variables of the host that may differ. They are sorted.
     pub suspects: Option<&'e [SmolStr]>,
     evaluators: [Evaluator<'e, PlayWorld<'w, 'a>>; 2],
@@ -56,7 +55,7 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
             worlds,
             locked_anywhere: LockedChange::None,
             locked_on_host: LockedChange::None,
-            inner_secrets: None,
+            inside: None,
             suspects: None,
             evaluators: [
                 Evaluator::resume(worlds[BEFORE], before, budget),
@@ -74,6 +73,7 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
     /// False if the variable is known to be the same without a look at it.
     pub fn may_differ(&self, scopes: [Scope; 2], name: &SmolStr) -> bool {
         scopes != [Scope::Play; 2]
+            || !self.worlds[AFTER].stack.leaves_to_users(name)
             || self
                 .suspects
                 .is_none_or(|names| names.binary_search(name).is_ok())

@@ -93,7 +93,7 @@ impl<'b> Dependents<'b> {
     pub fn note_definition(&mut self, name: &str, value: &Value) -> Result<()> {
         self.budget.work(1, TASK)?;
         match value {
-            Value::Text(text) if is_template(text) => self.note_template(name, text),
+            Value::Text(text) if is_template(text) => self.note_reader(name, words(text)),
             Value::List(items) => items
                 .iter()
                 .try_for_each(|item| self.note_definition(name, item)),
@@ -104,9 +104,14 @@ impl<'b> Dependents<'b> {
         }
     }
 
-    fn note_template(&mut self, name: &str, text: &str) -> Result<()> {
+    /// Takes note that a template of the variable `name` has these words.
+    pub fn note_reader<'w>(
+        &mut self,
+        name: &str,
+        words: impl Iterator<Item = &'w str>,
+    ) -> Result<()> {
         let reader = SmolStr::new(name);
-        for word in words(text) {
+        for word in words {
             self.budget.work(2 * Self::STEPS_PER_LOOKUP, TASK)?;
             if self.names.contains(word) {
                 return self.add(name);

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
 use super::changes::{Content, Setting, VariableChange};
 use super::meaning::{has_same_value, holds_encrypted};
+use super::mentions::Mentions;
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use crate::diagnostics::Result;
 use crate::limits::Budget;
@@ -28,25 +29,28 @@ pub struct Inside {
     pub edits: Vec<InnerEdit>,
     /// The variables that are a secret to some of its tasks on either side.
     pub secrets: HashSet<SmolStr>,
+    /// For each variable, those that its templates name on either side.
+    pub inputs: HashMap<SmolStr, Vec<SmolStr>>,
     /// For each side, the names of what could not be read.
     pub unread: [Vec<String>; 2],
 }
 
 impl Inside {
-    /// `unnamed_files` are those of a host's stacks on both sides.
+    /// `unnamed_files` are those of a host's stack on each side.
     pub fn new(
         sessions: &[Session; 2],
         plays: [&PreparedPlay; 2],
-        unnamed_files: &[String],
+        unnamed_files: &[Vec<String>; 2],
     ) -> Result<Self> {
         let [(before, unread_before), (after, unread_after)] = on_both(|side| {
             plays[side]
                 .read
-                .inner_definitions(&sessions[side], unnamed_files)
+                .inner_definitions(&sessions[side], &unnamed_files[side])
         })?;
         Ok(Self {
             edits: inner_edits([&before, &after], sessions[AFTER].budget)?,
             secrets: inner_secrets([&before, &after]),
+            inputs: inner_inputs([&before, &after], sessions[AFTER].budget)?,
             unread: [unread_before, unread_after],
         })
     }
@@ -101,6 +105,23 @@ fn inner_secrets(sides: [&[NamedDefinition]; 2]) -> HashSet<SmolStr> {
         .filter(|(_, definition)| holds_secret(definition))
         .map(|(name, _)| name.clone())
         .collect()
+}
+
+fn inner_inputs(
+    sides: [&[NamedDefinition]; 2],
+    budget: &Budget,
+) -> Result<HashMap<SmolStr, Vec<SmolStr>>> {
+    let mut inputs = HashMap::<_, Vec<_>>::default();
+    for (name, definition) in sides.into_iter().flatten() {
+        let mut mentions = Mentions::default();
+        if let Some(value) = &definition.value {
+            mentions.add(value);
+        }
+        budget.work(4 * mentions.names.len(), TASK)?;
+        let names = inputs.entry(name.clone()).or_default();
+        names.extend(mentions.names.into_iter().map(SmolStr::new));
+    }
+    Ok(inputs)
 }
 
 impl InnerEdit {

@@ -13,6 +13,7 @@ use smol_str::SmolStr;
 use super::collector::ChangePlace;
 use super::dependents::Dependents;
 use super::encrypted::LockedChange;
+use super::inner::Inside;
 use super::pairing::{AFTER, BEFORE, Pairing, TASK, on_both};
 use crate::cache::BoundedCache;
 use crate::diagnostics::Result;
@@ -216,6 +217,15 @@ impl PlayLikeness<'_, '_> {
             unread: stack.unread.clone(),
             unnamed_files: stack.unnamed_files.clone(),
         })
+    }
+
+    /// What a task would make a variable from decides whether it is hidden, and may differ by host.
+    pub fn note_inside(&mut self, inside: &Inside) -> Result<()> {
+        for (name, inputs) in &inside.inputs {
+            self.personal
+                .note_reader(name, inputs.iter().map(SmolStr::as_str))?;
+        }
+        Ok(())
     }
 
     /// What `compare` gives for the variable `name`, or what it gave for another host of this kind.

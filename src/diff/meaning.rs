@@ -61,7 +61,8 @@ pub fn is_identical(a: &Value, b: &Value) -> bool {
         }
         (Value::Map(a), Value::Map(b)) => {
             let is_same_entry = |(a, b): (&Entry, &Entry)| {
-                a.identity() == b.identity() && is_identical(&a.value, &b.value)
+                (a.key_is_text, &a.key) == (b.key_is_text, &b.key)
+                    && is_identical(&a.value, &b.value)
             };
             a.len() == b.len() && a.iter().zip(b.iter()).all(is_same_entry)
         }

@@ -16,6 +16,7 @@ use super::inner::Inside;
 use super::likeness::{Likeness, PlayLikeness};
 use super::pairing::{AFTER, BEFORE, Pairing, on_both};
 use super::screening::{PlayScreening, Screening};
+use super::secrecy::is_secret_inside;
 use crate::diagnostics::Result;
 use crate::ids::{HostId, IdVec};
 use crate::inventory::{Inventory, InventoryWorld, LOCALHOST_NAMES};
@@ -48,7 +49,7 @@ pub fn compare_variables(
     let locked = inventories
         .each_ref()
         .map(|inventory| LockedFiles::new(inventory));
-    let pairs = hosts_on_both(hosts, pairing);
+    let pairs = common_hosts(hosts, pairing);
     let mut comparison = PlayComparison {
         sessions,
         plays,
@@ -58,12 +59,15 @@ pub fn compare_variables(
         })?,
         locked_anywhere: LockedChange::between(&locked.each_ref().map(LockedFiles::all)),
         locked,
-        // This one is read even if there is no host, so that a broken file is refused.
-        insides: HashMap::from_iter([(Vec::new(), Inside::new(sessions, plays, &[])?)]),
+        insides: HashMap::default(),
         screening: shortcuts.screening.begin_play(plays, views, &pairs)?,
         likeness: shortcuts.likeness.begin_play(plays, views)?,
         prepared: &mut shortcuts.prepared,
     };
+    if pairs.is_empty() {
+        // A broken file is refused all the same.
+        Inside::new(sessions, plays, &Default::default())?;
+    }
     tracer.begin_play();
     pairs
         .into_iter()
@@ -84,7 +88,7 @@ fn inventory_of(
 }
 
 /// Those in question, in the inventory's order.
-fn hosts_on_both(hosts: [&[HostId]; 2], pairing: &Pairing) -> Vec<[HostId; 2]> {
+fn common_hosts(hosts: [&[HostId]; 2], pairing: &Pairing) -> Vec<[HostId; 2]> {
     let mut ran_before = IdVec::filled(false, pairing.inventories[BEFORE].graph.host_names.len());
     for &host in hosts[BEFORE] {
         ran_before[host] = true;
@@ -106,7 +110,7 @@ struct PlayComparison<'c, 'p, 'b> {
     locked: [LockedFiles<'c>; 2],
     locked_anywhere: LockedChange,
     /// By the names in `vars_files` that are not known for a host.
-    insides: HashMap<Vec<String>, Inside>,
+    insides: HashMap<[Vec<String>; 2], Inside>,
     screening: PlayScreening<'c, 'b>,
     likeness: PlayLikeness<'c, 'b>,
     prepared: &'c mut [Prepared; 2],
@@ -126,11 +130,12 @@ impl PlayComparison<'_, '_, '_> {
         let worlds = [BEFORE, AFTER].map(|side| {
             viewpoints[side].world(&stacks[side], &inventory_worlds[side], Some(pair[side]))
         });
-        let unnamed_files = stacks.iter().flat_map(|stack| stack.unnamed_files.clone());
-        let inside: &Inside = match self.insides.entry(unnamed_files.collect()) {
+        let unnamed_files = stacks.each_ref().map(|stack| stack.unnamed_files.clone());
+        let inside: &Inside = match self.insides.entry(unnamed_files) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => {
                 let inside = Inside::new(sessions, self.plays, place.key())?;
+                self.likeness.note_inside(&inside)?;
                 place.insert(inside)
             }
         };
@@ -151,7 +156,7 @@ impl PlayComparison<'_, '_, '_> {
         );
         comparer.locked_anywhere = self.locked_anywhere;
         comparer.locked_on_host = LockedChange::between(&locked_files);
-        comparer.inner_secrets = Some(&inside.secrets);
+        comparer.inside = Some(inside);
         comparer.suspects = Some(&names);
         let kind = self
             .likeness
@@ -166,7 +171,7 @@ impl PlayComparison<'_, '_, '_> {
 
         let has_locked_change = comparer.locked_on_host != LockedChange::None;
         for edit in &inside.edits {
-            let hides_values = has_locked_change || inside.secrets.contains(&edit.name);
+            let hides_values = has_locked_change || is_secret_inside(&mut comparer, &edit.name)?;
             if let Some(change) = edit.change_in(comparer.worlds, hides_values)? {
                 let play = play.cloned();
                 let place = collector.place_of(VariableChange { play, ..change })?;

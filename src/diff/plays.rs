@@ -52,7 +52,7 @@ pub fn compare_playbooks(
     for pair in pairs {
         let findings_before = collector.findings();
         let name = pair[AFTER].or(pair[BEFORE]).map_or("", |play| &play.name);
-        let hosts = hosts_of_both(pair, collector)?;
+        let hosts = hosts_of_each_side(pair, collector)?;
         if let Some(change) = compare_members(
             collector,
             name.to_owned(),
@@ -97,7 +97,7 @@ fn warn_of_unknown_hosts(doubts: &[&str], warnings: &mut Warnings) {
         [first, others @ ..] => (first, format!("; so do {} more", others.len())),
     };
     let msg = format_args!("{why}, so that play counts for every host that it may run on{others}");
-    warnings.add(WarningCode::HostsUnknown, Place::default(), msg);
+    warnings.add(WarningCode::HostsUnknown, Place::NOWHERE, msg);
 }
 
 /// Plays are the same if they have the same name, or else the same pattern. Several such are paired in order.
@@ -136,7 +136,7 @@ fn hosts_of(play: &PreparedPlay, inventory: &Inventory) -> Vec<HostId> {
     }
 }
 
-fn hosts_of_both(pair: PlayPair, collector: &Collector) -> Result<[Option<Vec<HostId>>; 2]> {
+fn hosts_of_each_side(pair: PlayPair, collector: &Collector) -> Result<[Option<Vec<HostId>>; 2]> {
     let inventories = collector.pairing.inventories;
     let hosts =
         [BEFORE, AFTER].map(|side| pair[side].map(|play| hosts_of(play, inventories[side])));
@@ -158,7 +158,7 @@ fn shortcuts_for<'b>(pairs: &[PlayPair], collector: &Collector<'b>) -> Result<Sh
     let keeps_order = twins.is_sorted_by_key(|play| play.position);
     for &pair @ [before, after] in pairs {
         let [hosts_before, hosts_after] =
-            hosts_of_both(pair, collector)?.map(Option::unwrap_or_default);
+            hosts_of_each_side(pair, collector)?.map(Option::unwrap_or_default);
         let twins: Vec<_> = hosts_before
             .into_iter()
             .filter_map(|host| pairing.twin(BEFORE, host))

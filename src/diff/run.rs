@@ -35,10 +35,10 @@ impl Diff {
                 .diff
                 .warnings
                 .absorb(sessions[AFTER].files.take_warnings());
-            let task_files = sessions
+            let compared_in_part = sessions
                 .iter()
-                .flat_map(|session| session.files.take_task_files());
-            collector.diff.task_files.extend(task_files);
+                .flat_map(|session| session.files.take_compared_in_part());
+            collector.diff.compared_in_part.extend(compared_in_part);
             Ok(())
         })
     }

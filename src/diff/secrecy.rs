@@ -15,6 +15,8 @@ use crate::template::{Outcome, Read, Resolution, World};
 /// A variable in the scope of each side that has its host.
 type Variable = ([Option<Scope>; 2], SmolStr);
 
+const IN_PLAY: [Option<Scope>; 2] = [Some(Scope::Play); 2];
+
 /// `sides` are those of the variable `name`.
 pub fn is_secret(
     comparer: &mut Comparer,
@@ -33,30 +35,32 @@ pub fn is_secret(
     if known == 0 {
         return Ok(false);
     }
-    // What one side has in the clear may lie in a locked file on the other.
-    let hides = |change| match change {
-        LockedChange::None => false,
-        LockedChange::Edited => known == 1,
-        LockedChange::AddedOrRemoved => true,
-    };
-    if hides(comparer.locked_on_host) {
+    let is_known_on_one_side = known == 1;
+    if hides(comparer.locked_on_host, is_known_on_one_side) {
         return Ok(true);
     }
 
     // What either side reads is looked at on both, since the other may have stopped reading it.
     let mut inputs = Inputs::default();
     inputs.add(comparer, scopes.map(Some), sides)?;
-    while let Some((scopes, name)) = inputs.waiting.pop() {
-        let sides = on_both(|side| match scopes[side] {
-            Some(scope) => comparer.read(side, scope, &name),
-            None => Ok(None),
-        })?;
-        if is_secret_itself(comparer, &name, &sides) {
-            return Ok(true);
-        }
-        inputs.add(comparer, scopes, &sides)?;
+    Ok(inputs.any_is_secret(comparer)?
+        || inputs.has_other_hosts && hides(comparer.locked_anywhere, is_known_on_one_side))
+}
+
+/// The same for a variable that only some tasks of the play see, and that is compared as it is written.
+pub fn is_secret_inside(comparer: &mut Comparer, name: &SmolStr) -> Result<bool> {
+    let mut inputs = Inputs::default();
+    inputs.push((IN_PLAY, name.clone()));
+    inputs.any_is_secret(comparer)
+}
+
+/// What one side has in the clear may lie in a locked file on the other.
+fn hides(change: LockedChange, is_known_on_one_side: bool) -> bool {
+    match change {
+        LockedChange::None => false,
+        LockedChange::Edited => is_known_on_one_side,
+        LockedChange::AddedOrRemoved => true,
     }
-    Ok(inputs.has_other_hosts && hides(comparer.locked_anywhere))
 }
 
 fn is_secret_itself(
@@ -65,8 +69,8 @@ fn is_secret_itself(
     sides: &[Option<(Held, Resolution)>; 2],
 ) -> bool {
     comparer
-        .inner_secrets
-        .is_some_and(|names| names.contains(name))
+        .inside
+        .is_some_and(|inside| inside.secrets.contains(name))
         || sides.iter().flatten().any(|(held, resolution)| {
             resolution.is_sensitive || held.value.as_ref().is_ok_and(holds_encrypted)
         })
@@ -81,6 +85,29 @@ struct Inputs {
 }
 
 impl Inputs {
+    fn any_is_secret(&mut self, comparer: &mut Comparer) -> Result<bool> {
+        while let Some((scopes, name)) = self.waiting.pop() {
+            let sides = on_both(|side| match scopes[side] {
+                Some(scope) => comparer.read(side, scope, &name),
+                None => Ok(None),
+            })?;
+            if is_secret_itself(comparer, &name, &sides) {
+                return Ok(true);
+            }
+            self.add(comparer, scopes, &sides)?;
+            let inside = comparer.inside.filter(|_| scopes == IN_PLAY);
+            for input in inside
+                .and_then(|inside| inside.inputs.get(&name))
+                .into_iter()
+                .flatten()
+            {
+                comparer.budget.work(16, TASK)?;
+                self.push((IN_PLAY, input.clone()));
+            }
+        }
+        Ok(false)
+    }
+
     fn add(
         &mut self,
         comparer: &Comparer,

@@ -37,8 +37,8 @@ pub struct Files<'p> {
     is_for_diff: bool,
     /// The files that an include may or may not name, and that have such an error.
     broken_candidates: RefCell<BTreeMap<PathBuf, Error>>,
-    /// In a diff, the names of those that [`Self::read`] was asked for.
-    task_files: RefCell<BTreeSet<String>>,
+    /// In a diff, the names of those that may hold more than variables.
+    compared_in_part: RefCell<BTreeSet<String>>,
     budget: &'p Budget,
 }
 
@@ -73,7 +73,7 @@ impl<'p> Files<'p> {
             reports_values,
             is_for_diff: false,
             broken_candidates: RefCell::default(),
-            task_files: RefCell::default(),
+            compared_in_part: RefCell::default(),
             unlisted: RefCell::default(),
             budget,
         })
@@ -92,14 +92,22 @@ impl<'p> Files<'p> {
 
     /// A playbook, or a file of tasks or of a role's metadata.
     pub fn read(&self, path: &Path) -> Result<Attempt<Rc<Parsed>>> {
-        if self.is_for_diff && !self.parsed.borrow().contains_key(path) {
-            self.task_files.borrow_mut().insert(self.tree.name(path));
+        if !self.parsed.borrow().contains_key(path) {
+            self.note_as_compared_in_part(path);
         }
         self.read_as(path, Level::InsideValue)
     }
 
-    pub fn take_task_files(&self) -> BTreeSet<String> {
-        self.task_files.take()
+    pub fn note_as_compared_in_part(&self, path: &Path) {
+        if self.is_for_diff {
+            self.compared_in_part
+                .borrow_mut()
+                .insert(self.tree.name(path));
+        }
+    }
+
+    pub fn take_compared_in_part(&self) -> BTreeSet<String> {
+        self.compared_in_part.take()
     }
 
     fn read_as(&self, path: &Path, top: Level) -> Result<Attempt<Rc<Parsed>>> {

@@ -105,6 +105,8 @@ impl ReadPlay {
                             naming: Naming::Candidate,
                             under: None,
                         });
+                    } else {
+                        files.note_as_compared_in_part(&path);
                     }
                 }
             }

@@ -179,7 +179,7 @@ impl Viewpoint<'_, '_> {
                         .extend(choices[position..].iter().filter_map(text_of));
                     let outcome = match files.is_for_diff() {
                         true => {
-                            "a change to any file that it could name counts, unless -e settles it"
+                            "the files that match it are compared as written, unless -e settles it"
                         }
                         false => "its variables are missing from the answer",
                     };

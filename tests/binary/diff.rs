@@ -334,11 +334,11 @@ fn changed_files_that_were_not_compared_are_named() {
     folder.write("ops/roles/app/templates/app.j2", b"new");
     folder.write("ops/roles/app/files/added", b"");
     let report = "\
-Nothing that was compared differs, but 3 changed files were not compared.
+Nothing that was compared differs, but 3 changed files were not compared in full.
 
 changed, and not compared
 ? ops/roles/app/files/added, ops/roles/app/templates/app.j2
-? any tasks in ops/roles/app/tasks/main.yml
+? in part: ops/roles/app/tasks/main.yml
 ";
     assert_eq!(folder.output(diff), report);
     folder.output(COMMIT);

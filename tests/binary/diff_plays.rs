@@ -276,6 +276,11 @@ fn a_template_that_is_written_the_same_is_not_passed_over() {
             ("host_vars/web2.yml", "ports: {b: 2, a: 1}"),
             json!(["web2"]),
         ),
+        (
+            "a{{ flags }}",
+            ("host_vars/web2.yml", "flags: {true: a}"),
+            json!(["web2"]),
+        ),
         ("{{ port }}", ("site.yml", &set_fact), json!(["web1"])),
         ("{{ groups.db }}", ("site.yml", &group_by), everyone.clone()),
         (
@@ -290,7 +295,8 @@ fn a_template_that_is_written_the_same_is_not_passed_over() {
         ),
     ];
     for (template, change, hosts_reached) in cases {
-        let variables = format!("port: 80\nports: {{a: 1, b: 2}}\nx: '{template}'");
+        let variables =
+            format!("port: 80\nflags: {{1: a}}\nports: {{a: 1, b: 2}}\nx: '{template}'");
         let files = [
             ("hosts", hosts),
             ("site.yml", &idle),
@@ -410,4 +416,44 @@ fn a_play_whose_hosts_are_unknown_says_why_it_reaches_them_all() {
         reply["warnings"],
         json!([{"code": "hosts_unknown", "msg": msg}])
     );
+}
+
+#[test]
+fn another_vars_file_of_unknown_name_is_a_change() {
+    let play = |directory| {
+        format!("- {{hosts: web1, vars_files: ['{directory}/{{{{ ansible_os_family }}}}.yml']}}")
+    };
+    let (old, new) = (play("old"), play("new"));
+    let files = [
+        ("site.yml", &old[..]),
+        ("old/Debian.yml", "x: 1"),
+        ("new/Debian.yml", "x: 2"),
+    ];
+    let reply = reply(&sides(&files, &[("site.yml", &new)]));
+    assert_eq!(reply["affected"], json!(["web1"]));
+}
+
+#[test]
+fn a_value_that_moves_from_an_included_file_into_a_vault_is_hidden() {
+    let token = include_str!("vaults/value").trim().replace('\n', "\n  ");
+    for play in [
+        "- {hosts: web1, vars_files: ['vars/{{ ansible_os_family }}.yml']}",
+        "- {hosts: web1, tasks: [include_vars: Debian.yml]}",
+    ] {
+        let files = [
+            ("site.yml", play),
+            ("vars/Debian.yml", "pin: MARKER"),
+            ("group_vars/all.yml", &format!("token: !vault |\n  {token}")),
+        ];
+        let moved = ("vars/Debian.yml", "pin: '{{ step }}'\nstep: '{{ token }}'");
+        let folder = sides(&files, &[moved]);
+        folder.write("password", b"right");
+        for flags in ["", "--vault-password-file $PWD/password"] {
+            let output = folder.output(&format!("{DIFF} {flags}"));
+            assert!(
+                output.contains("pin: (sensitive)") && !output.contains("MARKER"),
+                "{output}"
+            );
+        }
+    }
 }

@@ -205,8 +205,9 @@ impl Sides<'_> {
             Some(before) => repository.maybe_changed(before, after.as_deref())?,
             None => Vec::new(),
         };
-        let task_files = &answer.diff.task_files;
-        let uncompared = Uncompared::find(&repository, changed, &sides, task_files, self.budget);
+        let compared_in_part = &answer.diff.compared_in_part;
+        let uncompared =
+            Uncompared::find(&repository, changed, &sides, compared_in_part, self.budget);
         Ok((answer, uncompared))
     }
 
@@ -321,7 +322,7 @@ fn print(
     };
     output::print(|out| out.write_all(text.as_bytes()))?;
     if matches!(flags.format, Layout::Limit) && uncompared.count() > 0 {
-        let files = [&uncompared.files[..], &uncompared.task_files].concat();
+        let files = [&uncompared.files[..], &uncompared.compared_in_part].concat();
         output::note(&format!(
             "changed, and not compared in full: {}",
             output::some_of(&files)
