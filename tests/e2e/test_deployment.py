@@ -197,3 +197,10 @@ def test_prometheus_scrapes_every_series_that_the_alerts_use(tmp_path):
 )
 def test_manifests_are_valid(command, verdict):
     assert verdict.lower() in output_of(command).lower()
+
+
+def test_the_files_that_the_image_copies_are_a_whole_package(tmp_path):
+    lines = (ROOT / "Dockerfile").read_text().splitlines()
+    for line in (line for line in lines if line.startswith("COPY") and "--from" not in line):
+        output_of(["cp", "-r", *line.split()[1:-1], tmp_path], ROOT)
+    assert "hostorder" in output_of(["cargo", "metadata", "--no-deps", "--format-version=1", "--locked"], tmp_path)
