@@ -1,5 +1,9 @@
 //! Lines as Python cuts and trims them.
 
+use wide::u8x16;
+
+use super::scan::first_wanted;
+
 /// The lines that are neither blank nor a comment, trimmed, each with its number in an editor.
 pub fn lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
     let (mut rest, mut next_number) = (text, 1);
@@ -19,10 +23,9 @@ pub fn lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
 /// Where the next line break is, and how long. To Python, a form feed, U+0085 and U+2028 are breaks too.
 fn find_break(bytes: &[u8]) -> (usize, usize) {
     let mut from = 0;
-    while let Some(skipped) = bytes[from..]
-        .iter()
-        .position(|byte| !(b' '..=b'~').contains(byte))
-    {
+    let is_not_printable =
+        |block: u8x16| block.simd_lt(u8x16::splat(b' ')) | block.simd_gt(u8x16::splat(b'~'));
+    while let Some(skipped) = first_wanted(&bytes[from..], is_not_printable) {
         let at = from + skipped;
         match bytes[at..] {
             [b'\r', b'\n', ..] | [0xc2, 0x85, ..] => return (at, 2),

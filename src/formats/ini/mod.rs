@@ -3,6 +3,7 @@
 mod lines;
 mod literal;
 mod reader;
+mod scan;
 mod words;
 
 pub use lines::lines;

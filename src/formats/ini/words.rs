@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+use wide::u8x16;
+
+use super::scan::first_wanted;
 use crate::diagnostics::Result;
 use crate::formats::faults::invalid;
 use crate::formats::lint::ValueLint;
@@ -67,8 +70,10 @@ impl<'a> Words<'a> {
     }
 
     fn plain_run(&mut self) -> &'a str {
-        let is_special = |byte: u8| matches!(byte, b' ' | b'\t' | b'#' | b'\\' | b'\'' | b'"');
-        let end = self.rest.bytes().position(is_special);
+        let end = first_wanted(self.rest.as_bytes(), |block| {
+            let is = |byte| block.simd_eq(u8x16::splat(byte));
+            is(b' ') | is(b'\t') | is(b'#') | is(b'\\') | is(b'\'') | is(b'"')
+        });
         let (run, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
         self.rest = rest;
         run
