@@ -200,7 +200,7 @@ impl Serialize for OneHostsVars<'_, '_> {
         }
         let mut variables = serializer.serialize_map(None)?;
         values.visit(self.host, |name, value| {
-            variables.serialize_entry(name, value)
+            variables.serialize_entry(name, &value)
         })?;
         variables.end()
     }

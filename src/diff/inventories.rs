@@ -105,7 +105,7 @@ pub fn compare_inventories(
 struct Sieve<'a> {
     values: [FleetValues<'a>; 2],
     /// Those of the current host.
-    before: Vec<(&'a str, Value)>,
+    before: Vec<(&'a str, Cow<'a, Value>)>,
 }
 
 impl<'a> Sieve<'a> {
@@ -118,7 +118,7 @@ impl<'a> Sieve<'a> {
     ) -> Result<()> {
         self.before.clear();
         let Ok(()) = self.values[BEFORE].visit(before, |name, value| {
-            self.before.push((name, value.clone()));
+            self.before.push((name, value));
             Ok::<_, Infallible>(())
         });
         let mut rest = &self.before[..];
@@ -133,7 +133,7 @@ impl<'a> Sieve<'a> {
                 return Ok(());
             };
             names.extend(rest[..skipped].iter().map(|&(name, _)| name));
-            if !same_meaning(&rest[skipped].1, value) || holds_template(value) {
+            if !same_meaning(&rest[skipped].1, &value) || holds_template(&value) {
                 names.push(name);
             }
             rest = &rest[skipped + 1..];

@@ -90,7 +90,7 @@ impl<'a> FleetValues<'a> {
     pub fn visit<E>(
         &mut self,
         host: HostId,
-        mut visit: impl FnMut(&'a str, &Value) -> Result<(), E>,
+        mut visit: impl FnMut(&'a str, Cow<'a, Value>) -> Result<(), E>,
     ) -> Result<(), E> {
         let VarsView {
             graph,
@@ -100,7 +100,7 @@ impl<'a> FleetValues<'a> {
         if let Some(host_contests) = &mut self.host_contests {
             for contest in host_contests.contests(host).iter() {
                 if let Some(value) = contest.value(behaviour) {
-                    visit(contest.key, &value)?;
+                    visit(contest.key, value)?;
                 }
             }
             return Ok(());
@@ -116,27 +116,32 @@ impl<'a> FleetValues<'a> {
             match own.place_of(*key) {
                 Some(place) => {
                     self.is_overriding[place] = true;
-                    visit(
-                        &variables.keys[*key],
-                        &own.at(place).value_above(Some(below), behaviour),
-                    )?;
+                    let contest = own.at(place);
+                    // Only a merged mapping needs what it beats, which lives no longer than the cache.
+                    let value = match behaviour.merges(Some(below)) {
+                        true => {
+                            Cow::Owned(contest.value_above(Some(below), behaviour).into_owned())
+                        }
+                        false => contest.value_above(None, behaviour),
+                    };
+                    visit(&variables.keys[*key], value)?;
                 }
-                None => visit(&variables.keys[*key], below)?,
+                None => visit(&variables.keys[*key], below.clone())?,
             }
         }
         for (contest, &is_overriding) in own.iter().zip(&self.is_overriding) {
             if !is_overriding {
-                visit(contest.key, &contest.value_above(None, behaviour))?;
+                visit(contest.key, contest.value_above(None, behaviour))?;
             }
         }
         Ok(())
     }
 
     /// The known variables of `host`, sorted.
-    pub fn by_name(&mut self, host: HostId) -> Vec<(&'a str, Value)> {
+    pub fn by_name(&mut self, host: HostId) -> Vec<(&'a str, Cow<'a, Value>)> {
         let mut values = Vec::with_capacity(16);
         let Ok(()) = self.visit(host, |name, value| {
-            values.push((name, value.clone()));
+            values.push((name, value));
             Ok::<_, Infallible>(())
         });
         values.sort_by_key(|&(name, _)| name);

@@ -33,7 +33,7 @@ pub fn resolve_hosts(
         let mut templates = Vec::new();
         values.visit(host, |name, value| {
             budget.work(value.weight(), "looking for templates")?;
-            if !holds_template(value) {
+            if !holds_template(&value) {
                 return Ok(());
             }
             let resolved = Resolved::new(evaluator.variable(Some(host), name)?, budget)?;
