@@ -106,7 +106,7 @@ class LookupModule(LookupBase):  # type: ignore[misc]
         refuse_lost_rules(options)
         manager = variable_manager()
         inventory = manager._inventory
-        labels = label_values(manager, self._loader, set(label_variables(options)))
+        labels = label_values(manager, self._loader, frozenset(label_variables(options)))
         sources = [as_source(inventory.groups, labels)]
         request = options | {"sources": sources, "pattern": pattern}
         if variables.get("ansible_limit"):

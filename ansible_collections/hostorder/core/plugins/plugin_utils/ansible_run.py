@@ -37,6 +37,11 @@ def driven_play() -> Any:
     return caller["self"] if caller.get("name") in ("hosts", "serial") else None
 
 
+def running_play_id() -> str | None:
+    play = locals_of("PlaybookExecutor", "run").get("play")
+    return str(play._uuid) if play else None
+
+
 def failed_hosts() -> list[str]:
     """Those that failed or were unreachable so far.
 
@@ -44,8 +49,8 @@ def failed_hosts() -> list[str]:
     """
     if play := driven_play():
         FAILED_BEFORE_PLAY[play._uuid] = failed_so_far()
-    play = locals_of("PlaybookExecutor", "run").get("play")
-    return FAILED_BEFORE_PLAY[play._uuid] if play and play._uuid in FAILED_BEFORE_PLAY else failed_so_far()
+    play_id = running_play_id()
+    return FAILED_BEFORE_PLAY[play_id] if play_id in FAILED_BEFORE_PLAY else failed_so_far()
 
 
 def failed_so_far() -> list[str]:

@@ -6,6 +6,10 @@ from typing import Any
 from ansible.template import Templar
 from ansible.vars.hostvars import HostVars
 
+from .ansible_run import driven_play, running_play_id
+
+VALUES_BY_PLAY: dict[tuple[str | None, frozenset[str]], dict[str, object]] = {}
+
 
 def label_variables(option: object) -> Iterator[str]:
     """Only these are sent, since another variable may be a secret, or fail to evaluate."""
@@ -16,10 +20,21 @@ def label_variables(option: object) -> Iterator[str]:
             yield from label_variables(part)
 
 
-def label_values(manager: Any, loader: Any, names: set[str]) -> dict[str, object]:
-    """For each host. Where ansible-core 2.16 leaves a template that it cannot fill in, hostorder refuses it."""
+def label_values(manager: Any, loader: Any, names: frozenset[str]) -> dict[str, object]:
+    """For each host. A play that the plan drives reads them once, since Ansible asks again for every batch."""
     if not names:
         return {}
+    key = (running_play_id(), names)
+    if key in VALUES_BY_PLAY:
+        return VALUES_BY_PLAY[key]
+    values = evaluate(manager, loader, names)
+    if driven_play():
+        VALUES_BY_PLAY[key] = values
+    return values
+
+
+def evaluate(manager: Any, loader: Any, names: frozenset[str]) -> dict[str, object]:
+    """Where ansible-core 2.16 leaves a template that it cannot fill in, hostorder refuses it."""
     # Making this is what gives templates their `hostvars`.
     HostVars(manager._inventory, manager, loader)
     values: dict[str, object] = {}
