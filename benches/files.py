@@ -26,7 +26,7 @@ def inventories(options: Options, paths: dict[str, list[Path]]) -> None:
         commands: list[Command] = [[BINARY, "inventory", "-i", path] for path in (small, large)]
         quick, slow = seconds_of(*map(process, commands))
         ansible: Command = ["ansible-inventory", "--list", "-i", small]
-        (theirs,) = seconds_of(process(ansible, env={**os.environ, "LC_ALL": "C.UTF-8"}), runs=1)
+        (theirs,) = seconds_of(process(ansible, env={**os.environ, "LC_ALL": "C.UTF-8"}), runs=3)
         beside = f"`ansible-inventory --list` {duration(theirs)}, {peak_mib(ansible):.0f} MiB"
         beside += f": {theirs / quick:.0f} times as fast"
         for path, hosts, seconds, command, note in [

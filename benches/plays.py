@@ -43,13 +43,13 @@ def filter_beside_a_constant(options: Options) -> None:
 def plugins_beside_none(options: Options) -> None:
     """Each play has one task on one host, so that its time is that of reading the inventory and choosing hosts."""
 
-    def planned(label: str) -> str:
-        rules = [{"per": label, "max": 2}]
-        return f"{{{{ lookup('hostorder.core.rollout', 'dc1', max_down={rules}).hosts[0] }}}}"
+    def planned(label: str) -> dict[str, object]:
+        plan = f"{{{{ lookup('hostorder.core.rollout', 'dc1[0]', max_down={[{'per': label, 'max': 2}]}) }}}}"
+        return {"vars": {"plan": plan}, "hosts": "{{ plan.hosts }}", "serial": "{{ plan.serial }}"}
 
-    ways = {
-        "no plugin": ("dc1[0]", []),
-        "the inventory plugin": ("dc1[0]", ["-i", "zz.hostorder.yml"]),
+    ways: dict[str, tuple[dict[str, object], list[str]]] = {
+        "no plugin": ({"hosts": "dc1[0]"}, []),
+        "the inventory plugin": ({"hosts": "dc1[0]"}, ["-i", "zz.hostorder.yml"]),
         "the lookup, by groups": (planned("children:dc1"), []),
         "the lookup, by a variable": (planned("var:rack_id"), []),
     }
@@ -59,8 +59,8 @@ def plugins_beside_none(options: Options) -> None:
         files = {"fleet.ini": inputs.ini(inputs.fleet(size, options.seed))}
         write_files(options.scratch, files | {"zz.hostorder.yml": "plugin: hostorder.core.declared_order"})
         plays = []
-        for number, (hosts, flags) in enumerate(ways.values()):
-            play = {"hosts": hosts, "gather_facts": False, "tasks": [{"debug": None}]}
+        for number, (keywords, flags) in enumerate(ways.values()):
+            play = {**keywords, "gather_facts": False, "tasks": [{"debug": None}]}
             write_files(options.scratch, {f"{number}.yml": json.dumps([play])})
             command = ["ansible-playbook", "-i", "fleet.ini", *flags, f"{number}.yml"]
             plays.append(partial(output_of, command, options.scratch, PATH=path))
