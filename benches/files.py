@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from statistics import median
 
 import inputs
 from harness import BINARY, Command, output_of, run
@@ -24,9 +25,11 @@ def inventories(options: Options, paths: dict[str, list[Path]]) -> None:
     heading("`hostorder inventory`", "time", "peak memory", "beside")
     for kind, (small, large) in paths.items():
         commands: list[Command] = [[BINARY, "inventory", "-i", path] for path in (small, large)]
-        quick, slow = seconds_of(*map(process, commands))
         ansible: Command = ["ansible-inventory", "--list", "-i", small]
-        (theirs,) = seconds_of(process(ansible, env={**os.environ, "LC_ALL": "C.UTF-8"}), runs=3)
+        peer = process(ansible, env={**os.environ, "LC_ALL": "C.UTF-8"})
+        # Nine runs of ours take turns with one of Ansible's, since the first after it finds the caches cold.
+        rounds = [[*seconds_of(*map(process, commands)), *seconds_of(peer, runs=1)] for _ in range(5)]
+        quick, slow, theirs = map(median, zip(*rounds, strict=True))
         beside = f"`ansible-inventory --list` {duration(theirs)}, {peak_mib(ansible):.0f} MiB"
         beside += f": {theirs / quick:.0f} times as fast"
         for path, hosts, seconds, command, note in [
