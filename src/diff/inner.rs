@@ -43,9 +43,9 @@ impl Inside {
         unnamed_files: &[Vec<String>; 2],
     ) -> Result<Self> {
         let [(before, unread_before), (after, unread_after)] = on_both(|side| {
-            plays[side]
-                .read
-                .inner_definitions(&sessions[side], &unnamed_files[side])
+            let play = &plays[side].read;
+            play.inner
+                .read(&sessions[side], &play.directory, &unnamed_files[side])
         })?;
         Ok(Self {
             edits: inner_edits([&before, &after], sessions[AFTER].budget)?,

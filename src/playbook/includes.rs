@@ -83,6 +83,40 @@ impl Search<'_, '_> {
     }
 }
 
+/// The files that `names`, which are templates in the `vars_files` of a play, could stand for.
+pub fn candidates_of_vars_files(
+    names: &[String],
+    playbook_directory: &Path,
+    files: &Files,
+) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for directory in [
+        playbook_directory.join("vars"),
+        playbook_directory.to_owned(),
+    ] {
+        let search = Search {
+            files,
+            directories: vec![directory],
+            role: None,
+            playbook_directory,
+        };
+        for name in names {
+            for path in search.candidates(name)? {
+                // Playbooks lie among them, and are lists.
+                if files
+                    .read_top_keys(&path)?
+                    .is_some_and(|keys| keys.is_empty())
+                {
+                    files.note_as_compared_in_part(&path);
+                } else {
+                    found.push(path);
+                }
+            }
+        }
+    }
+    Ok(found)
+}
+
 /// The variables of some files. One that cannot be read may have any.
 pub fn names_in(paths: &[PathBuf], files: &Files) -> Result<Vec<NamePattern>> {
     let mut names = Vec::new();

@@ -1,16 +1,15 @@
 //! The variables of a play that only some of its tasks may see: those of roles, blocks, tasks and `include_vars`.
 //! A file of `vars_files` whose name is not known is like them, since it too may or may not count.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use foldhash::HashSet;
 use smol_str::{SmolStr, format_smolstr};
 
 use super::definition::{Definition, Layer};
-use super::files::{Files, Naming};
-use super::includes::Search;
-use super::read_play::ReadPlay;
+use super::files::Naming;
+use super::includes::candidates_of_vars_files;
 use super::session::Session;
 use super::var_set::VarSet;
 use crate::diagnostics::Result;
@@ -34,30 +33,33 @@ pub(super) struct IncludedFile {
     pub under: Option<String>,
 }
 
-impl ReadPlay {
-    /// All the definitions, and the names of what could not be read. `unnamed_files` are those of a stack.
-    pub fn inner_definitions(
+impl InnerVariables {
+    /// All the definitions, and the names of what could not be read.
+    /// `unnamed_files` are those of a stack of the play, which lies in `directory`.
+    pub fn read(
         &self,
         session: &Session,
+        directory: &Path,
         unnamed_files: &[String],
     ) -> Result<(Vec<NamedDefinition>, Vec<String>)> {
         let files = &session.files;
-        let (mut definitions, mut unread) = (Vec::new(), self.inner.unread.clone());
+        let (mut definitions, mut unread) = (Vec::new(), self.unread.clone());
         let mut seen_sets = HashSet::default();
         for set in self
-            .inner
             .sets
             .iter()
             .filter(|set| seen_sets.insert(Rc::as_ptr(set)))
         {
             add_definitions(set, None, session, &mut definitions)?;
         }
-        let candidates = self.candidates_of_vars_files(files, unnamed_files)?;
-        let included = self
-            .inner
-            .files
-            .iter()
-            .map(|file| (file, Layer::IncludeVars));
+        let as_candidate = |path| IncludedFile {
+            path,
+            naming: Naming::Candidate,
+            under: None,
+        };
+        let candidates = candidates_of_vars_files(unnamed_files, directory, files)?;
+        let candidates: Vec<_> = candidates.into_iter().map(as_candidate).collect();
+        let included = self.files.iter().map(|file| (file, Layer::IncludeVars));
         let listed = candidates.iter().map(|file| (file, Layer::VarsFiles));
         let mut seen_files = HashSet::default();
         for (file, layer) in included
@@ -78,40 +80,6 @@ impl ReadPlay {
             }
         }
         Ok((definitions, unread))
-    }
-
-    fn candidates_of_vars_files(
-        &self,
-        files: &Files,
-        names: &[String],
-    ) -> Result<Vec<IncludedFile>> {
-        let mut found = Vec::new();
-        for directory in [self.directory.join("vars"), self.directory.clone()] {
-            let search = Search {
-                files,
-                directories: vec![directory],
-                role: None,
-                playbook_directory: &self.directory,
-            };
-            for name in names {
-                for path in search.candidates(name)? {
-                    // Playbooks lie among them, and are lists.
-                    if files
-                        .read_top_keys(&path)?
-                        .is_none_or(|keys| !keys.is_empty())
-                    {
-                        found.push(IncludedFile {
-                            path,
-                            naming: Naming::Candidate,
-                            under: None,
-                        });
-                    } else {
-                        files.note_as_compared_in_part(&path);
-                    }
-                }
-            }
-        }
-        Ok(found)
     }
 }
 
