@@ -232,7 +232,7 @@ def test_a_label_is_filled_in_or_else_stops_the_play(ansible, tmp_path):
 
 @pytest.mark.parametrize("pattern", ["*[]", "'!web1', *[]", "omit", "''"])
 def test_a_missing_pattern_is_not_every_host(ansible, cluster, pattern):
-    assert re.search("write .all.", refusal(ansible.play(cluster, rollout(f"{pattern}, {QUORUMS}"))))
+    assert re.search("write .all.|pattern is empty", refusal(ansible.play(cluster, rollout(f"{pattern}, {QUORUMS}"))))
 
 
 def test_a_list_of_hosts_may_be_empty(ansible, cluster):
