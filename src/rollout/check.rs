@@ -2,6 +2,7 @@
 //! error and never in an outage.
 
 use super::problem::Problem;
+use crate::ids::HostId;
 
 /// `batches` has positions in the problem's hosts.
 pub fn is_safe(problem: &Problem, batches: &[Vec<usize>]) -> bool {
@@ -14,7 +15,7 @@ pub fn is_safe(problem: &Problem, batches: &[Vec<usize>]) -> bool {
 }
 
 /// `None` unless every host is in exactly one batch.
-fn batch_of_each(problem: &Problem, batches: &[Vec<usize>]) -> Option<Vec<usize>> {
+pub fn batch_of_each(problem: &Problem, batches: &[Vec<usize>]) -> Option<Vec<usize>> {
     let mut batch_of = vec![None; problem.hosts.len()];
     for (number, batch) in batches.iter().enumerate() {
         for &host in batch {
@@ -46,25 +47,20 @@ fn keeps_stages_and_values(problem: &Problem, batches: &[Vec<usize>]) -> bool {
 }
 
 fn keeps_pools(problem: &Problem, batch_of: &[usize]) -> bool {
-    problem.pools.iter().all(|pool| {
-        let down_already = pool
-            .members
-            .iter()
-            .filter(|&&host| problem.is_down[host])
-            .count();
-        let mut batches: Vec<_> = pool
-            .members
-            .iter()
-            .filter_map(|&host| Some(batch_of[problem.positions[host]?]))
-            .collect();
-        batches.sort_unstable();
-        let most_at_once = batches
-            .chunk_by(|a, b| a == b)
-            .map(<[_]>::len)
-            .max()
-            .unwrap_or(0);
-        down_already + most_at_once <= pool.max
-    })
+    let mut pools = problem.pools.iter();
+    pools.all(|pool| most_down_at_once(&pool.members, problem, batch_of) <= pool.max)
+}
+
+/// Of `hosts`, those in their fullest batch and those that are down already.
+pub fn most_down_at_once(hosts: &[HostId], problem: &Problem, batch_of: &[usize]) -> usize {
+    let down_already = hosts.iter().filter(|&&host| problem.is_down[host]).count();
+    let mut batches: Vec<_> = hosts
+        .iter()
+        .filter_map(|&host| Some(batch_of[problem.positions[host]?]))
+        .collect();
+    batches.sort_unstable();
+    let fullest = batches.chunk_by(|a, b| a == b).map(<[_]>::len).max();
+    down_already + fullest.unwrap_or(0)
 }
 
 #[cfg(test)]

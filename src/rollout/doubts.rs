@@ -1,8 +1,9 @@
 //! Rules that are valid, and may still protect less than their author thinks.
 
+use super::check::{batch_of_each, most_down_at_once};
 use super::problem::Problem;
 use super::spec::{Max, MaxDown, RolloutSpec};
-use crate::diagnostics::{Place, Result, WarningCode};
+use crate::diagnostics::{Error, Place, Result, WarningCode};
 use crate::ids::HostId;
 use crate::inventory::{Host, Inventory, Label, LabelValue, Pattern};
 use crate::limits::Budget;
@@ -29,12 +30,7 @@ pub fn warn_of_joined_quorums(
     inventory: &Inventory,
     budget: &Budget,
 ) -> Result<()> {
-    let mut batch_of = vec![0; problem.hosts.len()];
-    for (number, batch) in batches.iter().enumerate() {
-        for &position in batch {
-            batch_of[position] = number;
-        }
-    }
+    let batch_of = batch_of_each(problem, batches).ok_or_else(Error::internal)?;
     for pool in &problem.pools {
         let MaxDown {
             hosts: Some(pattern),
@@ -45,23 +41,15 @@ pub fn warn_of_joined_quorums(
             continue;
         };
         for group in groups_named_by(pattern, &pool.members, inventory, budget)? {
-            let mut numbers: Vec<_> = group
+            let is_restarted = group
                 .hosts
                 .iter()
-                .filter_map(|&host| Some(batch_of[problem.positions[host]?]))
-                .collect();
-            numbers.sort_unstable();
-            let Some(fullest) = numbers.chunk_by(|a, b| a == b).map(<[_]>::len).max() else {
-                continue;
-            };
-            let size = group.hosts.len();
-            let at_once = fullest
-                + group
-                    .hosts
-                    .iter()
-                    .filter(|&&host| problem.is_down[host])
-                    .count();
-            if (1..at_once).contains(&Max::Minority.of(size)) {
+                .any(|&host| problem.positions[host].is_some());
+            let (size, at_once) = (
+                group.hosts.len(),
+                most_down_at_once(&group.hosts, problem, &batch_of),
+            );
+            if is_restarted && (1..at_once).contains(&Max::Minority.of(size)) {
                 let msg = format_args!(
                     "max_down[{}] takes the minority of {} hosts together, so {at_once} of the {size} in '{}' are down at once; \
                      if that is a quorum of its own, use `per` (--max-down-per) with a label such as group:WILDCARD",
