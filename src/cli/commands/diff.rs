@@ -107,7 +107,7 @@ pub fn run(flags: Flags, format: Format, budget: &Budget) -> Result<ExitCode> {
     let found = output::until_exit(match (&flags.plan, paths) {
         (Some(plan), _) => (sides.compare_plan(plan)?, Uncompared::default()),
         (None, Some(paths)) => (sides.compare_paths(paths.into())?, Uncompared::default()),
-        (None, None) => sides.compare_revisions()?,
+        (None, None) => sides.compare_revisions(format)?,
     });
     let (answer, uncompared) = &*found;
     output::warn(&answer.warnings);
@@ -187,7 +187,8 @@ impl Sides<'_> {
         diff::run(&mut open(0)?, &mut open(1)?, &self.query, self.budget)
     }
 
-    fn compare_revisions(&self) -> Result<(Answer, Uncompared)> {
+    /// The JSON is the HTTP reply, which does not name the files that were not compared.
+    fn compare_revisions(&self, format: Format) -> Result<(Answer, Uncompared)> {
         let repository = Repository::find()?;
         let (before, after) = commits(&repository, &self.flags.revisions)?;
         let tree_before = GitTree::new(&repository, before.as_deref())?;
@@ -201,10 +202,10 @@ impl Sides<'_> {
             current_root(&sides[0]).before_a_change(),
             current_root(&sides[1]),
         ])?;
-        let changed = match &before {
-            Some(before) => repository.maybe_changed(before, after.as_deref())?,
-            None => Vec::new(),
+        let (Some(before), Format::Text) = (&before, format) else {
+            return Ok((answer, Uncompared::default()));
         };
+        let changed = repository.maybe_changed(before, after.as_deref())?;
         let compared_in_part = &answer.diff.compared_in_part;
         let uncompared =
             Uncompared::find(&repository, changed, &sides, compared_in_part, self.budget);
