@@ -56,7 +56,7 @@ impl Inside {
     }
 }
 
-/// Definitions belong together if they have the same name, layer and role.
+/// Definitions belong together if they have the same name, layer and role, and for an included file the same file.
 fn inner_edits(sides: [&[NamedDefinition]; 2], budget: &Budget) -> Result<Vec<InnerEdit>> {
     let mut related = BTreeMap::<_, [Vec<&Rc<Definition>>; 2]>::new();
     for side in [BEFORE, AFTER] {

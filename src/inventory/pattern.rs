@@ -13,9 +13,6 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// The hosts to act on often come from an earlier answer. If that had none, `all` would restart the fleet.
-    pub(crate) const EMPTY_SELECTION_HINT: &str = "that selects no host: if nothing is left to do, skip the call. Otherwise, is a variable unset?";
-
     /// Reads a pattern as a play's `hosts` has it.
     pub fn parse(text: &str) -> Result<Self> {
         Self::of_field("pattern", &[text])
@@ -42,7 +39,10 @@ impl Pattern {
         let terms: Vec<_> = texts().flat_map(Self::split).map(str::to_owned).collect();
         if terms.is_empty() {
             let hint = match field {
-                "limit" | "pattern" => Self::EMPTY_SELECTION_HINT,
+                // These often come from an earlier answer. If that had no host, `all` would restart the fleet.
+                "limit" | "pattern" => {
+                    "that selects no host: if nothing is left to do, skip the call. Otherwise, is a variable unset?"
+                }
                 _ => "is a variable unset? To select every host, write `all`",
             };
             return Err(invalid(Code::InvalidField, "is empty").with_hint(hint));
