@@ -230,9 +230,12 @@ def test_a_label_is_filled_in_or_else_stops_the_play(ansible, tmp_path):
         assert (done.returncode != 0, "SHOWN" in done.stdout, "missing" in done.stderr) == (True, False, True)
 
 
-@pytest.mark.parametrize("pattern", ["*[]", "'!web1', *[]", "omit", "''"])
-def test_a_missing_pattern_is_not_every_host(ansible, cluster, pattern):
-    assert re.search("write .all.|pattern is empty", refusal(ansible.play(cluster, rollout(f"{pattern}, {QUORUMS}"))))
+@pytest.mark.parametrize(
+    ("pattern", "complaint"),
+    [("*[]", "write .all."), ("'!web1', *[]", "write .all."), ("omit", "write .all."), ("''", "pattern is empty")],
+)
+def test_a_missing_pattern_is_not_every_host(ansible, cluster, pattern, complaint):
+    assert re.search(complaint, refusal(ansible.play(cluster, rollout(f"{pattern}, {QUORUMS}"))))
 
 
 def test_a_list_of_hosts_may_be_empty(ansible, cluster):
