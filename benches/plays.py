@@ -2,13 +2,12 @@
 
 import compileall
 import json
-import os
 import shutil
 import sys
 from functools import partial
 
 import inputs
-from harness import BINARY, ROOT, hostorder, output_of, write_files
+from harness import BINARY, PATH, ROOT, hostorder, output_of, write_files
 from measure import Options, duration, heading, process, row, seconds_of
 
 LISTS = {"ref_list": "{{ groups.web }}", "src_list": "db1,db2,db3"}
@@ -28,12 +27,11 @@ def filter_beside_a_constant(options: Options) -> None:
     collection = shutil.copytree(ROOT / "ansible_collections", scratch / "collections/ansible_collections")
     write_files(collection, {"idle/idle/plugins/filter/idle.py": IDLE_FILTER})
     compileall.compile_dir(collection, quiet=1)
-    path = f"{BINARY.parent}:{os.environ['PATH']}"
     plays = []
     for number, message in enumerate(messages.values()):
         play = {"hosts": "web", "gather_facts": False, "tasks": [{"debug": {"msg": message}}]}
         write_files(scratch, {f"{number}.yml": json.dumps([play])})
-        plays.append(partial(output_of, ["ansible-playbook", "-i", "hosts", f"{number}.yml"], scratch, PATH=path))
+        plays.append(partial(output_of, ["ansible-playbook", "-i", "hosts", f"{number}.yml"], scratch, PATH=PATH))
     times = seconds_of(*plays, runs=5)
     heading("100 hosts, 5 forks", "wall time", "added")
     for title, seconds in zip(messages, times, strict=True):
@@ -53,7 +51,7 @@ def plugins_beside_none(options: Options) -> None:
         "the lookup, by groups": (planned("children:dc1"), []),
         "the lookup, by a variable": (planned("var:rack_id"), []),
     }
-    path, columns = f"{BINARY.parent}:{os.environ['PATH']}", []
+    columns = []
     sizes = [options.hosts // 100, options.hosts]
     for size in sizes:
         files = {"fleet.ini": inputs.ini(inputs.fleet(size, options.seed))}
@@ -63,7 +61,7 @@ def plugins_beside_none(options: Options) -> None:
             play = {**keywords, "gather_facts": False, "tasks": [{"debug": None}]}
             write_files(options.scratch, {f"{number}.yml": json.dumps([play])})
             command = ["ansible-playbook", "-i", "fleet.ini", *flags, f"{number}.yml"]
-            plays.append(partial(output_of, command, options.scratch, PATH=path))
+            plays.append(partial(output_of, command, options.scratch, PATH=PATH))
         columns.append(seconds_of(*plays, runs=3))
     heading("a play with", *(f"{size:,} hosts" for size in sizes))
     for title, *times in zip(ways, *columns, strict=True):

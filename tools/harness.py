@@ -16,6 +16,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("HOSTORDER_BINARY", ROOT / "target/release/hostorder"))
+PATH = f"{BINARY.parent}:{os.environ['PATH']}"
 TOKEN = "test-token"
 AUTHORIZED = {"Authorization": f"Bearer {TOKEN}"}
 
@@ -146,6 +147,12 @@ def write_files(directory: Path, files: Mapping[str, str]) -> None:
         path = directory / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
+
+
+def commit(directory: Path) -> None:
+    """Commits all that it holds, to a repository that is made if there is none."""
+    for command in ["init -q", "add -A", "-c user.name=test -c user.email=test@example.org commit -qm change"]:
+        output_of(["git", *command.split()], directory)
 
 
 def wrk_script(directory: Path, body: object) -> Path:

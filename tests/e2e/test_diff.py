@@ -1,16 +1,14 @@
 """`hostorder diff` on real plans, and the examples that are built on it."""
 
 import json
-import os
 import shlex
 import shutil
 
 import pytest
 import yaml
 
-from harness import BINARY, ROOT, output_of, run, write_files
+from harness import BINARY, PATH, ROOT, commit, output_of, run, write_files
 
-PATH = f"{BINARY.parent}:{os.environ['PATH']}"
 CONFIGURATION = """
 variable "port" {}
 variable "secret" { sensitive = true }
@@ -61,11 +59,6 @@ def test_a_real_plan(tmp_path, program):
         done = run([BINARY, "diff", "--plan", "plan.json", *flags], tmp_path)
         assert "MARKER" not in done.stdout + done.stderr
         assert done.returncode == (1 if flags == ["--format=limit"] else 0)
-
-
-def commit(folder):
-    for command in ["init -q", "add -A", "-c user.name=test -c user.email=test@example.org commit -qm change"]:
-        output_of(["git", *command.split()], folder)
 
 
 @pytest.fixture

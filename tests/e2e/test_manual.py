@@ -1,7 +1,6 @@
 """The shell, YAML and INI blocks of the manual, as they are written. `cargo test` runs its `console` blocks."""
 
 import json
-import os
 import re
 import shutil
 import textwrap
@@ -9,9 +8,9 @@ import textwrap
 import pytest
 import yaml
 
-from harness import BINARY, ROOT, TOKEN, call, free_port, hostorder, output_of, run, running, write_files
+from harness import BINARY, PATH, ROOT, TOKEN, call, commit, free_port, hostorder, output_of, run, running, write_files
 
-ENV = {"PATH": f"{BINARY.parent}:{os.environ['PATH']}", "ANSIBLE_COLLECTIONS_PATH": str(ROOT)}
+ENV = {"PATH": PATH, "ANSIBLE_COLLECTIONS_PATH": str(ROOT)}
 BLOCKS = {
     (page.name, text)
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
@@ -32,7 +31,7 @@ def runs(page, start):
     return pytest.mark.parametrize("text", [block(page, start)], ids=[page])
 
 
-# These build or measure the project itself. `.ci/run` and `test_collection.py` do the same builds.
+# These build or measure the project itself. They take minutes, and are not run here.
 block("README.md", "cargo run --release")
 block("README.md", "cargo test")
 block("operations.md", "docker build")
@@ -61,10 +60,6 @@ def play(folder, plays, *flags):
 
 def at(server, text):
     return text.replace("http://127.0.0.1:8080", server.url)
-
-
-def commit(folder):
-    shell("git init -q && git add -A && git -c user.name=test -c user.email=test@example.org commit -qm all", folder)
 
 
 @runs("README.md", "databases:")
