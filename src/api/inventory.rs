@@ -14,7 +14,7 @@ use super::merging::{Definitions, MergeOptions, Merging};
 use super::mounted::{Exposure, Mounted};
 use super::resolved::{ResolvedByHost, TemplatesByHost, UnknownByHost};
 use super::sources::{InputFields, example_sources, with_project};
-use super::views::{Definition, Groups, VariablesByName};
+use super::views::{Definition, ForPlay, Groups, VariablesByName};
 use super::wire::lenient::{Flag, NameList};
 use super::wire::{Fields, encode, schema_like};
 use crate::diagnostics::{Code, Error, Result, Warning, Warnings};
@@ -196,11 +196,13 @@ impl Serialize for OneHostsVars<'_, '_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut values = self.values.borrow_mut();
         if self.order == KeyOrder::ByName {
-            return serializer.collect_map(values.by_name(self.host));
+            let values = values.by_name(self.host);
+            return serializer
+                .collect_map(values.iter().map(|(name, value)| (name, ForPlay(value))));
         }
         let mut variables = serializer.serialize_map(None)?;
         values.visit(self.host, |name, value| {
-            variables.serialize_entry(name, &value)
+            variables.serialize_entry(name, &ForPlay(value))
         })?;
         variables.end()
     }

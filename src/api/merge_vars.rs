@@ -10,7 +10,7 @@ use serde_json::json;
 use super::endpoint::{About, Example, PostEndpoint};
 use super::merging::{Definitions, MergeOptions, Merging};
 use super::resources::{AnyResource, read_resource};
-use super::views::{Groups, ShownValue, VariablesByName};
+use super::views::{ForPlay, Groups, ShownValue, VariablesByName};
 use super::wire::lenient::{Document, Streamed};
 use super::wire::{Fields, each_item, encode, schema_like, with_body};
 use crate::diagnostics::{Code, Error, Result, Warning, Warnings};
@@ -207,7 +207,7 @@ impl Serialize for WinningValues<'_, '_> {
         serializer.collect_map(
             self.contests
                 .iter()
-                .filter_map(|contest| Some((contest.key, contest.value(self.behaviour)?))),
+                .filter_map(|contest| Some((contest.key, ForPlay(contest.value(self.behaviour)?)))),
         )
     }
 }

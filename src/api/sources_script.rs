@@ -8,13 +8,13 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::views::HostList;
+use super::views::{ForPlay, HostList};
 use super::wire::Pairs;
 use crate::diagnostics::{Code, Error, Result};
 use crate::ids::{GroupId, HostId};
 use crate::inventory::{Graph, GroupLists, Inventory, pay_for_own_variables};
 use crate::limits::Budget;
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 use crate::vars::{Contest, Losers, Merger, Origin, Target};
 
 /// The answer to `--list`.
@@ -49,7 +49,7 @@ pub struct HostVars<'a> {
     own: Option<Vars<'a>>,
 }
 
-type Vars<'a> = Pairs<&'a str, Cow<'a, Value>>;
+type Vars<'a> = Pairs<&'a str, ForPlay<Cow<'a, MaybeSecret<Value>>>>;
 
 pub struct Script<'a> {
     inventory: &'a Inventory,
@@ -187,12 +187,15 @@ impl<'a> Script<'a> {
     }
 
     /// The value, if JSON can carry it to a play unchanged.
-    fn faithful_value(&self, contest: &Contest<'_, 'a>) -> Result<Cow<'a, Value>> {
+    fn faithful_value(
+        &self,
+        contest: &Contest<'_, 'a>,
+    ) -> Result<ForPlay<Cow<'a, MaybeSecret<Value>>>> {
         let (key, origin) = (contest.key, contest.winner.definition.origin);
         let value = contest
             .value(self.inventory.graph.rules.hash_behaviour)
             .ok_or_else(|| self.not_known(origin))?;
-        if value.any(&is_changed_by_json) {
+        if value.test(|value| value.any(&is_changed_by_json)) {
             let cause = format!(
                 "'{key}' holds a date, an infinity or a key that is not a string, which JSON would change"
             );
@@ -200,7 +203,7 @@ impl<'a> Script<'a> {
                 .would_differ(cause, origin)
                 .with_hint("quote it, or move the variable to group_vars or host_vars"));
         }
-        Ok(value)
+        Ok(ForPlay(value))
     }
 
     fn not_known(&self, origin: Origin) -> Error {

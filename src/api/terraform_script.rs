@@ -5,6 +5,7 @@ use std::mem::replace;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
+use super::views::ForPlay;
 use super::wire::Pairs;
 use crate::diagnostics::{Result, Warning};
 use crate::formats::terraform;
@@ -12,7 +13,7 @@ use crate::formats::text::Text;
 use crate::ids::{GroupId, HostId, IdVec};
 use crate::inventory::{Graph, InventoryBuilder, VarsView, audit_resources};
 use crate::limits::Budget;
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 use crate::vars::{Contest, HashBehaviour, Losers, Merger, Target, Variables};
 
 /// A state with nothing added that it does not say: no `ungrouped`, and no children of `all`.
@@ -45,7 +46,7 @@ struct Group<'a> {
     vars: Vars<'a>,
 }
 
-type Vars<'a> = Pairs<&'a str, &'a Value>;
+type Vars<'a> = Pairs<&'a str, ForPlay<&'a MaybeSecret<Value>>>;
 
 struct HostVars<'a>(&'a State);
 
@@ -144,7 +145,7 @@ impl State {
         contests.sort_by_key(first_set);
         contests
             .iter()
-            .map(|contest| (contest.key, &contest.winner.definition.value))
+            .map(|contest| (contest.key, ForPlay(&contest.winner.definition.value)))
             .collect()
     }
 

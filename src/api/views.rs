@@ -1,5 +1,6 @@
 //! Parts of responses that several jobs have. Each borrows from an answer, and is worked out as it is written.
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
@@ -10,10 +11,20 @@ use super::wire::schema_like;
 use crate::ids::HostId;
 use crate::inventory::{Assignment, Graph, GroupLists, Host, Shown};
 use crate::playbook::{self, Layer};
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 
 /// The plain type with the JSON of `hostvars` and `groupvars`.
 pub type VariablesByName = BTreeMap<String, BTreeMap<String, serde_json::Value>>;
+
+/// A value of `hostvars` or `groupvars`. A play needs it, so this alone writes a secret out.
+pub struct ForPlay<V>(pub V);
+
+impl<V: Borrow<MaybeSecret<Value>>> Serialize for ForPlay<V> {
+    #[inline]
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.borrow().expose().serialize(serializer)
+    }
+}
 
 pub struct HostNames<'a>(pub &'a [Host<'a>]);
 

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use smol_str::{SmolStr, format_smolstr};
 
 use super::collector::{ChangePlace, Collector};
-use super::comparer::{Comparer, Comparison, Verdict};
+use super::comparer::{Comparer, Comparison, Verdict, reads_of};
 use super::encrypted::LockedChange;
 use super::meaning::same_meaning;
 use super::mentions::Mentions;
@@ -165,7 +165,7 @@ impl<'t> Tracer<'t> {
     ) -> Result<()> {
         // Which host or group it reads may follow from a secret.
         let shown = |name: &str| {
-            SmolStr::new(if comparison.is_sensitive() {
+            SmolStr::new(if comparison.is_secret() {
                 "*"
             } else {
                 search.pairing.shown(name)
@@ -173,10 +173,7 @@ impl<'t> Tracer<'t> {
         };
         let mut references = Vec::new();
         let mut groups = Vec::new();
-        for read in comparison
-            .resolutions()
-            .flat_map(|resolution| &resolution.reads)
-        {
+        for read in reads_of(&comparison.sides) {
             match read {
                 Read::Variable(name) => references.push(Reference {
                     scopes: from.scopes,
@@ -207,7 +204,7 @@ impl<'t> Tracer<'t> {
             .any(|resolution| !matches!(resolution.outcome, Outcome::Known(_)))
             && let Some(written) = comparison.written(AFTER)
         {
-            mentions.add(written);
+            mentions = Mentions::of(written);
         }
         let is_mentioned = |name| mentions.names.contains(&name);
         // `vars` and its lookup take a name in quotes.
@@ -305,8 +302,8 @@ fn differs_as_magic(
             before,
             comparer.worlds[AFTER].variable(scopes[AFTER], name)?,
         ) {
-            (Binding::Value { value: before, .. }, Binding::Value { value: after, .. }) => {
-                !same_meaning(&before, &after)
+            (Binding::Value(before), Binding::Value(after)) => {
+                !before.test_with(&after, same_meaning)
             }
             _ => false,
         },

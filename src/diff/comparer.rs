@@ -10,8 +10,8 @@ use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 use crate::playbook::{Definition, Held, PlayWorld, Scope};
-use crate::template::{Evaluator, Outcome, Prepared, Resolution, holds_template};
-use crate::value::Value;
+use crate::template::{Evaluator, Outcome, Prepared, Read, Resolution, holds_template};
+use crate::value::{MaybeSecret, Value};
 
 pub struct Comparer<'e, 'w, 'a> {
     pub worlds: [&'e PlayWorld<'w, 'a>; 2],
@@ -84,12 +84,14 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
         let verdict = match &sides {
             [None, None] => Verdict::Same,
             [Some((before, was)), Some((after, is))] => {
-                let is_rewritten = match (&before.value, &after.value) {
-                    (Ok(before), Ok(after)) => !same_meaning(before, after),
+                let is_rewritten = match (before, after) {
+                    (Ok(before), Ok(after)) => !before.test_with(after, same_meaning),
                     (before, after) => before.is_ok() || after.is_ok(),
                 };
                 match (&was.outcome, &is.outcome) {
-                    (Outcome::Known(was), Outcome::Known(is)) if same_meaning(was, is) => {
+                    (Outcome::Known(was), Outcome::Known(is))
+                        if was.test_with(is, same_meaning) =>
+                    {
                         Verdict::Same
                     }
                     _ if is_rewritten => Verdict::Rewritten,
@@ -112,17 +114,19 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
         let Some(held) = self.worlds[side].held_in(scope, name)? else {
             return Ok(None);
         };
-        self.budget
-            .work(8 + 3 * held.value.as_ref().map_or(0, Value::weight), TASK)?;
-        let mut resolution = match &held.value {
-            Ok(value) if holds_template(value) => self.evaluators[side].variable(scope, name)?,
+        self.budget.work(
+            8 + 3 * held
+                .as_ref()
+                .map_or(0, |value| value.measure(Value::weight)),
+            TASK,
+        )?;
+        let resolution = match &held {
+            Ok(value) if value.test(holds_template) => self.evaluators[side]
+                .variable(scope, name)?
+                .secret_if(value.is_secret()),
             Ok(value) => Resolution::of(value.clone()),
-            Err(reason) => Resolution {
-                outcome: Outcome::Unknown(reason.clone()),
-                ..Resolution::of(Value::Null)
-            },
+            Err(reason) => Resolution::without_value(Outcome::Unknown(reason.clone())),
         };
-        resolution.is_sensitive |= held.is_sensitive;
         Ok(Some((held, resolution)))
     }
 
@@ -142,7 +146,7 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
             .iter_mut()
             .flatten()
             .chain(&mut cause)
-            .filter(|each| is_secret || each.is_sensitive)
+            .filter(|each| is_secret || each.is_secret())
         {
             definition.hide();
         }
@@ -154,12 +158,15 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
                 definitions.shrink_to_fit();
             }
             let (held, resolution) = side?;
-            let content = match resolution.outcome {
-                _ if is_secret && held.value.is_ok() => Content::Sensitive,
-                Outcome::Known(value) => Content::Value(value),
-                Outcome::Fails(why) | Outcome::Unknown(why) => Content::Unknown {
+            let content = match (resolution.outcome, held.ok()) {
+                (_, Some(_)) if is_secret => Content::Sensitive,
+                (Outcome::Known(MaybeSecret::Secret(_)), _) | (_, Some(MaybeSecret::Secret(_))) => {
+                    Content::Sensitive
+                }
+                (Outcome::Known(MaybeSecret::Plain(value)), _) => Content::Value(value),
+                (Outcome::Fails(why) | Outcome::Unknown(why), written) => Content::Unknown {
                     why,
-                    written: held.value.ok(),
+                    written: written.and_then(|written| written.plain().cloned()),
                 },
             };
             Some(Setting {
@@ -188,7 +195,7 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
             return None;
         }
         let is_same = |a: &Definition, b: &Definition| {
-            let is_same_value = !a.is_sensitive && has_same_value(a, b);
+            let is_same_value = !a.is_secret() && has_same_value(a, b);
             (a.layer, &a.group, &a.role) == (b.layer, &b.group, &b.role) && is_same_value
         };
         let only_on = |side: usize| {
@@ -222,8 +229,8 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
 const MOST_MERGED: usize = 16;
 
 impl Comparison {
-    pub fn written(&self, side: usize) -> Option<&Value> {
-        self.sides[side].as_ref()?.0.value.as_ref().ok()
+    pub fn written(&self, side: usize) -> Option<&MaybeSecret<Value>> {
+        self.sides[side].as_ref()?.0.as_ref().ok()
     }
 
     pub fn resolutions(&self) -> impl Iterator<Item = &Resolution> {
@@ -233,8 +240,8 @@ impl Comparison {
             .map(|(_, resolution)| resolution)
     }
 
-    pub fn is_sensitive(&self) -> bool {
-        self.resolutions().any(|resolution| resolution.is_sensitive)
+    pub fn is_secret(&self) -> bool {
+        self.resolutions().any(Resolution::is_secret)
     }
 
     pub fn is_encrypted(&self) -> bool {
@@ -243,4 +250,10 @@ impl Comparison {
             .filter_map(|side| self.written(side));
         written.any(holds_encrypted)
     }
+}
+
+/// What either side has read. It is for finding variables and groups, and only those that have changed are named.
+pub fn reads_of(sides: &[Option<(Held, Resolution)>; 2]) -> impl Iterator<Item = &Read> {
+    let resolutions = sides.iter().flatten().map(|(_, resolution)| resolution);
+    resolutions.flat_map(|resolution| resolution.reads.expose())
 }

@@ -9,7 +9,7 @@ use crate::diagnostics::Result;
 use crate::inventory::VarsView;
 use crate::limits::{Budget, Reservation};
 use crate::template::is_template;
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 
 /// A template reaches a variable of its host only by spelling out the name, in code or in quotes, or through
 /// `hostvars`.
@@ -90,16 +90,21 @@ impl<'b> Dependents<'b> {
     }
 
     /// Takes note of one definition of the variable `name`.
-    pub fn note_definition(&mut self, name: &str, value: &Value) -> Result<()> {
+    pub fn note_definition(&mut self, name: &str, value: &MaybeSecret<Value>) -> Result<()> {
+        // The words only decide what is compared.
+        self.note_value(name, value.expose())
+    }
+
+    fn note_value(&mut self, name: &str, value: &Value) -> Result<()> {
         self.budget.work(1, TASK)?;
         match value {
             Value::Text(text) if is_template(text) => self.note_reader(name, words(text)),
             Value::List(items) => items
                 .iter()
-                .try_for_each(|item| self.note_definition(name, item)),
+                .try_for_each(|item| self.note_value(name, item)),
             Value::Map(entries) => entries
                 .iter()
-                .try_for_each(|entry| self.note_definition(name, &entry.value)),
+                .try_for_each(|entry| self.note_value(name, &entry.value)),
             _ => Ok(()),
         }
     }
@@ -149,7 +154,7 @@ mod tests {
             let mut dependents = Dependents::of(known_first, &budget);
             for (name, text) in DEFINITIONS {
                 dependents
-                    .note_definition(name, &Value::text(text))
+                    .note_definition(name, &MaybeSecret::Plain(Value::text(text)))
                     .unwrap();
             }
             dependents.add("port").unwrap();

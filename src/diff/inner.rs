@@ -16,7 +16,7 @@ use crate::playbook::{
     Definition, Layer, NamedDefinition, PlayWorld, PreparedPlay, Scope, Session,
 };
 use crate::template::holds_template;
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 
 /// A definition that was added, edited or taken away.
 pub struct InnerEdit {
@@ -76,7 +76,7 @@ fn inner_edits(sides: [&[NamedDefinition]; 2], budget: &Budget) -> Result<Vec<In
         let weight: usize = after
             .iter()
             .flat_map(|each| &each.value)
-            .map(Value::weight)
+            .map(|value| value.measure(Value::weight))
             .sum();
         budget.work(before.len().saturating_mul(weight), TASK)?;
         after.retain(|new| {
@@ -113,10 +113,11 @@ fn inner_inputs(
 ) -> Result<HashMap<SmolStr, Vec<SmolStr>>> {
     let mut inputs = HashMap::<_, Vec<_>>::default();
     for (name, definition) in sides.into_iter().flatten() {
-        let mut mentions = Mentions::default();
-        if let Some(value) = &definition.value {
-            mentions.add(value);
-        }
+        let mentions = definition
+            .value
+            .as_ref()
+            .map(Mentions::of)
+            .unwrap_or_default();
         budget.work(4 * mentions.names.len(), TASK)?;
         let names = inputs.entry(name.clone()).or_default();
         names.extend(mentions.names.into_iter().map(SmolStr::new));
@@ -175,16 +176,16 @@ impl InnerEdit {
 }
 
 fn holds_secret(definition: &Definition) -> bool {
-    definition.is_sensitive || definition.value.as_ref().is_some_and(holds_encrypted)
+    definition.is_secret() || definition.value.as_ref().is_some_and(holds_encrypted)
 }
 
 fn as_setting(definition: Definition) -> Setting {
     let content = match definition.value.clone() {
-        _ if definition.is_sensitive => Content::Sensitive,
-        Some(value) if !holds_template(&value) => Content::Value(value),
+        Some(MaybeSecret::Secret(_)) => Content::Sensitive,
+        Some(MaybeSecret::Plain(value)) if !holds_template(&value) => Content::Value(value),
         written => Content::Unknown {
             why: "is filled in as a task runs".to_owned(),
-            written,
+            written: written.and_then(|written| written.plain().cloned()),
         },
     };
     Setting {

@@ -17,7 +17,7 @@ use crate::inventory::{FleetValues, InventoryWorld, VarsView, audit_resources};
 use crate::limits::Budget;
 use crate::playbook::{NoPlay, Scope};
 use crate::template::holds_template;
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 
 pub fn compare_inventories(
     spec: &DiffSpec,
@@ -105,7 +105,7 @@ pub fn compare_inventories(
 struct Sieve<'a> {
     values: [FleetValues<'a>; 2],
     /// Those of the current host.
-    before: Vec<(&'a str, Cow<'a, Value>)>,
+    before: Vec<(&'a str, MaybeSecret<Value>)>,
 }
 
 impl<'a> Sieve<'a> {
@@ -118,7 +118,7 @@ impl<'a> Sieve<'a> {
     ) -> Result<()> {
         self.before.clear();
         let Ok(()) = self.values[BEFORE].visit(before, |name, value| {
-            self.before.push((name, value));
+            self.before.push((name, value.clone()));
             Ok::<_, Infallible>(())
         });
         let mut rest = &self.before[..];
@@ -133,11 +133,11 @@ impl<'a> Sieve<'a> {
                 return Ok(());
             };
             names.extend(rest[..skipped].iter().map(|&(name, _)| name));
-            if !same_meaning(&rest[skipped].1, &value) || holds_template(&value) {
+            if !rest[skipped].1.test_with(value, same_meaning) || value.test(holds_template) {
                 names.push(name);
             }
             rest = &rest[skipped + 1..];
-            budget.work(value.weight(), TASK)
+            budget.work(value.measure(Value::weight), TASK)
         })?;
         names.extend(rest.iter().map(|&(name, _)| name));
         Ok(())

@@ -204,7 +204,7 @@ impl PlayLikeness<'_, '_> {
                 .is_none()
             {
                 for (name, slot) in set.iter() {
-                    if let Ok(value) = &slot.held.value {
+                    if let Ok(value) = &slot.held {
                         self.personal.note_definition(name, value)?;
                     }
                 }

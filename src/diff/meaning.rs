@@ -7,7 +7,7 @@ use foldhash::quality::FixedState;
 
 use crate::playbook::Definition;
 use crate::template::is_template;
-use crate::value::{Entry, Value};
+use crate::value::{Entry, MaybeSecret, Value};
 
 /// The order of a mapping's keys does not count, nor how a number is spelt. Its type does: 1, 1.0 and true all differ.
 pub fn same_meaning(a: &Value, b: &Value) -> bool {
@@ -99,10 +99,10 @@ pub fn has_same_value(a: &Definition, b: &Definition) -> bool {
     a.value
         .as_ref()
         .zip(b.value.as_ref())
-        .is_some_and(|(a, b)| same_meaning(a, b))
+        .is_some_and(|(a, b)| a.test_with(b, same_meaning))
 }
 
 /// Whether it holds a `!vault` value that could not be decrypted.
-pub fn holds_encrypted(value: &Value) -> bool {
-    value.any(&|part| matches!(part, Value::Vault(_)))
+pub fn holds_encrypted(value: &MaybeSecret<Value>) -> bool {
+    value.test(|value| value.any(&|part| matches!(part, Value::Vault(_))))
 }

@@ -1,6 +1,6 @@
 //! The words of a template. Where it cannot be evaluated, they are all that is known of what it refers to.
 
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 
 #[derive(Default)]
 pub struct Mentions<'v> {
@@ -13,8 +13,14 @@ pub struct Mentions<'v> {
 }
 
 impl<'v> Mentions<'v> {
-    /// Adds those of every template in `value`.
-    pub fn add(&mut self, value: &'v Value) {
+    /// Those of every template in `value`. They are for finding variables and groups, whose names are no secret.
+    pub fn of(value: &'v MaybeSecret<Value>) -> Self {
+        let mut mentions = Self::default();
+        mentions.add(value.expose());
+        mentions
+    }
+
+    fn add(&mut self, value: &'v Value) {
         match value {
             Value::Text(text) => self.add_text(text),
             Value::List(items) => {

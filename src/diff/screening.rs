@@ -187,11 +187,14 @@ impl<'b> InventorySuspects<'b> {
 fn is_same_contest(a: &Contest, b: &Contest, view: VarsView) -> bool {
     let [won, wins] = [a, b].map(|contest| &contest.winner.definition.value);
     if !view.behaviour.merges(Some(wins)) {
-        return a.winner.layer.tier == b.winner.layer.tier && is_identical(won, wins);
+        return a.winner.layer.tier == b.winner.layer.tier && won.test_with(wins, is_identical);
     }
     a.candidates.len() == b.candidates.len()
         && a.candidates.iter().zip(b.candidates).all(|(a, b)| {
-            a.layer == b.layer && is_identical(&a.definition.value, &b.definition.value)
+            a.layer == b.layer
+                && a.definition
+                    .value
+                    .test_with(&b.definition.value, is_identical)
         })
 }
 
@@ -280,8 +283,11 @@ fn add_differing(
     budget: &Budget,
 ) -> Result<()> {
     for (name, slot) in after.iter() {
-        let value = slot.held.value.as_ref().ok();
-        budget.work(8 + value.map_or(0, Value::weight), TASK)?;
+        let value = slot.held.as_ref().ok();
+        budget.work(
+            8 + value.map_or(0, |value| value.measure(Value::weight)),
+            TASK,
+        )?;
         match value {
             Some(value)
                 if before
@@ -302,5 +308,5 @@ fn add_differing(
 fn is_same_slot(a: &Slot, b: &Slot) -> bool {
     let layer = |slot: &Slot| slot.definitions.last().map(|winner| winner.layer);
     layer(a) == layer(b)
-        && matches!((&a.held.value, &b.held.value), (Ok(a), Ok(b)) if is_identical(a, b))
+        && matches!((&a.held, &b.held), (Ok(a), Ok(b)) if a.test_with(b, is_identical))
 }

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use smol_str::SmolStr;
 
-use super::comparer::Comparer;
+use super::comparer::{Comparer, reads_of};
 use super::encrypted::LockedChange;
 use super::meaning::holds_encrypted;
 use super::mentions::Mentions;
@@ -72,7 +72,7 @@ fn is_secret_itself(
         .inside
         .is_some_and(|inside| inside.secrets.contains(name))
         || sides.iter().flatten().any(|(held, resolution)| {
-            resolution.is_sensitive || held.value.as_ref().is_ok_and(holds_encrypted)
+            resolution.is_secret() || held.as_ref().is_ok_and(holds_encrypted)
         })
 }
 
@@ -116,29 +116,28 @@ impl Inputs {
     ) -> Result<()> {
         for (held, resolution) in sides.iter().flatten() {
             // A template that is unknown has not read all that it names.
-            let mut mentions = Mentions::default();
-            if let (Ok(written), Outcome::Unknown(_) | Outcome::Fails(_)) =
-                (&held.value, &resolution.outcome)
-            {
-                mentions.add(written);
-            }
-            let count = resolution.reads.len() + mentions.names.len();
-            comparer.budget.work(16 * count, TASK)?;
-            for name in mentions.names {
+            let (Ok(written), Outcome::Unknown(_) | Outcome::Fails(_)) =
+                (held, &resolution.outcome)
+            else {
+                continue;
+            };
+            for name in Mentions::of(written).names {
+                comparer.budget.work(16, TASK)?;
                 self.has_other_hosts |= name == "hostvars";
                 self.push((scopes, name.into()));
             }
-            for read in &resolution.reads {
-                match read {
-                    Read::Variable(name) => self.push((scopes, name.clone())),
-                    Read::HostVariable { host, name } => {
-                        self.has_other_hosts = true;
-                        let before = comparer.worlds[BEFORE].host(host)?;
-                        let after = comparer.worlds[AFTER].host(host)?;
-                        self.push(([before, after], name.clone()));
-                    }
-                    Read::Group(_) => {}
+        }
+        for read in reads_of(sides) {
+            comparer.budget.work(16, TASK)?;
+            match read {
+                Read::Variable(name) => self.push((scopes, name.clone())),
+                Read::HostVariable { host, name } => {
+                    self.has_other_hosts = true;
+                    let before = comparer.worlds[BEFORE].host(host)?;
+                    let after = comparer.worlds[AFTER].host(host)?;
+                    self.push(([before, after], name.clone()));
                 }
+                Read::Group(_) => {}
             }
         }
         Ok(())

@@ -13,7 +13,7 @@ const KEY_BYTES: usize = 32;
 const BLOCK_BYTES: usize = 16;
 
 /// Bytes that are wiped when they are dropped.
-pub type Secret = Zeroizing<Vec<u8>>;
+pub type WipedBytes = Zeroizing<Vec<u8>>;
 
 pub fn is_encrypted(text: &str) -> bool {
     text.starts_with(HEADER)
@@ -56,7 +56,7 @@ impl<'a> Vault<'a> {
     }
 
     /// `None` if the password is wrong or the content was changed, which cannot be told apart.
-    pub fn decrypt(&self, password: &[u8]) -> Option<Secret> {
+    pub fn decrypt(&self, password: &[u8]) -> Option<WipedBytes> {
         let mut derived = Zeroizing::new([0; 2 * KEY_BYTES + BLOCK_BYTES]);
         pbkdf2::pbkdf2_hmac::<Sha256>(password, &self.salt, ROUNDS, &mut derived[..]);
         let (cipher_key, rest) = derived.split_at(KEY_BYTES);

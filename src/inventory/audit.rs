@@ -6,6 +6,7 @@ use super::cost::pay_for_own_variables;
 use super::precedence::VarsView;
 use crate::diagnostics::{Place, Result, WarningCode, Warnings};
 use crate::limits::Budget;
+use crate::value::Value;
 use crate::vars::{Candidate, Contest, Knowledge, Losers, Merger, ResourceProvenance, Target};
 
 /// Looks at each host's and each group's own definitions.
@@ -89,7 +90,10 @@ impl<'a> Audit<'a, '_> {
             if let Some(resource) = self.resource(loser)
                 && test(resource)
                 && (loser.definition.knowledge != Knowledge::Known
-                    || loser.definition.value != contest.winner.definition.value)
+                    || !loser
+                        .definition
+                        .value
+                        .test_with(&contest.winner.definition.value, Value::eq))
             {
                 return Some(resource);
             }

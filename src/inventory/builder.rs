@@ -15,7 +15,7 @@ use super::walk::HostWalker;
 use crate::diagnostics::{Code, Error, Result, WarningCode, Warnings};
 use crate::ids::{GroupId, HostId};
 use crate::limits::Budget;
-use crate::value::{Entry, Value};
+use crate::value::{Entry, MaybeSecret, Value};
 use crate::vars::{
     Definition, Knowledge, Origin, Provenance, ResourceProvenance, Target, Variables,
 };
@@ -86,13 +86,26 @@ impl<'b> InventoryBuilder<'b> {
         if is_new {
             self.graph.groups.push(
                 Group {
-                    priority: 1,
+                    priority: MaybeSecret::Plain(1),
                     ..Group::default()
                 },
                 self.budget,
             )?;
         }
         self.declare(Target::Group(group));
+        Ok(group)
+    }
+
+    /// The same for a name that a template has made. A group that a plain name has created stays plain.
+    pub fn group_of_maybe_secret_name(
+        &mut self,
+        name: &MaybeSecret<impl AsRef<str>>,
+    ) -> Result<GroupId> {
+        let groups_before = self.graph.groups.len();
+        let group = self.group(name.expose().as_ref())?;
+        if name.is_secret() && self.graph.groups.len() > groups_before {
+            self.graph.sensitive_names.insert(Target::Group(group));
+        }
         Ok(group)
     }
 
@@ -162,7 +175,12 @@ impl<'b> InventoryBuilder<'b> {
         self.add_member(group, host)?;
         match port {
             Some(port) if is_first_mention => {
-                self.add_definition(Target::Host(host), PORT, port.clone(), origin)?;
+                self.add_definition(
+                    Target::Host(host),
+                    PORT,
+                    MaybeSecret::Plain(port.clone()),
+                    origin,
+                )?;
             }
             Some(port) if !self.first_port_is(host, port) => {
                 let msg = format_args!(
@@ -177,7 +195,9 @@ impl<'b> InventoryBuilder<'b> {
 
     fn first_port_is(&self, host: HostId, port: &Value) -> bool {
         let first = self.variables.of(Target::Host(host)).first();
-        first.is_some_and(|first| &self.variables.keys[first.key] == PORT && first.value == *port)
+        first.is_some_and(|first| {
+            &self.variables.keys[first.key] == PORT && first.value.test(|first| first == port)
+        })
     }
 
     /// Sets a host's inline variables. An Ansible quirk: a group of the same name gets them instead.
@@ -223,6 +243,18 @@ impl<'b> InventoryBuilder<'b> {
         value: Value,
         origin: Origin,
     ) -> Result<&mut Definition> {
+        self.define_maybe_secret(target, key, MaybeSecret::Plain(value), origin)
+    }
+
+    /// The same for a value that may be a secret although its file is none.
+    #[inline]
+    pub fn define_maybe_secret(
+        &mut self,
+        target: Target,
+        key: &str,
+        value: MaybeSecret<Value>,
+        origin: Origin,
+    ) -> Result<&mut Definition> {
         if key == GROUP_PRIORITY && matches!(target, Target::Host(_)) {
             self.warn(
                 WarningCode::PriorityIgnored,
@@ -230,8 +262,8 @@ impl<'b> InventoryBuilder<'b> {
                 format_args!("{GROUP_PRIORITY} has no effect on a host"),
             );
         }
-        let value = self.trust.apply(value, self.budget)?;
-        self.add_definition(target, key, value, origin)
+        let value = value.map(|value| self.trust.apply(value, self.budget));
+        self.add_definition(target, key, value.into_result()?, origin)
     }
 
     #[inline]
@@ -239,14 +271,12 @@ impl<'b> InventoryBuilder<'b> {
         &mut self,
         target: Target,
         key: &str,
-        value: Value,
+        value: MaybeSecret<Value>,
         origin: Origin,
     ) -> Result<&mut Definition> {
-        let definition = self
-            .variables
-            .define(target, key, value, origin, self.budget)?;
-        definition.is_sensitive = self.is_reading_secrets;
-        Ok(definition)
+        let value = value.secret_if(self.is_reading_secrets);
+        self.variables
+            .define(target, key, value, origin, self.budget)
     }
 
     /// Adds a resource of `state`, or of the request itself.
@@ -273,16 +303,17 @@ impl<'b> InventoryBuilder<'b> {
             .variables
             .add_provenance(Provenance::Resource(provenance), self.budget)?;
 
-        let target = self.resource_target(kind, &name.text, origin)?;
-        if name.is_sensitive {
+        // A play needs the names, so the graph holds them all, and knows which a message may not have.
+        let target = self.resource_target(kind, name.expose(), origin)?;
+        if name.is_secret() {
             self.graph.sensitive_names.insert(target);
         }
         if let Target::Group(group) = target {
             self.resource_groups.push(group);
         }
         for link in links {
-            let group = self.group(&link.text)?;
-            if link.is_sensitive {
+            let group = self.group(link.expose())?;
+            if link.is_secret() {
                 self.graph.sensitive_names.insert(Target::Group(group));
             }
             match target {
@@ -294,13 +325,11 @@ impl<'b> InventoryBuilder<'b> {
             key,
             value,
             knowledge,
-            is_sensitive,
         } in variables
         {
             self.variables.has_unknowns |= knowledge != Knowledge::Known;
-            let definition = self.define(target, &key, value, origin)?;
-            definition.knowledge = knowledge;
-            definition.is_sensitive |= is_sensitive;
+            self.define_maybe_secret(target, &key, value, origin)?
+                .knowledge = knowledge;
         }
         Ok(())
     }
@@ -431,7 +460,7 @@ impl<'b> InventoryBuilder<'b> {
                 .collect();
             settings.sort_by_key(|setting| self.variables.provenance(setting.origin).standing());
             for setting in settings {
-                match setting.value.python_int() {
+                match setting.value.derive(Value::python_int).into_option() {
                     Some(priority) => self.graph.groups[group].priority = priority,
                     None => {
                         let msg =

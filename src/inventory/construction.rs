@@ -13,7 +13,7 @@ use crate::diagnostics::{Code, Error, Result, quoted};
 use crate::ids::HostId;
 use crate::limits::Budget;
 use crate::template::{Evaluator, Outcome, Resolution, holds_template, is_template};
-use crate::value::{Entry, Value};
+use crate::value::{Entry, MaybeSecret, Value};
 use crate::vars::{Origin, Target};
 
 #[derive(Default)]
@@ -44,14 +44,10 @@ pub struct KeyedGroups {
     pub has_trailing_separator: bool,
 }
 
-/// A value, and whether it is made from a secret.
-type Made = (Value, bool);
-
 struct Membership {
     host: HostId,
-    group: String,
-    parent: Option<String>,
-    is_sensitive: bool,
+    group: MaybeSecret<String>,
+    parent: Option<MaybeSecret<String>>,
     line: u32,
 }
 
@@ -70,38 +66,29 @@ impl Construction {
         let origin_in_copy = so_far
             .variables
             .add_provenance(builder.variables.provenance(origin).clone(), budget)?;
-        for (host, Entry { key, line, .. }, (value, is_sensitive)) in composed {
+        for (host, Entry { key, line, .. }, value) in composed {
             let mut make_inert = |text: &Value| Ok(inert(text.as_str().unwrap_or_default()));
-            let value = value.replacing(
-                &|part| part.as_str().is_some_and(is_template),
-                &mut make_inert,
-                budget,
-            )?;
+            let is_chosen = |part: &Value| part.as_str().is_some_and(is_template);
+            let value = value
+                .derive(|value| value.replacing(&is_chosen, &mut make_inert, budget))
+                .into_result()?;
             let host = Target::Host(host);
             so_far
                 .variables
-                .define(host, key, value.clone(), origin_in_copy, budget)?
-                .is_sensitive = is_sensitive;
-            builder
-                .define(host, key, value, origin.on_line(*line))?
-                .is_sensitive |= is_sensitive;
+                .define(host, key, value.clone(), origin_in_copy, budget)?;
+            builder.define_maybe_secret(host, key, value, origin.on_line(*line))?;
         }
 
         for membership in
             self.for_each_host(&so_far, budget, |step, memberships| step.group(memberships))?
         {
-            let mut add_group = |name: &str| {
-                let known = builder.graph.groups.len();
-                let group = builder
-                    .group(&valid_group_name(name))
-                    .map_err(|error| error.at_line(membership.line))?;
-                if membership.is_sensitive && builder.graph.groups.len() > known {
-                    builder.graph.sensitive_names.insert(Target::Group(group));
-                }
-                Ok::<_, Error>(group)
+            let mut add_group = |name: &MaybeSecret<String>| {
+                builder
+                    .group_of_maybe_secret_name(&name.derive(|name| valid_group_name(name)))
+                    .map_err(|error| error.at_line(membership.line))
             };
             let group = add_group(&membership.group)?;
-            if let Some(parent) = membership.parent.as_deref().map(add_group).transpose()? {
+            if let Some(parent) = membership.parent.as_ref().map(add_group).transpose()? {
                 builder.add_child(parent, group, origin.on_line(membership.line))?;
             }
             builder.add_member(group, membership.host)?;
@@ -145,7 +132,10 @@ struct Step<'c, 's, 'e, 'w> {
 }
 
 impl<'c> Step<'c, '_, '_, '_> {
-    fn compose(&mut self, composed: &mut Vec<(HostId, &'c Entry, Made)>) -> Result<()> {
+    fn compose(
+        &mut self,
+        composed: &mut Vec<(HostId, &'c Entry, MaybeSecret<Value>)>,
+    ) -> Result<()> {
         for variable in &self.construction.compose {
             let resolution = self.expression(&variable.value)?;
             if let Some(made) = self.settle(
@@ -166,16 +156,16 @@ impl<'c> Step<'c, '_, '_, '_> {
         } in &self.construction.groups
         {
             let resolution = self.condition(value)?;
-            if let Some((Value::Bool(true), _)) = self.settle(
+            let holds = self.settle(
                 resolution,
                 &format_args!("the group {}", quoted(key)),
                 *line,
-            )? {
+            )?;
+            if holds.is_some_and(|holds| holds.test(|holds| *holds == Value::Bool(true))) {
                 let membership = Membership {
                     host,
-                    group: key.to_string(),
+                    group: MaybeSecret::Plain(key.to_string()),
                     parent: None,
-                    is_sensitive: false,
                     line: *line,
                 };
                 self.budget.push(memberships, membership)?;
@@ -190,12 +180,12 @@ impl<'c> Step<'c, '_, '_, '_> {
     fn key_groups(&mut self, keyed: &KeyedGroups, memberships: &mut Vec<Membership>) -> Result<()> {
         let (line, subject) = (keyed.line, "the key");
         let resolution = self.expression(&keyed.key)?;
-        let Some((key, is_sensitive)) = self.settle(resolution, &subject, line)? else {
+        let Some(key) = self.settle(resolution, &subject, line)? else {
             return Ok(());
         };
-        if key.is_falsy() && !(is_blank(&key) && keyed.default_value.is_some()) {
-            let is_fault =
-                self.construction.is_strict && !matches!(key, Value::List(_) | Value::Map(_));
+        if key.test(Value::is_falsy) && !(key.test(is_blank) && keyed.default_value.is_some()) {
+            let is_fault = self.construction.is_strict
+                && !key.test(|key| matches!(key, Value::List(_) | Value::Map(_)));
             return if is_fault {
                 Err(self.fault(&subject, "is empty, and strict is set", line))
             } else {
@@ -203,11 +193,10 @@ impl<'c> Step<'c, '_, '_, '_> {
             };
         }
         let resolution = self.evaluator.value(self.host, &keyed.parent)?;
-        let Some((parent, is_parent_sensitive)) = self.settle(resolution, &"parent_group", line)?
-        else {
+        let Some(parent) = self.settle(resolution, &"parent_group", line)? else {
             return Ok(());
         };
-        let Some(names) = keyed.names(&key) else {
+        let Some(names) = key.derive(|key| keyed.names(key)).into_option() else {
             let error = self.fault(
                 &subject,
                 "must be a string, or a list or a mapping of single values",
@@ -221,19 +210,24 @@ impl<'c> Step<'c, '_, '_, '_> {
         } else {
             ""
         };
-        for name in names {
-            let membership = Membership {
-                host: self.host,
-                group: format!("{}{separator}{name}", keyed.prefix),
-                parent: parent
+        let parent = parent
+            .derive(|parent| {
+                parent
                     .printed()
                     .filter(|_| !parent.is_falsy())
-                    .map(String::from),
-                is_sensitive: is_sensitive || is_parent_sensitive,
+                    .map(String::from)
+            })
+            .into_option();
+        for name in names.into_each() {
+            let membership = Membership {
+                host: self.host,
+                group: name.map(|name| format!("{}{separator}{name}", keyed.prefix)),
+                parent: parent.clone(),
                 line,
             };
+            let names = membership.parent.iter().chain([&membership.group]);
             self.budget
-                .keep(membership.group.len() + membership.parent.as_ref().map_or(0, String::len))?;
+                .keep(names.map(|name| name.measure(String::len)).sum())?;
             self.budget.push(memberships, membership)?;
         }
         Ok(())
@@ -256,16 +250,23 @@ impl<'c> Step<'c, '_, '_, '_> {
             Value::Text(text) if holds_template(written) && text.trim_start().starts_with('{') => {
                 self.evaluator.value(self.host, written)?
             }
-            _ if is_blank(written) && is_lenient => Resolution::of(Value::Bool(true)),
+            _ if is_blank(written) && is_lenient => {
+                Resolution::of(MaybeSecret::Plain(Value::Bool(true)))
+            }
             Value::Text(text) if !text.trim().is_empty() => self.expression(written)?,
-            _ => Resolution::of(written.clone()),
+            _ => Resolution::of(MaybeSecret::Plain(written.clone())),
         };
         resolution.outcome = match resolution.outcome {
-            Outcome::Known(Value::Text(_)) if holds_template(written) => {
+            Outcome::Known(value)
+                if holds_template(written)
+                    && value.test(|value| matches!(value, Value::Text(_))) =>
+            {
                 Outcome::Unknown("gives text, which Ansible would evaluate again".into())
             }
-            Outcome::Known(value) if is_lenient || matches!(value, Value::Bool(_)) => {
-                Outcome::Known(Value::Bool(!value.is_falsy()))
+            Outcome::Known(value)
+                if is_lenient || value.test(|value| matches!(value, Value::Bool(_))) =>
+            {
+                Outcome::Known(value.derive(|value| Value::Bool(!value.is_falsy())))
             }
             Outcome::Known(_) => Outcome::Fails("has a condition that gives no boolean".into()),
             other => other,
@@ -279,9 +280,9 @@ impl<'c> Step<'c, '_, '_, '_> {
         resolution: Resolution,
         subject: &dyn Display,
         line: u32,
-    ) -> Result<Option<Made>> {
+    ) -> Result<Option<MaybeSecret<Value>>> {
         match resolution.outcome {
-            Outcome::Known(value) => Ok(Some((value, resolution.is_sensitive))),
+            Outcome::Known(value) => Ok(Some(value)),
             Outcome::Fails(_) if !self.construction.is_strict => Ok(None),
             Outcome::Fails(reason) => Err(self.fault(subject, &reason, line)),
             Outcome::Unknown(reason) => Err(self
@@ -333,8 +334,5 @@ fn is_blank(value: &Value) -> bool {
 }
 
 fn fails(reason: &str) -> Resolution {
-    Resolution {
-        outcome: Outcome::Fails(reason.to_owned()),
-        ..Resolution::of(Value::Null)
-    }
+    Resolution::without_value(Outcome::Fails(reason.to_owned()))
 }

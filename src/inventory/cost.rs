@@ -52,7 +52,7 @@ fn own_weight(view: VarsView, target: Target) -> usize {
         HashBehaviour::Replace => 0,
         HashBehaviour::Merge => definitions
             .iter()
-            .map(|definition| entries_to_merge(&definition.value))
+            .map(|definition| definition.value.measure(entries_to_merge))
             .sum(),
     };
     definitions.len() + STEPS_PER_ENTRY * entries

@@ -5,18 +5,18 @@ use std::fmt;
 
 use super::precedence::{GROUP_PRIORITY, VarsView};
 use super::tier::Tier;
-use crate::value::Value;
-use crate::vars::{Candidate, Contest, Knowledge, Provenance, Target};
+use crate::value::{MaybeSecret, Secret, Value};
+use crate::vars::{Candidate, Contest, Provenance, Target};
 
 /// One effective variable of a host.
 #[derive(Clone, Debug)]
 pub struct Variable<'a> {
     /// Its name.
     pub name: &'a str,
-    /// What a play gets, sensitive or not. `None` if a plan does not know it until apply.
+    /// What a play gets. `None` if that is a secret, or if a plan does not know it until apply.
     pub value: Option<Cow<'a, Value>>,
-    /// Whether any part of the value is marked as sensitive.
-    pub is_sensitive: bool,
+    /// What a play gets, if any part of that is sensitive.
+    pub secret: Option<Secret<Value>>,
     /// Whether the value is merged from the mappings of several assignments.
     pub is_merged: bool,
     /// Every definition that reaches the host, the winner first.
@@ -29,10 +29,18 @@ impl<'a> Variable<'a> {
     pub(super) fn new(contest: &Contest<'_, 'a>, view: VarsView<'a>) -> Self {
         let mut best_first = contest.best_first();
         let best_two = best_first.next().zip(best_first.next());
+        let (value, secret) = match contest.value(view.behaviour) {
+            Some(Cow::Borrowed(MaybeSecret::Plain(value))) => (Some(Cow::Borrowed(value)), None),
+            Some(other) => match other.into_owned() {
+                MaybeSecret::Plain(value) => (Some(Cow::Owned(value)), None),
+                MaybeSecret::Secret(secret) => (None, Some(secret)),
+            },
+            None => (None, None),
+        };
         Self {
             name: contest.key,
-            value: contest.value(view.behaviour),
-            is_sensitive: contest.is_sensitive(view.behaviour),
+            value,
+            secret,
             is_merged: contest.merges(view.behaviour),
             assignments: contest
                 .best_first()
@@ -44,7 +52,11 @@ impl<'a> Variable<'a> {
 
     /// The value, as far as it may be shown to people.
     pub fn shown(&self) -> Shown<'_> {
-        Shown::new(self.value.as_deref(), self.is_sensitive)
+        match (&self.value, &self.secret) {
+            (Some(value), _) => Shown::Value(value),
+            (None, Some(_)) => Shown::Sensitive,
+            (None, None) => Shown::Unknown,
+        }
     }
 }
 
@@ -75,11 +87,7 @@ impl<'a> Assignment<'a> {
             group: candidate
                 .group
                 .map(|group| view.graph.shown_name(Target::Group(group))),
-            value: match definition.knowledge {
-                Knowledge::UnknownValue | Knowledge::UnknownMap => Shown::Unknown,
-                Knowledge::Known if definition.is_sensitive => Shown::Sensitive,
-                Knowledge::Known => Shown::Value(&definition.value),
-            },
+            value: Shown::new(definition.known_value()),
         }
     }
 }
@@ -96,11 +104,11 @@ pub enum Shown<'a> {
 }
 
 impl<'a> Shown<'a> {
-    pub(crate) fn new(value: Option<&'a Value>, is_sensitive: bool) -> Self {
+    pub(crate) fn new(value: Option<&'a MaybeSecret<Value>>) -> Self {
         match value {
             None => Self::Unknown,
-            Some(_) if is_sensitive => Self::Sensitive,
-            Some(value) => Self::Value(value),
+            Some(MaybeSecret::Secret(_)) => Self::Sensitive,
+            Some(MaybeSecret::Plain(value)) => Self::Value(value),
         }
     }
 }
@@ -117,6 +125,8 @@ pub enum Reason<'a> {
     DeeperGroup([(&'a str, usize); 2]),
     /// The groups, and their `ansible_group_priority`.
     HigherGroupPriority([(&'a str, i64); 2]),
+    /// The groups, where the `ansible_group_priority` of either is sensitive.
+    HigherSecretGroupPriority([&'a str; 2]),
     /// The groups, which differ in nothing but their names.
     LaterGroupName([&'a str; 2]),
     /// They are in different inventory files or states.
@@ -147,10 +157,13 @@ impl<'a> Reason<'a> {
             let [won, lost] = [won_group, lost_group].map(|group| &view.graph.groups[group]);
             return if won.depth != lost.depth {
                 Self::DeeperGroup([(a, won.depth), (b, lost.depth)])
-            } else if won.priority != lost.priority {
-                Self::HigherGroupPriority([(a, won.priority), (b, lost.priority)])
-            } else {
+            } else if won.priority.test_with(&lost.priority, i64::eq) {
                 Self::LaterGroupName([a, b])
+            } else if let (Some(&won), Some(&lost)) = (won.priority.plain(), lost.priority.plain())
+            {
+                Self::HigherGroupPriority([(a, won), (b, lost)])
+            } else {
+                Self::HigherSecretGroupPriority([a, b])
             };
         }
         let priorities = [won, lost].map(|provenance| provenance.standing().priority);
@@ -182,6 +195,9 @@ impl fmt::Display for Reason<'_> {
                     f,
                     "{winner} has a higher {GROUP_PRIORITY} than {loser} ({priority} against {lesser})"
                 )
+            }
+            Self::HigherSecretGroupPriority([winner, loser]) => {
+                write!(f, "{winner} has a higher {GROUP_PRIORITY} than {loser}")
             }
             Self::LaterGroupName([winner, loser]) => {
                 write!(

@@ -3,7 +3,6 @@
 //! Most hosts of a fleet have the same groups as many others. So what a set of groups comes to is worked out once,
 //! and each host's own variables are laid over it.
 
-use std::borrow::Cow;
 use std::convert::Infallible;
 use std::rc::Rc;
 
@@ -14,7 +13,7 @@ use crate::cache::BoundedCache;
 use crate::diagnostics::Result;
 use crate::ids::{GroupId, HostId, KeyId};
 use crate::limits::Budget;
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 use crate::vars::{HashBehaviour, Losers, Merger, Target};
 
 /// The room of the cache, in values and merged entries. It matters only where few hosts are alike.
@@ -22,14 +21,14 @@ const CACHE_ROOM: usize = 1_000_000;
 const BYTES_PER_CACHED_ITEM: usize = 40;
 
 /// What a set of groups gives a host, in first-mention order.
-type Inherited<'a> = Rc<[(KeyId, Cow<'a, Value>)]>;
+type Inherited = Rc<[(KeyId, MaybeSecret<Value>)]>;
 
 pub struct FleetValues<'a> {
     view: VarsView<'a>,
     precedence: Precedence<'a>,
     scales: Scales<'a>,
     merger: Merger<'a>,
-    inherited: BoundedCache<&'a [GroupId], Inherited<'a>>,
+    inherited: BoundedCache<&'a [GroupId], Inherited>,
     /// For each of the current host's own variables, whether a group has it too.
     is_overriding: Vec<bool>,
     /// Only for a plan with unknown values, where one definition can hide others in any tier.
@@ -90,7 +89,7 @@ impl<'a> FleetValues<'a> {
     pub fn visit<E>(
         &mut self,
         host: HostId,
-        mut visit: impl FnMut(&'a str, Cow<'a, Value>) -> Result<(), E>,
+        mut visit: impl FnMut(&'a str, &MaybeSecret<Value>) -> Result<(), E>,
     ) -> Result<(), E> {
         let VarsView {
             graph,
@@ -99,8 +98,8 @@ impl<'a> FleetValues<'a> {
         } = self.view;
         if let Some(host_contests) = &mut self.host_contests {
             for contest in host_contests.contests(host).iter() {
-                if let Some(value) = contest.value(behaviour) {
-                    visit(contest.key, value)?;
+                if contest.unknown(behaviour).is_none() {
+                    visit(contest.key, &contest.value_above(None, behaviour))?;
                 }
             }
             return Ok(());
@@ -116,39 +115,36 @@ impl<'a> FleetValues<'a> {
             match own.place_of(*key) {
                 Some(place) => {
                     self.is_overriding[place] = true;
-                    let contest = own.at(place);
-                    // Only a merged mapping needs what it beats, which lives no longer than the cache.
-                    let value = match behaviour.merges(Some(below)) {
-                        true => {
-                            Cow::Owned(contest.value_above(Some(below), behaviour).into_owned())
-                        }
-                        false => contest.value_above(None, behaviour),
-                    };
-                    visit(&variables.keys[*key], value)?;
+                    // Only a merged mapping needs what it beats.
+                    let below = Some(below).filter(|&below| behaviour.merges(Some(below)));
+                    visit(
+                        &variables.keys[*key],
+                        &own.at(place).value_above(below, behaviour),
+                    )?;
                 }
-                None => visit(&variables.keys[*key], below.clone())?,
+                None => visit(&variables.keys[*key], below)?,
             }
         }
         for (contest, &is_overriding) in own.iter().zip(&self.is_overriding) {
             if !is_overriding {
-                visit(contest.key, contest.value_above(None, behaviour))?;
+                visit(contest.key, &contest.value_above(None, behaviour))?;
             }
         }
         Ok(())
     }
 
     /// The known variables of `host`, sorted.
-    pub fn by_name(&mut self, host: HostId) -> Vec<(&'a str, Cow<'a, Value>)> {
+    pub fn by_name(&mut self, host: HostId) -> Vec<(&'a str, MaybeSecret<Value>)> {
         let mut values = Vec::with_capacity(16);
         let Ok(()) = self.visit(host, |name, value| {
-            values.push((name, value));
+            values.push((name, value.clone()));
             Ok::<_, Infallible>(())
         });
         values.sort_by_key(|&(name, _)| name);
         values
     }
 
-    fn inherited(&mut self, direct: &'a [GroupId]) -> Inherited<'a> {
+    fn inherited(&mut self, direct: &'a [GroupId]) -> Inherited {
         if let Some(inherited) = self.inherited.get(&direct) {
             return inherited.clone();
         }
@@ -159,7 +155,7 @@ impl<'a> FleetValues<'a> {
             .map(|contest| {
                 (
                     contest.winner.definition.key,
-                    contest.value_above(None, self.view.behaviour),
+                    contest.value_above(None, self.view.behaviour).into_owned(),
                 )
             })
             .collect();

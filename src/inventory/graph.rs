@@ -9,6 +9,7 @@ use super::rules::Rules;
 use crate::diagnostics::SENSITIVE;
 use crate::ids::{GroupId, HostId, IdVec};
 use crate::names::Names;
+use crate::value::MaybeSecret;
 use crate::vars::{Origin, Target};
 
 pub const LOCALHOST_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
@@ -49,7 +50,7 @@ pub struct Group {
     pub parents: Vec<GroupId>,
     /// The longest path from `all`.
     pub depth: usize,
-    pub priority: i64,
+    pub priority: MaybeSecret<i64>,
     /// Its place in the order in which groups' variables apply: by depth, then priority, then name.
     pub rank: u32,
 }
@@ -129,13 +130,16 @@ impl Graph {
         }
     }
 
+    /// The name, as a secret if it is one.
+    pub fn guarded_name(&self, target: Target) -> MaybeSecret<&str> {
+        MaybeSecret::new(self.name(target), self.sensitive_names.contains(&target))
+    }
+
     /// The name for a message or an explanation.
     pub fn shown_name(&self, target: Target) -> &str {
-        if self.sensitive_names.contains(&target) {
-            SENSITIVE
-        } else {
-            self.name(target)
-        }
+        self.guarded_name(target)
+            .plain()
+            .map_or(SENSITIVE, |name| name)
     }
 
     /// Such as `host 'web1'`, for a message.

@@ -99,16 +99,9 @@ impl Label {
                 .filter(|&host| is_in_question[host])
                 .collect();
             if !hosts.is_empty() {
-                let text = graph.group_names[group].to_owned();
-                budget.keep(size_of_val(&hosts[..]) + text.len())?;
-                budget.push(
-                    &mut values,
-                    LabelValue {
-                        text,
-                        is_sensitive: graph.sensitive_names.contains(&Target::Group(group)),
-                        hosts,
-                    },
-                )?;
+                let text = graph.guarded_name(Target::Group(group)).map(str::to_owned);
+                budget.keep(size_of_val(&hosts[..]) + text.measure(String::len))?;
+                budget.push(&mut values, LabelValue { text, hosts })?;
             }
         }
         if !has_any_host {

@@ -3,18 +3,19 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use smol_str::SmolStr;
 
 use super::host_contests::HostContests;
 use super::model::Inventory;
 use super::precedence::VarsView;
 use super::resolved::Resolved;
 use super::world::InventoryWorld;
-use crate::diagnostics::{Code, Error, Result, SENSITIVE};
+use crate::diagnostics::{Code, Error, Result};
 use crate::ids::{HostId, IdVec, LabelValueId};
 use crate::limits::Budget;
 use crate::names::Names;
 use crate::template::{Evaluator, holds_template};
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 use crate::vars::Target;
 
 pub(super) const TASK: &str = "labelling the hosts";
@@ -23,9 +24,7 @@ pub(super) const TASK: &str = "labelling the hosts";
 #[derive(Debug)]
 pub struct LabelValue {
     /// The text of the variable, or the name of the group.
-    pub text: String,
-    /// Whether people may not see that.
-    pub is_sensitive: bool,
+    pub text: MaybeSecret<String>,
     /// Those of the hosts in question that have it. There is at least one.
     pub hosts: Vec<HostId>,
 }
@@ -33,11 +32,7 @@ pub struct LabelValue {
 impl LabelValue {
     /// Its text, for a message.
     pub fn shown(&self) -> &str {
-        if self.is_sensitive {
-            SENSITIVE
-        } else {
-            &self.text
-        }
+        self.text.shown()
     }
 }
 
@@ -86,35 +81,33 @@ impl VariableReader<'_> {
             let written = contest
                 .value(view.behaviour)
                 .ok_or_else(|| fault(NOT_KNOWN))?;
-            let (value, is_sensitive) = match templates.get(&host) {
-                None => (&*written, contest.is_sensitive(view.behaviour)),
-                Some(Resolved::Value(value)) => (value, false),
-                Some(Resolved::Sensitive(value)) => (value, true),
+            let value = match templates.get(&host) {
+                None => written,
+                Some(Resolved::Value(value)) => Cow::Owned(MaybeSecret::Plain(value.clone())),
+                Some(Resolved::Sensitive(secret)) => {
+                    Cow::Owned(MaybeSecret::Secret(secret.clone()))
+                }
                 Some(Resolved::Unknown(reason)) => return Err(fault(reason)),
             };
-            let text = match (value, value.printed()) {
-                (Value::Null, _) => continue,
-                (_, Some(text)) if text.is_empty() => continue,
-                (_, Some(text)) => text,
-                (Value::Vault(_), _) => {
-                    return Err(fault("is encrypted, and there is no password for it"));
-                }
-                _ => return Err(fault("must be a single value, and not a list or a mapping")),
+            let text = value.derive(|value| label_text(value).map_err(fault));
+            let Some(text) = text.into_result()?.into_option() else {
+                continue;
             };
-            budget.work(text.len() / 16, TASK)?;
-            let (id, is_new) = texts.insert(&text, budget)?;
+            let length = text.measure(SmolStr::len);
+            budget.work(length / 16, TASK)?;
+            // Hosts with the same text share a value. This table never leaves the function.
+            let (id, is_new) = texts.insert(text.expose(), budget)?;
             if is_new {
-                budget.keep(text.len())?;
+                budget.keep(length)?;
                 values.push(
                     LabelValue {
-                        text: text.into(),
-                        is_sensitive: false,
+                        text: text.derive(SmolStr::to_string),
                         hosts: Vec::new(),
                     },
                     budget,
                 )?;
             }
-            values[id].is_sensitive |= is_sensitive;
+            values[id].text.conceal_if(text.is_secret());
             budget.push(&mut values[id].hosts, host)?;
         }
         Ok(values.into_vec())
@@ -134,7 +127,7 @@ impl VariableReader<'_> {
             .group_targets()
             .chain(view.graph.host_targets())
             .flat_map(|target| view.variables.of(target));
-        if !definitions.any(|definition| holds_template(&definition.value)) {
+        if !definitions.any(|definition| definition.value.test(holds_template)) {
             return Ok(templates);
         }
         // Whoever asks about a host with a locked file has chosen to go without that.
@@ -150,7 +143,7 @@ impl VariableReader<'_> {
                 .iter()
                 .next()
                 .and_then(|contest| contest.value(view.behaviour));
-            if value.is_some_and(|value| holds_template(&value)) {
+            if value.is_some_and(|value| value.test(holds_template)) {
                 budget.keep(2 * size_of::<(HostId, Resolved)>())?;
                 templates.insert(
                     host,
@@ -160,6 +153,16 @@ impl VariableReader<'_> {
             }
         }
         Ok(templates)
+    }
+}
+
+/// `None` for null and the empty string. The error completes the sentence "var:NAME of HOST ...".
+fn label_text(value: &Value) -> Result<Option<SmolStr>, &'static str> {
+    match (value, value.printed()) {
+        (Value::Null, _) => Ok(None),
+        (_, Some(text)) => Ok(Some(text).filter(|text| !text.is_empty())),
+        (Value::Vault(_), _) => Err("is encrypted, and there is no password for it"),
+        _ => Err("must be a single value, and not a list or a mapping"),
     }
 }
 

@@ -211,7 +211,12 @@ pub fn index_memberships(graph: &mut Graph) {
 
 pub fn rank_groups(graph: &mut Graph) {
     let mut groups = graph.group_names.ids_by_name();
-    groups.sort_by_key(|&group| (graph.groups[group].depth, graph.groups[group].priority));
+    groups.sort_by_key(|&group| {
+        (
+            graph.groups[group].depth,
+            *graph.groups[group].priority.expose(),
+        )
+    });
     for (group, rank) in groups.into_iter().zip(0..) {
         graph.groups[group].rank = rank;
     }

@@ -77,7 +77,7 @@ impl<'a> Lookup<'a> {
             let entries = contest
                 .candidates
                 .iter()
-                .map(|each| entries_to_merge(&each.definition.value));
+                .map(|each| each.definition.value.measure(entries_to_merge));
             budget.work(2 * entries.sum::<usize>(), TASK)?;
         }
         Ok(Found::Defined(contest))

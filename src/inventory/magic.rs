@@ -7,7 +7,7 @@ use super::precedence::is_magic;
 use super::trust::inert;
 use crate::ids::{GroupId, HostId};
 use crate::template::Binding;
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 use crate::vars::Target;
 
 /// The magic variables that follow from the name of `host` and from its `groups`, which include all above it.
@@ -30,20 +30,17 @@ pub fn of_host(
         }
         _ => return None,
     };
-    Some(Binding::Value {
-        value: inert(text),
-        is_sensitive: graph.sensitive_names.contains(&Target::Host(host)),
-    })
+    let is_secret = graph.sensitive_names.contains(&Target::Host(host));
+    Some(Binding::Value(MaybeSecret::new(inert(text), is_secret)))
 }
 
 /// A list of hosts or groups.
 pub fn names_of(graph: &Graph, targets: impl Iterator<Item = Target> + Clone) -> Binding {
-    Binding::Value {
-        is_sensitive: targets
-            .clone()
-            .any(|target| graph.sensitive_names.contains(&target)),
-        value: Value::List(targets.map(|target| inert(graph.name(target))).collect()),
-    }
+    let is_secret = targets
+        .clone()
+        .any(|target| graph.sensitive_names.contains(&target));
+    let names = Value::List(targets.map(|target| inert(graph.name(target))).collect());
+    Binding::Value(MaybeSecret::new(names, is_secret))
 }
 
 /// Why `name`, which nobody defines, may still have a value while a play runs.

@@ -17,7 +17,7 @@ use super::walk::AncestorWalker;
 use crate::diagnostics::{Code, Error, Result, Warnings, did_you_mean};
 use crate::ids::{GroupId, HostId};
 use crate::limits::Budget;
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 use crate::vars::{Provenance, Target, Variables};
 
 /// All that a list of sources says. It is read once, and can be asked any number of questions, from any thread.
@@ -196,8 +196,13 @@ impl Inventory {
             ),
             ("ansible_connection", "local"),
         ] {
-            self.variables
-                .define(Target::Host(host), key, Value::text(text), origin, budget)?;
+            self.variables.define(
+                Target::Host(host),
+                key,
+                MaybeSecret::Plain(Value::text(text)),
+                origin,
+                budget,
+            )?;
         }
         Ok(host)
     }

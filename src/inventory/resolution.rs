@@ -11,6 +11,7 @@ use crate::diagnostics::Result;
 use crate::ids::HostId;
 use crate::limits::Budget;
 use crate::template::{Evaluator, holds_template};
+use crate::value::Value;
 
 /// Those of one host's variables that hold a template, in first-mention order.
 pub type HostTemplates = Vec<(SmolStr, Resolved)>;
@@ -32,8 +33,8 @@ pub fn resolve_hosts(
     for &host in hosts {
         let mut templates = Vec::new();
         values.visit(host, |name, value| {
-            budget.work(value.weight(), "looking for templates")?;
-            if !holds_template(&value) {
+            budget.work(value.measure(Value::weight), "looking for templates")?;
+            if !value.test(holds_template) {
                 return Ok(());
             }
             let resolved = Resolved::new(evaluator.variable(Some(host), name)?, budget)?;

@@ -4,7 +4,7 @@ use super::explanation::Shown;
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 use crate::template::{Outcome, Resolution};
-use crate::value::Value;
+use crate::value::{MaybeSecret, Secret, Value};
 
 /// What a variable that holds a template comes to.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,7 +12,7 @@ pub enum Resolved {
     /// Its value, with the types that Ansible gives.
     Value(Value),
     /// It is known, and was computed from something sensitive.
-    Sensitive(Value),
+    Sensitive(Secret<Value>),
     /// Why it cannot be known before a play runs, such as `needs the fact ansible_pkg_mgr`.
     Unknown(String),
 }
@@ -31,11 +31,10 @@ impl Resolved {
     pub(crate) fn new(resolution: Resolution, budget: &Budget) -> Result<Self> {
         match resolution.outcome {
             Outcome::Known(value) => {
-                pay_for(&value, budget)?;
-                Ok(if resolution.is_sensitive {
-                    Self::Sensitive(value)
-                } else {
-                    Self::Value(value)
+                value.derive(|value| pay_for(value, budget)).into_result()?;
+                Ok(match value {
+                    MaybeSecret::Plain(value) => Self::Value(value),
+                    MaybeSecret::Secret(secret) => Self::Sensitive(secret),
                 })
             }
             Outcome::Fails(reason) | Outcome::Unknown(reason) => {

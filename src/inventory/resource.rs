@@ -6,7 +6,7 @@ use serde::Deserialize;
 use smol_str::SmolStr;
 
 use crate::diagnostics::{Code, Error, Result};
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 use crate::vars::Knowledge;
 
 /// In the order of their names, which is their order in a state.
@@ -73,14 +73,15 @@ impl Resource<'_> {
             links,
             ..
         } = self;
-        let is_reserved = |group: &ResourceName| group.text == "_meta";
+        let is_reserved = |group: &ResourceName| group.test(|name| name == "_meta");
         if links.iter().any(is_reserved) || (!self.kind.is_about_host() && is_reserved(target)) {
             let cause = format!(
                 "{address} names a group '_meta', which inventory JSON keeps for host variables"
             );
             return Err(Error::new(Code::ReservedGroup, cause).with_hint("rename the group"));
         }
-        if target.text.is_empty() || links.iter().any(|link| link.text.is_empty()) {
+        let is_empty = |name: &ResourceName| name.test(|name| name.is_empty());
+        if is_empty(target) || links.iter().any(is_empty) {
             return Err(Error::new(
                 Code::InvalidState,
                 format!("{address} has an empty host or group name"),
@@ -91,36 +92,21 @@ impl Resource<'_> {
 }
 
 /// The name of a host or a group.
-#[derive(Debug)]
-pub struct ResourceName<'a> {
-    pub text: Cow<'a, str>,
-    pub is_sensitive: bool,
-}
-
-impl<'a> From<Cow<'a, str>> for ResourceName<'a> {
-    fn from(text: Cow<'a, str>) -> Self {
-        Self {
-            text,
-            is_sensitive: false,
-        }
-    }
-}
+pub type ResourceName<'a> = MaybeSecret<Cow<'a, str>>;
 
 #[derive(Debug)]
 pub struct ResourceVariable {
     pub key: SmolStr,
-    pub value: Value,
+    pub value: MaybeSecret<Value>,
     pub knowledge: Knowledge,
-    pub is_sensitive: bool,
 }
 
 impl ResourceVariable {
     pub fn new(key: SmolStr, value: Value) -> Self {
         Self {
             key,
-            value,
+            value: MaybeSecret::Plain(value),
             knowledge: Knowledge::Known,
-            is_sensitive: false,
         }
     }
 }

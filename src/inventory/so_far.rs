@@ -13,6 +13,7 @@ use crate::diagnostics::Result;
 use crate::ids::{GroupId, HostId};
 use crate::limits::Budget;
 use crate::template::{Binding, World};
+use crate::value::Value;
 use crate::vars::{Candidate, Contest, Knowledge, Layer, Losers, Merger, Origin, Target};
 
 pub struct HostsSoFar<'a> {
@@ -99,7 +100,11 @@ fn is_left_to_chance(contest: &Contest, merges: bool) -> bool {
         return false;
     };
     let disagrees = |other: &Candidate| {
-        other.group != last.group && other.definition.value != last.definition.value
+        other.group != last.group
+            && !other
+                .definition
+                .value
+                .test_with(&last.definition.value, Value::eq)
     };
     (merges || contest.winner.layer == last.layer) && from_files().any(disagrees)
 }
@@ -159,10 +164,7 @@ impl World for HostsSoFar<'_> {
             );
         }
         match contest.value(behaviour) {
-            Some(value) => Ok(Binding::Value {
-                value: value.into_owned(),
-                is_sensitive: contest.is_sensitive(behaviour),
-            }),
+            Some(value) => Ok(Binding::Value(value.into_owned())),
             None => unknown("is not known until apply"),
         }
     }

@@ -17,7 +17,7 @@ use crate::diagnostics::Result;
 use crate::ids::{GroupId, HostId};
 use crate::limits::Budget;
 use crate::template::{Binding, World};
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 use crate::vars::Target;
 
 pub struct InventoryWorld<'a> {
@@ -120,12 +120,12 @@ impl<'a> InventoryWorld<'a> {
         }
     }
 
-    /// What the inventory sets `name` to, over `below`, which is the value and the sensitivity of a role's default.
+    /// What the inventory sets `name` to, over `below`, which is a role's default.
     pub fn defined(
         &self,
         host: HostId,
         name: &str,
-        below: Option<(&Value, bool)>,
+        below: Option<&MaybeSecret<Value>>,
     ) -> Result<Binding> {
         let not_known =
             || Binding::Unknown(format!("needs {name}, which is not known until apply"));
@@ -136,18 +136,9 @@ impl<'a> InventoryWorld<'a> {
                 not_known()
             }
             (Found::Defined(contest), _) => {
-                let value = contest.value_above(below.map(|(value, _)| value), self.view.behaviour);
-                let merges = self.view.behaviour.merges(Some(&value));
-                Binding::Value {
-                    is_sensitive: contest.is_sensitive(self.view.behaviour)
-                        || (merges && below.is_some_and(|below| below.1)),
-                    value: value.into_owned(),
-                }
+                Binding::Value(contest.value_above(below, self.view.behaviour).into_owned())
             }
-            (Found::Undefined, Some((value, is_sensitive))) => Binding::Value {
-                value: value.clone(),
-                is_sensitive,
-            },
+            (Found::Undefined, Some(value)) => Binding::Value(value.clone()),
             (Found::Undefined, None) => Binding::Undefined,
         })
     }
@@ -205,10 +196,7 @@ impl<'a> InventoryWorld<'a> {
             return Ok(names);
         }
         Ok(match names {
-            Binding::Value {
-                value: Value::List(hosts),
-                is_sensitive: false,
-            } => Binding::Unordered(hosts),
+            Binding::Value(MaybeSecret::Plain(Value::List(hosts))) => Binding::Unordered(hosts),
             _ => Binding::Unknown("needs a group whose order Ansible leaves to chance".to_owned()),
         })
     }

@@ -45,7 +45,7 @@ impl<'a> Labelling<'a> {
         let mut weights = Vec::new();
         for value in self.values(&self.servers()?, warnings)? {
             for &server in &value.hosts {
-                let Some(weight) = Integer::parse_as(&value.text) else {
+                let Some(weight) = Integer::parse_as(value.text.expose()) else {
                     return Err(self.fault(server, "must be an integer from 0 up"));
                 };
                 self.budget
@@ -81,7 +81,7 @@ impl<'a> Labelling<'a> {
                 .first()
                 .map_or("", |&host| graph.shown_name(Target::Host(host)));
             let zone = LabelledZone {
-                name: value.text.clone(),
+                name: value.text.expose().clone(),
                 description: format!("'{}' of '{holder}'", value.shown()),
                 members: value
                     .hosts
@@ -103,7 +103,12 @@ impl<'a> Labelling<'a> {
             .filter(|host| servers.binary_search(host).is_err())
             .collect();
         match self.label.values(self.inventory, &others, self.budget) {
-            Ok(values) => Ok(Some(values.into_iter().map(|value| value.text).collect())),
+            Ok(values) => Ok(Some(
+                values
+                    .into_iter()
+                    .map(|value| value.text.expose().clone())
+                    .collect(),
+            )),
             Err(error) if error.code() == Code::InvalidLabel => Ok(None),
             Err(error) => Err(error),
         }

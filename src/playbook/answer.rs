@@ -10,7 +10,7 @@ use super::session::Session;
 use super::spec::PlaybookSpec;
 use super::stacking::Viewpoint;
 use super::variable::Explained;
-use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings, did_you_mean};
+use crate::diagnostics::{Code, Error, Result, WarningCode, Warnings, did_you_mean};
 use crate::inventory::{InventoryWorld, LOCALHOST_NAMES};
 use crate::limits::Budget;
 use crate::project::Project;
@@ -110,7 +110,7 @@ fn answer_plays(session: &Session, prepared: Vec<PreparedPlay>) -> Result<Vec<Pl
             &mut plays,
             Play {
                 name,
-                source: read.file.clone(),
+                source: read.file.name.clone(),
                 line: read.line(),
                 hosts,
                 variables,
@@ -165,14 +165,7 @@ fn explain(
                 "this play reaches the role '{role}' {} times; the answer is for the first",
                 play.uses_of_role.len()
             );
-            files.warn(
-                WarningCode::RoleRepeated,
-                Place {
-                    file: Some(&play.file),
-                    line: play.line(),
-                },
-                msg,
-            )?;
+            files.warn(WarningCode::RoleRepeated, play.start(), msg)?;
         }
         viewpoint.surroundings = first_use;
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use smol_str::SmolStr;
 
 use crate::inventory::{Assignment, Shown, Tier};
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 use crate::vars::ResourceProvenance;
 
 /// The kinds of place that set a variable in a play, from the lowest rank up. Those of the inventory interleave.
@@ -115,10 +115,8 @@ pub struct Definition {
     pub role: Option<SmolStr>,
     /// In a state, the resource.
     pub resource: Option<Box<ResourceProvenance>>,
-    /// `None` if it is not known yet. That of a sensitive one is not to be shown.
-    pub value: Option<Value>,
-    /// Whether it was decrypted, or a state marks it.
-    pub is_sensitive: bool,
+    /// `None` if it is not known yet.
+    pub value: Option<MaybeSecret<Value>>,
 }
 
 impl Definition {
@@ -132,19 +130,21 @@ impl Definition {
             role: None,
             resource: None,
             value: None,
-            is_sensitive: false,
         }
     }
 
     /// Its value, as far as it may be shown to people.
     pub fn shown(&self) -> Shown<'_> {
-        Shown::new(self.value.as_ref(), self.is_sensitive)
+        Shown::new(self.value.as_ref())
     }
 
     /// Drops its value, and marks it as sensitive.
     pub(crate) fn hide(&mut self) {
-        self.value = Some(Value::Null);
-        self.is_sensitive = true;
+        self.value = Some(withheld());
+    }
+
+    pub(crate) fn is_secret(&self) -> bool {
+        self.value.as_ref().is_some_and(MaybeSecret::is_secret)
     }
 
     /// Such as `site.yml:12`.
@@ -167,12 +167,17 @@ impl From<&Assignment<'_>> for Definition {
             group: assignment.group.map(SmolStr::new),
             resource: assignment.provenance.resource().cloned().map(Box::new),
             value: match assignment.value {
-                Shown::Value(value) => Some(value.clone()),
-                Shown::Sensitive => Some(Value::Null),
+                Shown::Value(value) => Some(MaybeSecret::Plain(value.clone())),
+                Shown::Sensitive => Some(withheld()),
                 Shown::Unknown => None,
             },
-            is_sensitive: assignment.value == Shown::Sensitive,
+
             ..Self::at(Layer::of_tier(assignment.tier), source, assignment.line)
         }
     }
+}
+
+/// Stands for a secret that no answer needs.
+fn withheld() -> MaybeSecret<Value> {
+    MaybeSecret::new(Value::Null, true)
 }

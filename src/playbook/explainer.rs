@@ -11,7 +11,7 @@ use crate::ids::HostId;
 use crate::inventory::{InventoryWorld, Resolved, depends_on_the_run};
 use crate::limits::Budget;
 use crate::template::{Binding, Evaluator, Read, World, holds_template};
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 use crate::vars::Target;
 
 /// Explains the variable `only` of `host`, or else all, as the inventory alone has them.
@@ -93,14 +93,14 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
 
     fn explain_one(&mut self, path: &VariablePath) -> Result<Explained> {
         let (world, name) = (self.world, path.name);
-        let held = world.held(name)?;
+
         let definitions = world.definitions(Scope::Play, name)?;
-        let value = held.as_ref().and_then(|held| held.value.clone().ok());
+        let value = world.held(name)?.and_then(Result::ok);
         let merges = world.combiner.behaviour.merges(value.as_ref());
         let mut explained = Explained {
             name: path.to_string(),
             value,
-            is_sensitive: held.is_some_and(|held| held.is_sensitive),
+
             is_merged: merges && definitions.len() > 1,
             why: self.why(name, &definitions)?,
             may_be_replaced_by: self.setters_of(name, definitions.first())?,
@@ -113,37 +113,39 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
             .definitions
             .iter()
             .filter_map(|definition| definition.value.as_ref());
-        self.budget
-            .work(values.map(Value::weight).sum(), "looking for templates")?;
+        self.budget.work(
+            values.map(|value| value.measure(Value::weight)).sum(),
+            "looking for templates",
+        )?;
         let entries = explained.definitions.len() + explained.may_be_replaced_by.len();
         self.budget
             .keep(size_of::<Explained>() + name.len() + entries * size_of::<Definition>())?;
 
-        let is_as_written = !explained.value.as_ref().is_none_or(holds_template)
+        let is_as_written = !explained
+            .value
+            .as_ref()
+            .is_none_or(|value| value.test(holds_template))
             && !matches!(world.variable(Scope::Play, name)?, Binding::Unknown(_) if !depends_on_the_run(name));
         if is_as_written {
             return Ok(explained);
         }
-        let mut resolution = match &path.keys[..] {
+        let resolution = match &path.keys[..] {
             [] => self.evaluator.variable(Scope::Play, name)?,
             keys => self.evaluator.part(Scope::Play, name, keys)?,
         };
-        if self.lists_inputs && !explained.is_sensitive {
-            if let Some(value) = &explained.value
-                && !path.keys.is_empty()
-            {
-                resolution.reads = self.evaluator.value(Scope::Play, value)?.reads;
-            }
-            if resolution.is_sensitive {
-                // Which host or group it reads may follow from the secret.
-                resolution
+        if self.lists_inputs && !explained.value.as_ref().is_some_and(MaybeSecret::is_secret) {
+            let reads = match &explained.value {
+                Some(MaybeSecret::Plain(value)) if !path.keys.is_empty() => self
+                    .evaluator
+                    .value(Scope::Play, value)?
                     .reads
-                    .retain(|read| matches!(read, Read::Variable(_)));
-            }
+                    .secret_if(resolution.is_secret()),
+                _ => resolution.reads.clone(),
+            };
             let mut seen = HashSet::from_iter([(Scope::Play, Read::Variable(name.into()))]);
             self.add_inputs(
                 Scope::Play,
-                &resolution.reads,
+                &reads_to_show(&reads),
                 0,
                 &mut seen,
                 &mut explained.inputs,
@@ -251,11 +253,7 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
             };
             let resolution = self.evaluator.variable(scope, name)?;
             // What a secret leads a template to read would give that secret away.
-            let further_reads = if resolution.is_sensitive {
-                Vec::new()
-            } else {
-                resolution.reads.clone()
-            };
+            let further_reads = resolution.reads.plain().cloned().unwrap_or_default();
             input.winner = self.world.definitions(scope, name)?.into_iter().next();
             input.resolved = Some(Resolved::new(resolution, self.budget)?);
             self.budget.push(inputs, input)?;
@@ -263,4 +261,11 @@ impl<'e, 'w, 'a> Explainer<'e, 'w, 'a> {
         }
         Ok(())
     }
+}
+
+/// Those of a template that is itself no secret. It names its variables for all to read, but which host or group it
+/// reads may follow from a secret.
+fn reads_to_show(reads: &MaybeSecret<Vec<Read>>) -> Vec<Read> {
+    let is_shown = |read: &&Read| !reads.is_secret() || matches!(read, Read::Variable(_));
+    reads.expose().iter().filter(is_shown).cloned().collect()
 }

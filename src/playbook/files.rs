@@ -10,6 +10,7 @@ use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
 use super::definition::Definition;
+use super::source_file::SourceFile;
 use super::var_set::VarSet;
 use crate::diagnostics::{Code, Error, Place, Result, Warning, WarningCode, Warnings};
 use crate::formats::{Level, check_variable_depth};
@@ -98,6 +99,11 @@ impl<'p> Files<'p> {
         self.read_as(path, Level::InsideValue)
     }
 
+    /// `parsed` was read from `path`.
+    pub fn open<'v>(&self, path: &Path, parsed: &'v Parsed) -> (SourceFile, &'v Value) {
+        SourceFile::open(&self.tree.name(path), parsed)
+    }
+
     pub fn note_as_compared_in_part(&self, path: &Path) {
         if self.is_for_diff {
             self.compared_in_part
@@ -133,21 +139,18 @@ impl<'p> Files<'p> {
             Ok(parsed) => parsed,
             Err(error) => return Ok(Err(error)),
         };
-        let name = self.tree.name(path);
+        let (file, contents) = self.open(path, &parsed);
         let like = Definition {
-            source: name.as_str().into(),
-            is_sensitive: parsed.is_sensitive,
+            source: file.name.clone(),
             ..like.clone()
         };
         let mut sets = Vec::new();
-        for mapping in items(&parsed.value) {
+        for mapping in items(contents) {
             let Some(entries) = mapping.as_map() else {
                 let cause = format!("a vars file must be a mapping, not {}", mapping.kind());
-                return Ok(Err(
-                    Error::new(Code::InvalidSource, cause).at(Place::line(&name, 1))
-                ));
+                return Ok(Err(Error::new(Code::InvalidSource, cause).at(file.place(1))));
             };
-            sets.push(self.set_of(entries, &like)?);
+            sets.push(self.set_of(entries, &file, &like)?);
         }
         if self.reports_values {
             self.absorb(&parsed.warnings)?;
@@ -174,39 +177,41 @@ impl<'p> Files<'p> {
         let Ok(parsed) = self.read_as(path, Level::Variables)? else {
             return Ok(None);
         };
-        let entries = parsed.value.as_map().unwrap_or_default();
+        let (_, contents) = self.open(path, &parsed);
+        let entries = contents.as_map().unwrap_or_default();
         self.budget.work(4 * entries.len(), READING_TASKS)?;
         Ok(Some(
             entries.iter().map(|entry| entry.key.clone()).collect(),
         ))
     }
 
-    /// The variables of a mapping. Their definitions are like `like`, but for their lines and values.
+    /// The variables of a mapping in `file`. Their definitions are like `like`, but for their lines and values.
     pub fn set_of<'e>(
         &self,
         entries: impl IntoIterator<Item = &'e Entry>,
+        file: &SourceFile,
         like: &Definition,
     ) -> Result<Rc<VarSet>> {
         let mut opener = self.tree.opener();
         let mut set = VarSet::default();
         for entry in entries {
             check_variable_depth(entry).map_err(|error| error.in_file(&like.source))?;
-            let mut definition = Definition {
-                line: like.line.and(Some(entry.line)),
-                value: Some(entry.value.clone()),
-                ..like.clone()
-            };
+            let mut value = file.guard(entry.value.clone());
             if let Some(opener) = &mut opener {
-                let opened = opener.open_all(&entry.value)?;
+                let opened = opener.open_all(&value)?;
                 if let Some(fault) = opened.fault {
                     self.warn_of_unread(
                         &fault.at(Place::line(&like.source, entry.line)),
                         "it stays encrypted",
                     )?;
                 }
-                definition.value = Some(opened.value);
-                definition.is_sensitive |= opened.has_decrypted;
+                value = opened.value;
             }
+            let definition = Definition {
+                line: like.line.and(Some(entry.line)),
+                value: Some(value),
+                ..like.clone()
+            };
             set.define(&entry.key, definition, self.budget)?;
         }
         Ok(Rc::new(set))

@@ -4,10 +4,10 @@ use smol_str::SmolStr;
 
 use super::files::{items, text_of, unless_past_a_limit};
 use super::stacking::Viewpoint;
-use crate::diagnostics::{Error, Place, Result};
+use crate::diagnostics::{Error, Result};
 use crate::inventory::{Inventory, Order, Pattern, PlaySpec, Purpose, Serial};
 use crate::template::Outcome;
-use crate::value::{Entry, Value};
+use crate::value::{Entry, MaybeSecret, Value};
 
 /// Where a play runs.
 #[derive(Clone, Debug, Default)]
@@ -45,10 +45,7 @@ type Known<T> = std::result::Result<T, String>;
 
 pub fn find(viewpoint: Viewpoint) -> Result<PlayHosts> {
     let Some(keyword) = viewpoint.play.keyword("hosts") else {
-        let place = Place {
-            file: Some(&viewpoint.play.file),
-            line: viewpoint.play.line(),
-        };
+        let place = viewpoint.play.start();
         let why = format!("{place}this play has no hosts, so Ansible stops when it gets here");
         return Ok(PlayHosts {
             why: Some(why),
@@ -92,18 +89,19 @@ struct Finder<'v, 'p> {
 
 impl Finder<'_, '_> {
     fn fill_in(&self, found: &mut PlayHosts) -> Result<Known<()>> {
-        let (texts, is_sensitive) = match self.evaluate(self.keyword, text_of)? {
-            Ok(evaluated) => evaluated,
+        let texts = match self.evaluate(self.keyword, text_of)? {
+            Ok(texts) => texts,
             Err(why) => return Ok(Err(why)),
         };
-        if !is_sensitive {
+        if let Some(texts) = texts.plain() {
             found.pattern = texts.join(",");
         }
-        if texts.iter().all(|text| text.trim().is_empty()) {
+        let is_secret = texts.is_secret();
+        if texts.test(|texts| texts.iter().all(|text| text.trim().is_empty())) {
             (found.hosts, found.batch_sizes) = (Some(Vec::new()), Some(Vec::new()));
             return Ok(Ok(()));
         }
-        let refusal = |error: Error| match is_sensitive {
+        let refusal = |error: Error| match is_secret {
             true => self.why(
                 self.keyword,
                 "is made from a sensitive value, and is no valid pattern",
@@ -114,7 +112,7 @@ impl Finder<'_, '_> {
                 error.cause()
             ),
         };
-        let pattern = match unless_past_a_limit(Pattern::of_field("hosts", &texts))? {
+        let pattern = match unless_past_a_limit(Pattern::of_field("hosts", texts.expose()))? {
             Ok(pattern) => pattern,
             Err(error) => return Ok(Err(refusal(error))),
         };
@@ -143,7 +141,7 @@ impl Finder<'_, '_> {
             Ok(play) => play,
             Err(error) => return Ok(Err(refusal(error))),
         };
-        if !is_sensitive {
+        if !is_secret {
             let place = self.viewpoint.play.place(self.keyword);
             session.files.absorb_at(&play.warnings, Some(place))?;
         }
@@ -210,16 +208,16 @@ impl Finder<'_, '_> {
             return Ok(Ok(Order::Inventory));
         };
         let words = self.evaluate(keyword, text_of)?;
-        Ok(words.and_then(
-            |(words, _)| match words.first().map_or("inventory", String::as_str) {
+        Ok(words.and_then(|words| {
+            match words.expose().first().map_or("inventory", String::as_str) {
                 "inventory" => Ok(Order::Inventory),
                 "reverse_inventory" => Ok(Order::ReverseInventory),
                 "sorted" => Ok(Order::Sorted),
                 "reverse_sorted" => Ok(Order::ReverseSorted),
                 "shuffle" => Err(self.why(keyword, "is shuffle, which Ansible leaves to chance")),
                 _ => Err(self.why(keyword, "is none that Ansible knows")),
-            },
-        ))
+            }
+        }))
     }
 
     fn serial(&self) -> Result<Known<Vec<Serial>>> {
@@ -228,15 +226,15 @@ impl Finder<'_, '_> {
         };
         Ok(self
             .evaluate(keyword, Serial::of_value)?
-            .map(|(serial, _)| serial))
+            .map(|serial| serial.expose().clone()))
     }
 
-    /// Each item of `keyword` as `read` takes it, and whether they are made from a sensitive value.
+    /// Each item of `keyword` as `read` takes it.
     fn evaluate<T>(
         &self,
         keyword: &Entry,
         read: impl Fn(&Value) -> Option<T>,
-    ) -> Result<Known<(Vec<T>, bool)>> {
+    ) -> Result<Known<MaybeSecret<Vec<T>>>> {
         let resolution = self.viewpoint.evaluate(&keyword.value)?;
         let value = match &resolution.outcome {
             Outcome::Known(value) => value,
@@ -244,9 +242,15 @@ impl Finder<'_, '_> {
                 return Ok(Err(self.why(keyword, reason)));
             }
         };
-        let read: Option<Vec<_>> = items(value).iter().flat_map(items).map(read).collect();
+        let read = value.derive(|value| {
+            items(value)
+                .iter()
+                .flat_map(items)
+                .map(read)
+                .collect::<Option<_>>()
+        });
         Ok(read
-            .map(|read| (read, resolution.is_sensitive))
+            .into_option()
             .ok_or_else(|| self.why(keyword, "has a value that Ansible refuses")))
     }
 

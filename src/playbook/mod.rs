@@ -51,6 +51,7 @@ mod role_reader;
 mod role_search;
 mod session;
 mod setters;
+mod source_file;
 mod spec;
 mod stack;
 mod stacking;

@@ -5,7 +5,7 @@ use std::fmt;
 use super::variable::Explained;
 use crate::diagnostics::{Code, Error, Result, did_you_mean};
 use crate::template::holds_template;
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 
 pub struct VariablePath<'a> {
     pub name: &'a str,
@@ -42,7 +42,7 @@ impl<'a> VariablePath<'a> {
             .map(|definition| definition.place())
             .collect();
         variable.definitions.retain_mut(|definition| {
-            if let (Some(value), false) = (&mut definition.value, definition.is_sensitive) {
+            if let Some(MaybeSecret::Plain(value)) = &mut definition.value {
                 let Ok(part) = self.part_of(value) else {
                     return false;
                 };
@@ -59,14 +59,19 @@ impl<'a> VariablePath<'a> {
         {
             variable.why = None;
         }
+        let MaybeSecret::Plain(whole) = whole else {
+            // Which keys a secret has is not to be shown either.
+            let part = whole.derive(|whole| self.part_of(whole).unwrap_or(whole).clone());
+            variable.is_merged &= part.test(Value::is_map);
+            variable.value = Some(part);
+            return Ok(());
+        };
         match self.part_of(&whole) {
             Ok(part) => {
-                variable.is_merged &= part.as_map().is_some();
-                variable.value = Some(part.clone());
+                variable.is_merged &= part.is_map();
+                variable.value = Some(MaybeSecret::Plain(part.clone()));
                 Ok(())
             }
-            // Which keys a secret has is not to be shown either.
-            Err(_) if variable.is_sensitive => Ok(()),
             Err((holder, key)) => {
                 let winner = best_two.first().map_or("", String::as_str);
                 let keys = holder

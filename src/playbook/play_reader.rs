@@ -11,13 +11,14 @@ use super::read_play::ReadPlay;
 use super::role::Surroundings;
 use super::role_search::RoleSearch;
 use super::session::Session;
+use super::source_file::SourceFile;
 use super::stacking::Viewpoint;
 use super::task::short_name;
 use super::task_reader::TaskReader;
 use super::var_set::VarSet;
 use crate::diagnostics::{Code, Error, Result, WarningCode};
 use crate::limits::check_depth;
-use crate::project::FileKind;
+use crate::project::{FileKind, Parsed};
 use crate::value::{Entry, Value, entry};
 
 pub fn read_plays(session: &Session) -> Result<Vec<ReadPlay>> {
@@ -38,7 +39,7 @@ pub fn read_plays(session: &Session) -> Result<Vec<ReadPlay>> {
     {
         return Ok(Vec::new());
     }
-    reader.read(&path, &session.files.read(&path)??.value, &Rc::default())?;
+    reader.read(&path, &*session.files.read(&path)??, &Rc::default())?;
     Ok(reader.plays)
 }
 
@@ -64,13 +65,13 @@ impl PlayReader<'_, '_> {
     }
 
     /// `import_vars` are those of the import that leads here.
-    fn read(&mut self, path: &Path, playbook: &Value, import_vars: &Rc<VarSet>) -> Result<()> {
-        let file = self.session.files.tree.name(path);
-        let invalid = |cause: &str| Error::new(Code::InvalidSource, cause).in_file(&file);
+    fn read(&mut self, path: &Path, parsed: &Parsed, import_vars: &Rc<VarSet>) -> Result<()> {
+        let (file, playbook) = self.session.files.open(path, parsed);
+        let invalid = |cause: &str| Error::new(Code::InvalidSource, cause).in_file(&file.name);
         if self.open.iter().any(|open| open == path) {
             return Err(invalid("this playbook imports itself"));
         }
-        check_depth(self.open.len(), "playbooks").map_err(|error| error.in_file(&file))?;
+        check_depth(self.open.len(), "playbooks").map_err(|error| error.in_file(&file.name))?;
         let entries = match playbook {
             Value::List(entries) if !entries.is_empty() => entries,
             empty if empty.is_falsy() => return Err(invalid("this playbook has no play")),
@@ -102,12 +103,17 @@ impl PlayReader<'_, '_> {
         Ok(())
     }
 
-    fn begin_play(&self, path: &Path, file: &str, keywords: &Arc<[Entry]>) -> Result<ReadPlay> {
+    fn begin_play(
+        &self,
+        path: &Path,
+        file: &SourceFile,
+        keywords: &Arc<[Entry]>,
+    ) -> Result<ReadPlay> {
         self.session
             .budget
-            .keep(2 * size_of::<ReadPlay>() + 2 * file.len())?;
+            .keep(2 * size_of::<ReadPlay>() + 2 * file.name.len())?;
         let mut play = ReadPlay {
-            file: file.into(),
+            file: file.clone(),
             directory: parent_of(path).to_owned(),
             keywords: keywords.clone(),
             ..ReadPlay::default()
@@ -117,10 +123,10 @@ impl PlayReader<'_, '_> {
                 let cause = format!("vars must be a mapping, not {}", vars.value.kind());
                 return Err(Error::new(Code::InvalidSource, cause).at(play.place(vars)));
             };
-            play.vars = self
-                .session
-                .files
-                .set_of(entries, &play.definition(Layer::PlayVars))?;
+            play.vars =
+                self.session
+                    .files
+                    .set_of(entries, file, &play.definition(Layer::PlayVars))?;
         }
         Ok(play)
     }
@@ -156,7 +162,7 @@ impl PlayReader<'_, '_> {
             Err(error) => return session.files.warn_of_unread(&error, LOSS),
         };
         let first_play = self.plays.len();
-        self.read(&path, &imported.value, &statement.vars)?;
+        self.read(&path, &imported, &statement.vars)?;
         for play in &mut self.plays[first_play..] {
             play.vars = session
                 .combiner
@@ -177,7 +183,7 @@ impl PlayReader<'_, '_> {
             .map_or(!has_work, |hosts| hosts.value.is_falsy())
         {
             let error =
-                Error::new(Code::InvalidSource, "this play has no hosts").in_file(&play.file);
+                Error::new(Code::InvalidSource, "this play has no hosts").in_file(&play.file.name);
             return Err(error
                 .at_line(play.line().unwrap_or(1))
                 .with_hint("is this a file of tasks, and no playbook?"));
@@ -195,7 +201,8 @@ impl PlayReader<'_, '_> {
             .flat_map(|listed| items(&listed.value))
         {
             if let Some(name) = entry(prompt.as_map().unwrap_or_default(), "name") {
-                let definition = Definition::at(Layer::VarsPrompt, &play.file, Some(name.line));
+                let definition =
+                    Definition::at(Layer::VarsPrompt, &play.file.name, Some(name.line));
                 prompts.define(
                     &text_of(&name.value).unwrap_or_default(),
                     definition,

@@ -4,20 +4,19 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use smol_str::SmolStr;
-
 use super::definition::{Definition, Layer};
 use super::inner::InnerVariables;
 use super::regrouping::Regrouping;
 use super::role::{Role, Surroundings};
 use super::setters::Setters;
+use super::source_file::SourceFile;
 use super::var_set::VarSet;
 use crate::diagnostics::Place;
 use crate::value::{Entry, entry};
 
 #[derive(Default)]
 pub struct ReadPlay {
-    pub file: SmolStr,
+    pub file: SourceFile,
     /// That of its file, which is its playbook directory.
     pub directory: PathBuf,
     pub keywords: Arc<[Entry]>,
@@ -44,10 +43,18 @@ impl ReadPlay {
     }
 
     pub fn place(&self, keyword: &Entry) -> Place<'_> {
-        Place::line(&self.file, keyword.line)
+        self.file.place(keyword.line)
+    }
+
+    /// Where it starts.
+    pub fn start(&self) -> Place<'_> {
+        Place {
+            file: Some(&self.file.name),
+            line: self.line(),
+        }
     }
 
     pub fn definition(&self, layer: Layer) -> Definition {
-        Definition::at(layer, &self.file, self.line())
+        Definition::at(layer, &self.file.name, self.line())
     }
 }

@@ -7,9 +7,10 @@ use super::definition::{Definition, Layer};
 use super::files::{ENDINGS, Files, items, parent_of, text_of};
 use super::role::{Role, RoleVariables};
 use super::role_search::{FoundRole, RoleSearch};
+use super::source_file::SourceFile;
 use super::stacking::Viewpoint;
 use super::var_set::VarSet;
-use crate::diagnostics::{Code, Error, Place, Result, WarningCode};
+use crate::diagnostics::{Code, Error, Result, WarningCode};
 use crate::limits::check_depth;
 use crate::project::FileKind;
 use crate::value::{Entry, Value, entry};
@@ -23,7 +24,7 @@ const KEYWORDS: &str = "any_errors_fatal become become_exe become_flags become_m
 pub struct Mention<'m> {
     pub name: Value,
     pub keywords: &'m [Entry],
-    pub file: &'m str,
+    pub file: &'m SourceFile,
     pub line: u32,
     pub collections: &'m [String],
     /// The files to read in place of `main`.
@@ -35,7 +36,7 @@ impl<'m> Mention<'m> {
     /// An item of `roles` or of `dependencies`, which is the keyword on `line`.
     pub fn in_list(
         item: &'m Value,
-        file: &'m str,
+        file: &'m SourceFile,
         line: u32,
         collections: &'m [String],
     ) -> Result<Self> {
@@ -45,8 +46,9 @@ impl<'m> Mention<'m> {
             .find_map(|key| entry(keywords, key));
         let (name, line) = named.map_or((item, line), |named| (&named.value, named.line));
         if text_of(name).is_none() {
-            return Err(Error::new(Code::InvalidSource, "this role has no name")
-                .at(Place::line(file, line)));
+            return Err(
+                Error::new(Code::InvalidSource, "this role has no name").at(file.place(line))
+            );
         }
         Ok(Self {
             name: name.clone(),
@@ -80,7 +82,7 @@ impl<'v, 'p> RoleReader<'v, 'p> {
     /// `None`, with a warning, if there is no such role.
     pub fn read(&mut self, mention: &Mention) -> Result<Option<Rc<Role>>> {
         let session = self.viewpoint.session;
-        let place = Place::line(mention.file, mention.line);
+        let place = mention.file.place(mention.line);
         session
             .budget
             .keep(size_of::<Role>() + 2 * size_of::<VarSet>())?;
@@ -104,7 +106,7 @@ impl<'v, 'p> RoleReader<'v, 'p> {
 
         let here = |layer| Definition {
             role: Some(name.clone()),
-            ..Definition::at(layer, mention.file, Some(mention.line))
+            ..Definition::at(layer, &mention.file.name, Some(mention.line))
         };
         let is_parameter = |entry: &&Entry| {
             !KEYWORDS
@@ -128,11 +130,14 @@ impl<'v, 'p> RoleReader<'v, 'p> {
             )?,
             parameters: session.files.set_of(
                 mention.keywords.iter().filter(is_parameter),
+                mention.file,
                 &here(Layer::RoleParams),
             )?,
-            keyword_vars: session
-                .files
-                .set_of(keyword_vars.unwrap_or_default(), &here(Layer::RoleVars))?,
+            keyword_vars: session.files.set_of(
+                keyword_vars.unwrap_or_default(),
+                mention.file,
+                &here(Layer::RoleVars),
+            )?,
             usage: Some(Value::Map(
                 mention
                     .keywords
@@ -173,7 +178,7 @@ impl<'v, 'p> RoleReader<'v, 'p> {
         );
         session.files.warn(
             WarningCode::RoleNotFound,
-            Place::line(mention.file, mention.line),
+            mention.file.place(mention.line),
             msg,
         )?;
         self.unread.push(format!("the role {name}"));
@@ -185,7 +190,7 @@ impl<'v, 'p> RoleReader<'v, 'p> {
         let Some(path) = entry_point(files, &role.path.join("meta"), None, false)? else {
             return Ok(());
         };
-        let file = files.tree.name(&path);
+
         let metadata = match files.read(&path)? {
             Ok(metadata) => metadata,
             Err(error) => {
@@ -197,7 +202,8 @@ impl<'v, 'p> RoleReader<'v, 'p> {
                 );
             }
         };
-        let keywords = metadata.value.as_map().unwrap_or_default();
+        let (file, metadata) = files.open(&path, &metadata);
+        let keywords = metadata.as_map().unwrap_or_default();
         role.collections.extend(collections_in(keywords));
         if let Some(dependencies) = entry(keywords, "dependencies") {
             for item in items(&dependencies.value) {

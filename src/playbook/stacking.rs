@@ -16,7 +16,7 @@ use crate::ids::HostId;
 use crate::inventory::{InventoryWorld, VarsView, inert};
 use crate::project::FileKind;
 use crate::template::{Binding, Evaluator, Outcome, Resolution, holds_template};
-use crate::value::{Entry, Value};
+use crate::value::{Entry, MaybeSecret, Value};
 
 /// A place in a play from which variables are seen.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ impl Viewpoint<'_, '_> {
     /// Fills in the templates of `value` as Ansible does before the play has hosts.
     pub fn evaluate(self, value: &Value) -> Result<Resolution> {
         if !holds_template(value) {
-            return Ok(Resolution::of(value.clone()));
+            return Ok(Resolution::of(MaybeSecret::Plain(value.clone())));
         }
         let Session {
             inventories,
@@ -80,7 +80,7 @@ impl Viewpoint<'_, '_> {
         value: &Value,
     ) -> Result<Resolution> {
         if !holds_template(value) {
-            return Ok(Resolution::of(value.clone()));
+            return Ok(Resolution::of(MaybeSecret::Plain(value.clone())));
         }
         Evaluator::new(
             &self.world(stack, inventory_world, host),
@@ -172,7 +172,7 @@ impl Viewpoint<'_, '_> {
                 Err(reason) => {
                     stack.unread.push(format!(
                         "a file of vars_files at {}:{}",
-                        self.play.file, keyword.line
+                        self.play.file.name, keyword.line
                     ));
                     stack
                         .unnamed_files
@@ -215,10 +215,7 @@ impl Viewpoint<'_, '_> {
         host: Option<HostId>,
     ) -> Result<Vec<(&'static str, Binding)>> {
         let (tree, play) = (&self.session.files.tree, self.play);
-        let known = |value| Binding::Value {
-            value,
-            is_sensitive: false,
-        };
+        let known = |value| Binding::Value(MaybeSecret::Plain(value));
         let text = |text: &str| known(inert(text));
         let role_names = known(Value::List(
             play.roles
@@ -270,10 +267,8 @@ impl Viewpoint<'_, '_> {
 /// The name of a file stands in every answer that it has a part in, so it must not be made from a secret.
 fn as_name(resolution: Resolution) -> Result<String, String> {
     match resolution.outcome {
-        Outcome::Known(_) if resolution.is_sensitive => {
-            Err("is made from a sensitive value".to_owned())
-        }
-        Outcome::Known(value) => {
+        Outcome::Known(MaybeSecret::Secret(_)) => Err("is made from a sensitive value".to_owned()),
+        Outcome::Known(MaybeSecret::Plain(value)) => {
             text_of(&value).ok_or_else(|| format!("is {}, and no name", value.kind()))
         }
         Outcome::Fails(reason) | Outcome::Unknown(reason) => Err(reason),

@@ -2,17 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use smol_str::SmolStr;
-
 use super::definition::{Definition, Layer};
 use super::files::{Files, parent_of};
 use super::includes::Search;
 use super::moment::{Moment, Section};
 use super::role::Surroundings;
+use super::source_file::SourceFile;
 
 #[derive(Clone)]
 pub struct TaskContext {
-    pub file: SmolStr,
+    pub file: SourceFile,
     /// The files of tasks that lead to it from its play or its role, and its own last.
     pub task_files: Vec<PathBuf>,
     pub section: Section,
@@ -33,7 +32,7 @@ impl TaskContext {
     pub fn definition(&self, layer: Layer, line: u32) -> Definition {
         Definition {
             role: self.surroundings.roles.last().map(|role| role.name.clone()),
-            ..Definition::at(layer, &self.file, Some(line))
+            ..Definition::at(layer, &self.file.name, Some(line))
         }
     }
 

@@ -19,7 +19,7 @@ use super::stacking::Viewpoint;
 use super::task::{Action, Task};
 use super::task_context::TaskContext;
 use super::var_set::VarSet;
-use crate::diagnostics::{Code, Error, Place, Result, WarningCode};
+use crate::diagnostics::{Code, Error, Result, WarningCode};
 use crate::template::is_template;
 use crate::value::{Entry, Value, entry};
 
@@ -155,15 +155,18 @@ impl<'r, 'p> TaskReader<'r, 'p> {
             return Ok(());
         }
         let mut context = self.nested(outer, None)?;
-        context.file = files.tree.name(path).into();
+
         if context.task_files.iter().any(|open| open == path) && !context.is_dynamic() {
-            return Err(
-                Error::new(Code::InvalidSource, "this file imports itself").in_file(&context.file)
-            );
+            return Err(Error::new(Code::InvalidSource, "this file imports itself")
+                .in_file(&files.tree.name(path)));
         }
         context.task_files.push(path.to_owned());
         match files.read(path)? {
-            Ok(parsed) => self.read_tasks(&parsed.value, &context),
+            Ok(parsed) => {
+                let tasks;
+                (context.file, tasks) = files.open(path, &parsed);
+                self.read_tasks(tasks, &context)
+            }
             Err(error) if context.is_dynamic() => files.pass_over(path, naming, error),
             Err(error) => files.warn_of_unread(
                 &error,
@@ -230,11 +233,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
         let msg = format_args!(
             "'{written}' {fault}; any role that it imports or variable that it sets is missing from the answer"
         );
-        files.warn(
-            WarningCode::FileNotRead,
-            Place::line(&context.file, task.line),
-            msg,
-        )
+        files.warn(WarningCode::FileNotRead, context.file.place(task.line), msg)
     }
 
     fn include_tasks(&mut self, task: &Task, context: &TaskContext) -> Result<()> {
@@ -325,7 +324,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
                 "blocks, imports and roles are nested more than {MOST_NESTED} deep, which is a fixed limit"
             );
             return Err(Error::new(Code::LimitExceeded, cause)
-                .in_file(&outer.file)
+                .in_file(&outer.file.name)
                 .with_hint("does a role import itself?"));
         }
         self.session.budget.work(
@@ -379,7 +378,11 @@ impl<'r, 'p> TaskReader<'r, 'p> {
         let entries = vars.value.as_map().unwrap_or_default();
         self.session
             .files
-            .set_of(entries, &context.definition(layer, vars.line))
+            .set_of(
+                entries,
+                &context.file,
+                &context.definition(layer, vars.line),
+            )
             .map(Some)
     }
 

@@ -8,7 +8,7 @@ use crate::diagnostics::Result;
 use crate::ids::{IdVec, KeyId};
 use crate::limits::Budget;
 use crate::names::Names;
-use crate::value::{Entry, Value};
+use crate::value::{Entry, MaybeSecret, Value};
 use crate::vars::{HashBehaviour, entries_to_merge, merge};
 
 pub const TASK: &str = "merging the variables of the play";
@@ -28,38 +28,29 @@ pub struct Slot {
     pub definitions: Vec<Rc<Definition>>,
 }
 
-#[derive(Clone)]
-pub struct Held {
-    /// Or else why it is not known.
-    pub value: Result<Value, String>,
-    pub is_sensitive: bool,
-}
+/// A value as it is written, or else why it is not known.
+pub type Held = Result<MaybeSecret<Value>, String>;
 
-impl Held {
-    /// What `self` becomes when it is applied over `below`.
-    pub fn over(
-        &self,
-        below: Option<&Self>,
-        behaviour: HashBehaviour,
-        budget: &Budget,
-    ) -> Result<Self> {
-        let (Ok(upper @ Value::Map(_)), Some(below), HashBehaviour::Merge) =
-            (&self.value, below, behaviour)
-        else {
-            return Ok(self.clone());
-        };
-        match &below.value {
-            Err(_) => Ok(below.clone()),
-            Ok(lower @ Value::Map(_)) => {
-                let entries = entries_to_merge(lower) + entries_to_merge(upper);
-                budget.work(4 * entries, TASK)?;
-                Ok(Self {
-                    value: Ok(merge(vec![Cow::Borrowed(lower), Cow::Borrowed(upper)]).into_owned()),
-                    is_sensitive: self.is_sensitive || below.is_sensitive,
-                })
-            }
-            Ok(_) => Ok(self.clone()),
+/// What `upper` becomes when it is applied over `below`.
+pub fn apply_over(
+    upper: &Held,
+    below: Option<&Held>,
+    behaviour: HashBehaviour,
+    budget: &Budget,
+) -> Result<Held> {
+    match (upper, below) {
+        (Ok(upper), Some(Err(reason))) if behaviour.merges(Some(upper)) => Ok(Err(reason.clone())),
+        (Ok(upper), Some(Ok(lower)))
+            if behaviour.merges(Some(upper)) && behaviour.merges(Some(lower)) =>
+        {
+            let entries = lower.measure(entries_to_merge) + upper.measure(entries_to_merge);
+            budget.work(4 * entries, TASK)?;
+            Ok(Ok(MaybeSecret::derive_from_all(
+                [lower, upper].into_iter(),
+                |both| merge(both.into_iter().map(Cow::Borrowed).collect()).into_owned(),
+            )))
         }
+        _ => Ok(upper.clone()),
     }
 }
 
@@ -99,10 +90,7 @@ impl VarSet {
                 definition.place()
             )
         };
-        let held = Held {
-            value: definition.value.clone().ok_or_else(not_known),
-            is_sensitive: definition.is_sensitive,
-        };
+        let held = definition.value.clone().ok_or_else(not_known);
         budget.keep(size_of::<Definition>())?;
         self.apply(
             name,
@@ -130,9 +118,9 @@ impl VarSet {
             return Ok(());
         }
         let lower = &mut self.slots[key];
-        lower.held = slot.held.over(Some(&lower.held), behaviour, budget)?;
-        if let (Ok(merged), HashBehaviour::Merge) = (&lower.held.value, behaviour) {
-            budget.keep(entries_to_merge(merged) * size_of::<Entry>())?;
+        lower.held = apply_over(&slot.held, Some(&lower.held), behaviour, budget)?;
+        if let (Ok(merged), HashBehaviour::Merge) = (&lower.held, behaviour) {
+            budget.keep(merged.measure(entries_to_merge) * size_of::<Entry>())?;
         }
         stack_definitions(&mut lower.definitions, &slot.definitions, budget)
     }

@@ -2,17 +2,15 @@
 
 use super::definition::Definition;
 use crate::inventory::{Resolved, Shown};
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 
 /// A variable, or a part of one, as a task sees it.
 #[derive(Clone, Debug)]
 pub struct Explained {
     /// Such as `port` or `db.port`.
     pub name: String,
-    /// The winning value as it is written, sensitive or not. `None` if only a running play has one.
-    pub value: Option<Value>,
-    /// Whether any part of that is sensitive.
-    pub is_sensitive: bool,
+    /// The winning value as it is written. `None` if only a running play has one.
+    pub value: Option<MaybeSecret<Value>>,
     /// Whether it is merged from the mappings of several definitions.
     pub is_merged: bool,
     /// Every definition, the winner first.
@@ -30,7 +28,7 @@ pub struct Explained {
 impl Explained {
     /// The value as it is written, as far as it may be shown to people.
     pub fn shown(&self) -> Shown<'_> {
-        Shown::new(self.value.as_ref(), self.is_sensitive)
+        Shown::new(self.value.as_ref())
     }
 }
 

@@ -8,7 +8,7 @@ use super::moment::Moment;
 use super::regrouping::Regrouping;
 use super::setters::{Lasts, Setter, Setters};
 use super::stack::Stack;
-use super::var_set::{Combiner, Held, TASK, VarSet, stack_definitions};
+use super::var_set::{Combiner, Held, TASK, VarSet, apply_over, stack_definitions};
 use crate::diagnostics::Result;
 use crate::ids::{HostId, KeyId};
 use crate::inventory::{InventoryWorld, depends_on_the_run, is_magic};
@@ -79,9 +79,7 @@ impl PlayWorld<'_, '_> {
     pub fn held(&self, name: &str) -> Result<Option<Held>> {
         let mut held = self.apply(self.stack.below.iter(), name, None)?;
         if let Some(host) = self.host {
-            let below = held
-                .as_ref()
-                .and_then(|held| Some((held.value.as_ref().ok()?, held.is_sensitive)));
+            let below = held.as_ref().and_then(|held| held.as_ref().ok());
             held = as_held(self.inventory_world.defined(host, name, below)?);
         }
         self.apply(self.stack.above_and_extra(), name, held)
@@ -172,7 +170,7 @@ impl PlayWorld<'_, '_> {
         for set in sets {
             budget.work(2, TASK)?;
             if let Some(slot) = set.get(name) {
-                held = Some(slot.held.over(held.as_ref(), behaviour, budget)?);
+                held = Some(apply_over(&slot.held, held.as_ref(), behaviour, budget)?);
             }
         }
         Ok(held)
@@ -280,31 +278,14 @@ impl PlayWorld<'_, '_> {
 
 fn as_held(binding: Binding) -> Option<Held> {
     match binding {
-        Binding::Value {
-            value,
-            is_sensitive,
-        } => Some(Held {
-            value: Ok(value),
-            is_sensitive,
-        }),
-        Binding::Unknown(reason) => Some(Held {
-            value: Err(reason),
-            is_sensitive: false,
-        }),
+        Binding::Value(value) => Some(Ok(value)),
+        Binding::Unknown(reason) => Some(Err(reason)),
         _ => None,
     }
 }
 
-fn as_binding(
-    Held {
-        value,
-        is_sensitive,
-    }: Held,
-) -> Binding {
-    value.map_or_else(Binding::Unknown, |value| Binding::Value {
-        value,
-        is_sensitive,
-    })
+fn as_binding(held: Held) -> Binding {
+    held.map_or_else(Binding::Unknown, Binding::Value)
 }
 
 impl World for PlayWorld<'_, '_> {

@@ -53,8 +53,8 @@ impl<'t> Reader<'_, 't, '_> {
         self.inventory.graph.has_declared_order = false;
         let read = self
             .keyring
-            .with_text(&contents.bytes, budget, |text, is_sensitive| {
-                self.inventory.is_reading_secrets = is_sensitive;
+            .with_text(&contents.bytes, budget, |text, is_secret| {
+                self.inventory.is_reading_secrets = is_secret;
                 let read = self.read_text(text, &file.name, found);
                 self.inventory.is_reading_secrets = false;
                 read.map_err(|error| text.blame_merge_conflict(error))

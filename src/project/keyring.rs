@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::passwords::{Password, VaultSettings};
 use crate::diagnostics::{Code, Error, Result, quoted};
 use crate::formats::text::Text;
-use crate::formats::vault::{self, Secret, Vault};
+use crate::formats::vault::{self, Vault, WipedBytes};
 use crate::limits::Budget;
 
 pub struct Keyring<'k> {
@@ -21,7 +21,7 @@ struct Loaded {
 }
 
 pub enum Opened {
-    Plain(Secret),
+    Plain(WipedBytes),
     /// No password is there that is meant for it.
     NoPassword(Error),
     /// The password is wrong, or the vault is damaged.

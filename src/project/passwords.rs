@@ -7,14 +7,14 @@ use super::root::Root;
 use super::source::Source;
 use super::tree::FileKind;
 use crate::diagnostics::{Code, Error, Result};
-use crate::formats::vault::Secret;
+use crate::formats::vault::WipedBytes;
 use crate::limits::{Budget, Limits};
 
 /// A vault password. It is wiped when it is dropped.
 #[derive(Clone)]
 pub struct Password {
     pub(super) id: Option<String>,
-    pub(super) bytes: Secret,
+    pub(super) bytes: WipedBytes,
 }
 
 impl Password {
@@ -50,7 +50,7 @@ impl Password {
             _ => error,
         })?;
         let is_program = contents.is_executable;
-        let password = Self::new(id, &Secret::new(contents.bytes.into_owned()));
+        let password = Self::new(id, &WipedBytes::new(contents.bytes.into_owned()));
         if is_program {
             let hint = "if you trust it, run it yourself: --vault-password-file <(program); if it is plain text, chmod -x it";
             return Err(unusable("is a program, and hostorder runs nothing").with_hint(hint));

@@ -18,7 +18,7 @@ use crate::formats::Level;
 use crate::formats::document::Document;
 use crate::formats::text::Text;
 use crate::limits::Budget;
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 
 pub struct PlayFiles<'p> {
     pub settings: &'p PlaySettings,
@@ -34,9 +34,7 @@ pub struct PlayFiles<'p> {
 
 /// A file of YAML or JSON.
 pub struct Parsed {
-    pub value: Value,
-    /// Whether it was decrypted.
-    pub is_sensitive: bool,
+    pub value: MaybeSecret<Value>,
     pub warnings: Warnings,
 }
 
@@ -138,11 +136,10 @@ impl<'p> PlayFiles<'p> {
         let source = self.root.at(path);
         let file = source.location();
         let (contents, _memory) = file.read(self.budget)?;
-        let parse = |text: &Text, is_sensitive| {
+        let parse = |text: &Text, is_secret| {
             let document = Document::read_file(text, &file.name, top, self.budget)?;
             Ok(Parsed {
-                value: document.value,
-                is_sensitive,
+                value: MaybeSecret::new(document.value, is_secret),
                 warnings: document.warnings,
             })
         };

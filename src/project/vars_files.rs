@@ -15,6 +15,7 @@ use crate::formats::text::Text;
 use crate::formats::{Level, check_variable_depth, vault};
 use crate::inventory::{GROUP_PRIORITY, Graph, Inventory, LOCALHOST_NAMES, Locked, Scope, Tier};
 use crate::limits::Budget;
+use crate::value::MaybeSecret;
 use crate::vars::{Provenance, Target};
 
 pub struct VarsLoader<'a> {
@@ -233,8 +234,8 @@ impl<'a> VarsLoader<'a> {
         let (contents, _memory) = file.read(self.budget)?;
         let read = self
             .keyring
-            .with_text(&contents.bytes, self.budget, |text, is_sensitive| {
-                self.read_text(text, &file.name, target, is_sensitive)
+            .with_text(&contents.bytes, self.budget, |text, is_secret| {
+                self.read_text(text, &file.name, target, is_secret)
             })?;
         let Err(LockedFile { error, digest }) = read else {
             return Ok(());
@@ -254,7 +255,7 @@ impl<'a> VarsLoader<'a> {
         text: &Text,
         path: &str,
         target: Target,
-        is_sensitive: bool,
+        is_secret: bool,
     ) -> Result<()> {
         let Inventory {
             variables,
@@ -296,9 +297,8 @@ impl<'a> VarsLoader<'a> {
                 );
             }
             let here = origin.on_line(entry.line);
-            variables
-                .define(target, &entry.key, entry.value.clone(), here, self.budget)?
-                .is_sensitive = is_sensitive;
+            let value = MaybeSecret::new(entry.value.clone(), is_secret);
+            variables.define(target, &entry.key, value, here, self.budget)?;
         }
         Ok(())
     }

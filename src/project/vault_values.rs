@@ -8,7 +8,7 @@ use super::keyring::{Keyring, Opened};
 use crate::diagnostics::{Code, Error, Result};
 use crate::inventory::{Inventory, Locked, Scope, inert};
 use crate::limits::Budget;
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 
 /// A value without a password that is meant for it stays as it is, as it does for `ansible-inventory`.
 pub fn decrypt(
@@ -36,7 +36,7 @@ pub fn decrypt(
         for definition in variables.of_mut(target) {
             let decrypted = opener.open_all(&definition.value)?;
             definition.value = decrypted.value;
-            definition.is_sensitive |= decrypted.has_decrypted;
+
             faults.extend(decrypted.fault.map(|fault| (definition.origin, fault)));
         }
         for (origin, fault) in faults {
@@ -62,8 +62,7 @@ pub struct Opener<'o> {
 
 /// A value in which all that could be is decrypted.
 pub struct Decrypted {
-    pub value: Value,
-    pub has_decrypted: bool,
+    pub value: MaybeSecret<Value>,
     /// Why a part for which there is a password is still encrypted.
     pub fault: Option<Error>,
 }
@@ -84,7 +83,7 @@ impl<'o> Opener<'o> {
         }
     }
 
-    pub fn open_all(&mut self, value: &Value) -> Result<Decrypted> {
+    pub fn open_all(&mut self, value: &MaybeSecret<Value>) -> Result<Decrypted> {
         let (mut has_decrypted, mut fault, budget) = (false, None, self.budget);
         let mut open = |value: &Value| {
             if let Value::Vault(encrypted) = value {
@@ -99,11 +98,10 @@ impl<'o> Opener<'o> {
             }
             Ok(value.clone())
         };
-        let value =
-            value.replacing(&|value| matches!(value, Value::Vault(_)), &mut open, budget)?;
+        let is_encrypted = |value: &Value| matches!(value, Value::Vault(_));
+        let value = value.derive(|value| value.replacing(&is_encrypted, &mut open, budget));
         Ok(Decrypted {
-            value,
-            has_decrypted,
+            value: value.into_result()?.secret_if(has_decrypted),
             fault,
         })
     }

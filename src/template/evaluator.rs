@@ -14,9 +14,7 @@ use super::variables::kept;
 use super::world::{Outcome, Resolution, World};
 use crate::diagnostics::{Code, Result, quoted};
 use crate::limits::{Budget, MAX_DEPTH};
-use crate::value::{Entry, Value};
-
-const HIDDEN_REASON: &str = "reads a sensitive value, so the reason is not shown";
+use crate::value::{Entry, MaybeSecret, Value};
 
 /// Evaluates templates lazily, and each once in each scope.
 ///
@@ -128,17 +126,12 @@ impl Machine<'_> {
         self.run = Run::new(scope, self.budget);
         let result = evaluate(self);
         let Run { trace, .. } = mem::replace(&mut self.run, Run::new(scope, self.budget));
-        // A reason names what the template names, and that template may itself be a secret with `{{` in it.
-        let outcome = match result.map(Outcome::Known).or_else(Stop::into_outcome)? {
-            Outcome::Fails(_) if trace.is_sensitive => Outcome::Fails(HIDDEN_REASON.to_owned()),
-            Outcome::Unknown(_) if trace.is_sensitive => Outcome::Unknown(HIDDEN_REASON.to_owned()),
-            outcome => outcome,
+        let known = |value| Outcome::Known(MaybeSecret::Plain(value));
+        let resolution = Resolution {
+            outcome: result.map(known).or_else(Stop::into_outcome)?,
+            reads: MaybeSecret::Plain(trace.reads.into_iter().collect()),
         };
-        Ok(Resolution {
-            outcome,
-            is_sensitive: trace.is_sensitive,
-            reads: trace.reads.into_iter().collect(),
-        })
+        Ok(resolution.secret_if(trace.has_read_secret))
     }
 
     fn resolve_written(&mut self, written: Object, name: Option<&SmolStr>) -> Eval<Value> {

@@ -14,6 +14,7 @@ use super::world::Read;
 use crate::cache::BoundedCache;
 use crate::limits::{Budget, Reservation};
 use crate::regex::MeteredRegex;
+use crate::value::MaybeSecret;
 
 pub const TASK: &str = "evaluating templates";
 
@@ -23,8 +24,7 @@ pub struct Machine<'a> {
     pub prepared: Prepared,
     /// By scope.
     pub memos: Vec<Option<Box<Memo<'a>>>>,
-    /// Each with whether it is sensitive.
-    pub listings: HashMap<Listing, (Object, bool)>,
+    pub listings: HashMap<Listing, MaybeSecret<Object>>,
     /// Pays for the entries of `listings`.
     pub listed: Reservation<'a>,
     pub run: Run<'a>,
@@ -86,8 +86,7 @@ pub struct Active {
 
 /// What has been worked out in one scope.
 pub struct Memo<'a> {
-    /// Each with whether it is sensitive.
-    pub variables: HashMap<SmolStr, (Object, bool)>,
+    pub variables: HashMap<SmolStr, MaybeSecret<Object>>,
     /// By the id of the template.
     pub results: HashMap<usize, Finished<'a>>,
     /// The scopes whose results may share memory with this one's.
@@ -120,7 +119,8 @@ pub struct Run<'a> {
 #[derive(Default)]
 pub struct Trace {
     pub reads: IndexSet<Read, foldhash::fast::RandomState>,
-    pub is_sensitive: bool,
+    /// If so, all that it gives is a secret.
+    pub has_read_secret: bool,
     /// The longest chain of templates that it needed.
     pub height: usize,
     pub met_cycle: bool,

@@ -10,6 +10,7 @@ use super::object::{List, Object, ScopeId};
 use super::stop::{Eval, Gap, GapKind, Stop};
 use super::syntax::{Template, parse_template};
 use super::world::{Binding, Read, is_template};
+use crate::value::MaybeSecret;
 
 const FUNCTIONS: [&str; 11] = [
     "range",
@@ -68,7 +69,7 @@ impl Machine<'_> {
 
     /// Each is asked for once, so that a long one keeps its index.
     pub fn listing(&mut self, listing: Listing) -> Eval<Object> {
-        let (names, is_sensitive) = match self.listings.get(&listing) {
+        let names = match self.listings.get(&listing) {
             Some(known) => known.clone(),
             None => {
                 let (binding, bytes) = match &listing {
@@ -82,8 +83,13 @@ impl Machine<'_> {
                 found
             }
         };
-        self.run.trace.is_sensitive |= is_sensitive;
-        Ok(names)
+        Ok(self.take_in(&names))
+    }
+
+    /// All that a template reads comes in here. The trace then makes a secret of whatever comes out.
+    fn take_in(&mut self, object: &MaybeSecret<Object>) -> Object {
+        self.run.trace.has_read_secret |= object.is_secret();
+        object.expose().clone()
     }
 
     fn note(&mut self, read: Read) -> Eval<()> {
@@ -96,7 +102,7 @@ impl Machine<'_> {
     /// What a name is bound to, which may be pending.
     pub fn bound(&mut self, scope: ScopeId, name: &SmolStr) -> Eval<Object> {
         self.scan(name)?;
-        let (object, is_sensitive) = match self.memo(scope)?.variables.get(name) {
+        let object = match self.memo(scope)?.variables.get(name) {
             Some(known) => known.clone(),
             None => {
                 self.work(20)?;
@@ -107,8 +113,7 @@ impl Machine<'_> {
                 found
             }
         };
-        self.run.trace.is_sensitive |= is_sensitive;
-        Ok(object)
+        Ok(self.take_in(&object))
     }
 
     /// Evaluates it if it is pending. The result may be a gap.
@@ -137,8 +142,8 @@ impl Machine<'_> {
         if let Some(finished) = memo.results.get(&compiled.id)
             && let Some(object) = finished.object.clone()
         {
-            let (is_sensitive, height) = (finished.trace.is_sensitive, finished.trace.height);
-            self.run.trace.is_sensitive |= is_sensitive;
+            let (has_read_secret, height) = (finished.trace.has_read_secret, finished.trace.height);
+            self.run.trace.has_read_secret |= has_read_secret;
             self.reach(height)?;
             return Ok(object);
         }
@@ -193,7 +198,7 @@ impl Machine<'_> {
         self.active.pop();
         let Run { trace, memory, .. } = mem::replace(&mut self.run, outer);
 
-        self.run.trace.is_sensitive |= trace.is_sensitive;
+        self.run.trace.has_read_secret |= trace.has_read_secret;
         self.run.trace.met_cycle |= trace.met_cycle;
         self.run.trace.height = self.run.trace.height.max(trace.height + 1);
         // Ansible goes round a cycle until its stack ends. What it gives if that error is then dropped is anyone's guess.
@@ -251,18 +256,14 @@ pub fn kept(parsed: Eval<Template>) -> Eval<Result<Rc<Template>, Rc<Gap>>> {
     })
 }
 
-/// The object, and whether it is sensitive.
-fn object_of(binding: Binding, scope: Option<ScopeId>, name: &str) -> (Object, bool) {
+fn object_of(binding: Binding, scope: Option<ScopeId>, name: &str) -> MaybeSecret<Object> {
     let object = match binding {
-        Binding::Value {
-            value,
-            is_sensitive,
-        } => return (Object::written(&value, scope), is_sensitive),
+        Binding::Value(value) => return value.derive(|value| Object::written(value, scope)),
         Binding::Unordered(items) => Object::unordered(List::Written(items, None)),
         Binding::Groups => Object::Groups,
         Binding::Hostvars => Object::Hostvars,
         Binding::Undefined => Object::undefined(name),
         Binding::Unknown(reason) => Object::unknown(reason),
     };
-    (object, false)
+    MaybeSecret::Plain(object)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use crate::diagnostics::Result;
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 
 /// What templates can see.
 pub trait World {
@@ -33,13 +33,9 @@ pub trait World {
 /// What a name stands for.
 #[derive(Clone, Debug)]
 pub enum Binding {
-    /// A value as it was written.
-    Value {
-        /// Each [`Value::Text`] in it may be a template, which is evaluated in the same scope when it is needed.
-        value: Value,
-        /// Whether what is computed from it must be hidden.
-        is_sensitive: bool,
-    },
+    /// A value as it was written. Each [`Value::Text`] in it may be a template, which is evaluated in the same scope
+    /// when it is needed.
+    Value(MaybeSecret<Value>),
     /// Plain items whose order Ansible leaves to chance, such as the hosts of nested groups.
     Unordered(Arc<[Value]>),
     /// The magic variable `groups`.
@@ -57,19 +53,45 @@ pub enum Binding {
 pub struct Resolution {
     /// The value, or why there is none.
     pub outcome: Outcome,
-    /// Whether anything sensitive was read on the way, conditions included.
-    pub is_sensitive: bool,
-    /// What the value's own templates read directly: each once, in the order of first use.
-    pub reads: Vec<Read>,
+    /// What the value's own templates read directly: each once, in the order of first use. A secret that was read on
+    /// the way, even in a condition, may have decided that too.
+    pub reads: MaybeSecret<Vec<Read>>,
 }
 
 impl Resolution {
     /// That of a value which holds no template.
-    pub fn of(value: Value) -> Self {
+    pub fn of(value: MaybeSecret<Value>) -> Self {
         Self {
+            reads: value.derive(|_| Vec::new()),
             outcome: Outcome::Known(value),
-            is_sensitive: false,
-            reads: Vec::new(),
+        }
+    }
+
+    /// One that has read nothing, and has no value.
+    pub fn without_value(outcome: Outcome) -> Self {
+        Self {
+            outcome,
+            reads: MaybeSecret::default(),
+        }
+    }
+
+    /// Whether a secret has had a part in it, whether or not it is known.
+    pub fn is_secret(&self) -> bool {
+        self.reads.is_secret()
+    }
+
+    /// The same, as if it had read a secret if `is_secret`.
+    pub fn secret_if(self, is_secret: bool) -> Self {
+        // A reason names what the template names, and that template may itself be a secret.
+        let hidden = || "reads a sensitive value, so the reason is not shown".to_owned();
+        Self {
+            outcome: match self.outcome {
+                Outcome::Known(value) => Outcome::Known(value.secret_if(is_secret)),
+                Outcome::Fails(_) if is_secret => Outcome::Fails(hidden()),
+                Outcome::Unknown(_) if is_secret => Outcome::Unknown(hidden()),
+                outcome => outcome,
+            },
+            reads: self.reads.secret_if(is_secret),
         }
     }
 }
@@ -94,7 +116,7 @@ pub enum Read {
 #[derive(Clone, Debug)]
 pub enum Outcome {
     /// Plain data, in which each string is a [`Value::Text`].
-    Known(Value),
+    Known(MaybeSecret<Value>),
     /// Ansible certainly fails too, on something undefined or on a cycle.
     Fails(String),
     /// Ansible may give a value, and it may fail.

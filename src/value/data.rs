@@ -136,6 +136,10 @@ impl Value {
         }
     }
 
+    pub(crate) fn is_map(&self) -> bool {
+        self.as_map().is_some()
+    }
+
     /// What a mapping holds under `key`.
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.as_map()?

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::mappings::merge;
 use super::variables::{Definition, Knowledge};
 use crate::ids::GroupId;
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 
 /// Ansible's setting of this name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -23,8 +23,8 @@ pub enum HashBehaviour {
 
 impl HashBehaviour {
     /// Whether `value` takes in the keys of the values that it beats.
-    pub(crate) fn merges(self, value: Option<&Value>) -> bool {
-        self == Self::Merge && value.is_some_and(|value| value.as_map().is_some())
+    pub(crate) fn merges(self, value: Option<&MaybeSecret<Value>>) -> bool {
+        self == Self::Merge && value.is_some_and(|value| value.test(Value::is_map))
     }
 }
 
@@ -71,7 +71,7 @@ pub struct Contest<'m, 'a> {
 impl<'m, 'a> Contest<'m, 'a> {
     /// The variable's value, or `None` if a plan cannot know it yet.
     #[inline]
-    pub fn value(&self, behaviour: HashBehaviour) -> Option<Cow<'a, Value>> {
+    pub fn value(&self, behaviour: HashBehaviour) -> Option<Cow<'a, MaybeSecret<Value>>> {
         match self.unknown(behaviour) {
             Some(_) => None,
             None => Some(self.value_above(None, behaviour)),
@@ -80,30 +80,28 @@ impl<'m, 'a> Contest<'m, 'a> {
 
     /// The value, where every candidate is known and `below` is what lower tiers came to.
     #[inline]
-    pub fn value_above<'v>(
+    pub fn value_above(
         &self,
-        below: Option<&'v Value>,
+        below: Option<&MaybeSecret<Value>>,
         behaviour: HashBehaviour,
-    ) -> Cow<'v, Value>
-    where
-        'a: 'v,
-    {
+    ) -> Cow<'a, MaybeSecret<Value>> {
         let winning = &self.winner.definition.value;
         let stands_alone = below.is_none() && self.candidates.len() == 1;
         if stands_alone || !behaviour.merges(Some(winning)) {
             return Cow::Borrowed(winning);
         }
-        let tiers = self
-            .candidates
-            .chunk_by(|a, b| a.layer.tier == b.layer.tier)
-            .map(merge_tier);
-        merge(
-            below
-                .map(Cow::Borrowed)
-                .into_iter()
-                .chain(tiers.map(|tier| tier as Cow<'v, Value>))
-                .collect(),
-        )
+        let candidates = self.candidates.iter();
+        let values = candidates.map(|candidate| &candidate.definition.value);
+        Cow::Owned(MaybeSecret::derive_from_all(
+            values.chain(below),
+            |values| {
+                let layers = self.candidates.iter().map(|candidate| candidate.layer);
+                let ranked: Vec<_> = layers.zip(values.iter().copied()).collect();
+                let below = values.get(ranked.len()).copied().map(Cow::Borrowed);
+                let tiers = ranked.chunk_by(|(a, _), (b, _)| a.tier == b.tier);
+                merge(below.into_iter().chain(tiers.map(merge_tier)).collect()).into_owned()
+            },
+        ))
     }
 
     /// The candidate that keeps the value from being known.
@@ -115,7 +113,7 @@ impl<'m, 'a> Contest<'m, 'a> {
             HashBehaviour::Merge => self
                 .candidates
                 .iter()
-                .rposition(|other| other.definition.value.as_map().is_none()),
+                .rposition(|other| !other.definition.value.test(Value::is_map)),
         };
         if let Some(map) = self.unknown_map
             && deciding.is_none_or(|deciding| map.outranks > deciding)
@@ -124,17 +122,6 @@ impl<'m, 'a> Contest<'m, 'a> {
         }
         let deciding = &self.candidates[deciding?];
         (deciding.definition.knowledge != Knowledge::Known).then_some(deciding)
-    }
-
-    /// Whether any part of the value is marked as sensitive.
-    pub fn is_sensitive(&self, behaviour: HashBehaviour) -> bool {
-        if self.merges(behaviour) {
-            self.candidates
-                .iter()
-                .any(|candidate| candidate.definition.is_sensitive)
-        } else {
-            self.winner.definition.is_sensitive
-        }
     }
 
     /// Every candidate, as `explain` lists them.
@@ -154,24 +141,24 @@ impl<'m, 'a> Contest<'m, 'a> {
     }
 }
 
-fn merge_tier<'a>(tier: &[Candidate<'a>]) -> Cow<'a, Value> {
+fn merge_tier<'a>(tier: &[(Layer, &'a Value)]) -> Cow<'a, Value> {
     match tier {
-        [only] => Cow::Borrowed(&only.definition.value),
+        [(_, only)] => Cow::Borrowed(only),
         _ => merge(
-            tier.chunk_by(|a, b| a.layer.bracket == b.layer.bracket)
+            tier.chunk_by(|(a, _), (b, _)| a.bracket == b.bracket)
                 .map(merge_bracket)
                 .collect(),
         ),
     }
 }
 
-fn merge_bracket<'a>(bracket: &[Candidate<'a>]) -> Cow<'a, Value> {
+fn merge_bracket<'a>(bracket: &[(Layer, &'a Value)]) -> Cow<'a, Value> {
     match bracket {
-        [only] => Cow::Borrowed(&only.definition.value),
+        [(_, only)] => Cow::Borrowed(only),
         _ => merge(
             bracket
                 .iter()
-                .map(|candidate| Cow::Borrowed(&candidate.definition.value))
+                .map(|&(_, value)| Cow::Borrowed(value))
                 .collect(),
         ),
     }

@@ -5,7 +5,7 @@ use crate::diagnostics::{Place, Result};
 use crate::ids::{GroupId, HostId, Id, IdVec, KeyId, ProvenanceId};
 use crate::limits::Budget;
 use crate::names::Names;
-use crate::value::Value;
+use crate::value::{MaybeSecret, Value};
 
 /// What a variable is set on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,10 +36,17 @@ pub enum Knowledge {
 #[derive(Clone, Debug)]
 pub struct Definition {
     pub key: KeyId,
-    pub value: Value,
+    pub value: MaybeSecret<Value>,
     pub origin: Origin,
     pub knowledge: Knowledge,
-    pub is_sensitive: bool,
+}
+
+impl Definition {
+    /// `None` if a plan does not know it yet.
+    #[inline]
+    pub fn known_value(&self) -> Option<&MaybeSecret<Value>> {
+        (self.knowledge == Knowledge::Known).then_some(&self.value)
+    }
 }
 
 /// The definitions of an inventory, in the order they were read.
@@ -100,13 +107,13 @@ impl Variables {
         Ok(definitions)
     }
 
-    /// Adds a plain definition, which the caller may go on to mark.
+    /// Adds a definition that is known, unless the caller goes on to say otherwise.
     #[inline]
     pub fn define(
         &mut self,
         target: Target,
         key: &str,
-        value: Value,
+        value: MaybeSecret<Value>,
         origin: Origin,
         budget: &Budget,
     ) -> Result<&mut Definition> {
@@ -117,7 +124,6 @@ impl Variables {
             value,
             origin,
             knowledge: Knowledge::Known,
-            is_sensitive: false,
         };
         Ok(self.expect(target, 1, budget)?.push_mut(definition))
     }
@@ -210,7 +216,12 @@ impl Variables {
             .chain(copy.of_groups.iter_mut())
             .flatten()
         {
-            if let Some(value) = change(&definition.value)? {
+            if let Some(value) = definition
+                .value
+                .derive(&change)
+                .into_result()?
+                .into_option()
+            {
                 definition.value = value;
             }
         }

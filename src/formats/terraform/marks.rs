@@ -94,11 +94,12 @@ impl Marks {
 
     pub fn mark_sensitive(&self, resource: &mut Resource) {
         for variable in &mut resource.variables {
-            variable.is_sensitive |= self.covers(variable);
+            let is_marked = self.covers(variable);
+            variable.value.conceal_if(is_marked);
         }
-        resource.target.is_sensitive |= self.name;
+        resource.target.conceal_if(self.name);
         for (position, link) in resource.links.iter_mut().enumerate() {
-            link.is_sensitive |= self.all_links || self.links.contains(&position);
+            link.conceal_if(self.all_links || self.links.contains(&position));
         }
     }
 }

@@ -39,7 +39,7 @@ fn sensitivity_follows_conditions_and_remembered_results() {
     });
     let (hosts, budget) = (Hosts::new(1, &variables), Budget::default());
     let mut evaluator = Evaluator::new(&hosts, &budget);
-    let flags = ["a", "b", "c", "a"].map(|name| evaluator.variable(0, name).unwrap().is_sensitive);
+    let flags = ["a", "b", "c", "a"].map(|name| evaluator.variable(0, name).unwrap().is_secret());
     assert_eq!(flags, [true, true, false, true]);
 }
 
@@ -61,7 +61,10 @@ fn reads_are_those_of_the_values_own_templates() {
         Read::Group("web".into()),
         of_host,
     ];
-    assert_eq!(Hosts::new(2, &variables).resolve("a").reads, expected);
+    assert_eq!(
+        Hosts::new(2, &variables).resolve("a").reads.expose()[..],
+        expected
+    );
 }
 
 #[test]
@@ -73,7 +76,7 @@ fn a_bare_expression_has_escapes_and_reads() {
     let mut evaluator = Evaluator::new(&hosts, &budget);
     let resolution = evaluator.expression(0, r"a + ['\n']").unwrap();
     assert_eq!(shown(&resolution), r#"[1,"\n"]"#);
-    assert_eq!(resolution.reads, [Read::Variable("a".into())]);
+    assert_eq!(resolution.reads.expose()[..], [Read::Variable("a".into())]);
     assert!(shown(&evaluator.expression(0, "'{{ b }}' == '1'").unwrap()).starts_with("unknown"));
 }
 

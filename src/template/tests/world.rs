@@ -9,7 +9,7 @@ use crate::diagnostics::Result;
 use crate::limits::Budget;
 use crate::template::evaluator::Evaluator;
 use crate::template::world::{Binding, Outcome, Resolution, World};
-use crate::value::{Entry, Value};
+use crate::value::{Entry, MaybeSecret, Value};
 
 /// Hosts h0, h1 and so on, which share their variables. `web` has them all in order, and `nested` in none.
 ///
@@ -51,7 +51,7 @@ impl Hosts {
 /// JSON, or the reason after "fails: " or "unknown: ".
 pub fn shown(resolution: &Resolution) -> String {
     match &resolution.outcome {
-        Outcome::Known(value) => serde_json::to_string(value).unwrap(),
+        Outcome::Known(value) => serde_json::to_string(value.expose()).unwrap(),
         Outcome::Fails(reason) => format!("fails: {reason}"),
         Outcome::Unknown(reason) => format!("unknown: {reason}"),
     }
@@ -77,10 +77,7 @@ fn value_of(json: &Json) -> Value {
 }
 
 fn plain(value: Value) -> Binding {
-    Binding::Value {
-        value,
-        is_sensitive: false,
-    }
+    Binding::Value(MaybeSecret::Plain(value))
 }
 
 impl World for Hosts {
@@ -89,10 +86,9 @@ impl World for Hosts {
     fn variable(&self, host: usize, name: &str) -> Result<Binding> {
         self.asked.borrow_mut().push(name.to_owned());
         Ok(match (name, self.variables.get(name)) {
-            (_, Some(value)) => Binding::Value {
-                value: value.clone(),
-                is_sensitive: name.starts_with("secret"),
-            },
+            (_, Some(value)) => {
+                Binding::Value(MaybeSecret::new(value.clone(), name.starts_with("secret")))
+            }
             ("inventory_hostname", _) => plain(self.names[host].clone()),
             ("groups", _) => Binding::Groups,
             ("hostvars", _) => Binding::Hostvars,
