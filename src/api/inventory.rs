@@ -85,6 +85,7 @@ impl Query {
 
     /// The hosts within the limit, and the warnings about it.
     fn select(&self, inventory: &Inventory, budget: &Budget) -> Result<(Vec<HostId>, Warnings)> {
+        inventory.graph.check_names_may_be_listed()?;
         let mut selector = Selector::new(&inventory.graph, budget)?;
         let mut hosts = inventory.graph.listed_hosts().collect();
         if let Some(limit) = &self.limit {

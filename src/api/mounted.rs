@@ -105,6 +105,7 @@ impl Mounted {
     }
 
     fn select_anew(&self, field: &str, key: &PatternKey, budget: &Budget) -> Result<Selected> {
+        self.inventory.graph.check_names_may_be_listed()?;
         let pattern = Pattern::of_field(field, key)?;
         let mut selector = Selector::new(&self.inventory.graph, budget)?;
         let matches = selector.select(&pattern)?;

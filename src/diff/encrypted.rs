@@ -11,6 +11,7 @@ use super::pairing::{AFTER, BEFORE, TASK};
 use crate::diagnostics::{Place, Result, WarningCode};
 use crate::ids::HostId;
 use crate::inventory::{AncestorWalker, Inventory};
+use crate::playbook::Session;
 use crate::project::VARS_DIRECTORIES;
 use crate::vars::Target;
 
@@ -95,6 +96,14 @@ impl<'a> LockedFiles<'a> {
             .copied()
             .collect()
     }
+}
+
+/// Those of the files called `names` that a playbook's reader could not decrypt.
+pub fn locked_among<'n>(
+    names: impl Iterator<Item = &'n String>,
+    session: &Session,
+) -> impl Iterator<Item = LockedFile<'n>> {
+    names.filter_map(|name| Some((name.as_str(), session.files.tree.digest_of_locked(name)?)))
 }
 
 /// The end of a path, from `group_vars` or `host_vars` on. The start differs where two directories are compared.

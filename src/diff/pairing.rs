@@ -6,7 +6,6 @@ use crate::diagnostics::{Code, Error, Result, SENSITIVE};
 use crate::ids::{HostId, IdVec};
 use crate::inventory::{Inventory, Pattern, Selector};
 use crate::limits::Budget;
-use crate::vars::Target;
 
 /// The names of the two sides. Each pair of things in this module is in this order.
 pub const SIDES: [&str; 2] = ["before", "after"];
@@ -141,18 +140,7 @@ impl<'a> Pairing<'a> {
     pub fn is_sensitive(&self, name: &str) -> bool {
         self.inventories
             .iter()
-            .filter(|inventory| !inventory.graph.sensitive_names.is_empty())
-            .any(|inventory| {
-                let graph = &inventory.graph;
-                let targets = [
-                    graph.host_names.find(name).map(Target::Host),
-                    graph.group_names.find(name).map(Target::Group),
-                ];
-                targets
-                    .iter()
-                    .flatten()
-                    .any(|target| graph.sensitive_names.contains(target))
-            })
+            .any(|inventory| inventory.graph.is_secret_name(name))
     }
 
     /// `name`, as far as it may be shown.

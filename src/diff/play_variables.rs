@@ -11,7 +11,7 @@ use super::causes::Tracer;
 use super::changes::VariableChange;
 use super::collector::Collector;
 use super::comparer::Comparer;
-use super::encrypted::{LockedChange, LockedFile, LockedFiles, compare_locked};
+use super::encrypted::{LockedChange, LockedFile, LockedFiles, compare_locked, locked_among};
 use super::inner::Inside;
 use super::likeness::{Likeness, PlayLikeness};
 use super::pairing::{AFTER, BEFORE, Pairing, on_both};
@@ -30,16 +30,24 @@ pub struct Shortcuts<'b> {
     pub prepared: [Prepared; 2],
 }
 
-/// `hosts` are those of the play on each side.
+/// A play that both sides have.
+pub struct PairedPlay<'p> {
+    /// As far as it may be shown.
+    pub name: &'p str,
+    pub sides: [&'p PreparedPlay; 2],
+    pub hosts: [&'p [HostId]; 2],
+    /// The imported playbooks that could not be decrypted, and that any of its values may have moved to.
+    pub locked_playbooks: &'p [Vec<LockedFile<'p>>; 2],
+}
+
 pub fn compare_variables(
     sessions: &[Session; 2],
-    plays: [&PreparedPlay; 2],
-    hosts: [&[HostId]; 2],
+    play: &PairedPlay,
     shortcuts: &mut Shortcuts,
     tracer: &mut Tracer,
     collector: &mut Collector,
 ) -> Result<()> {
-    let (pairing, budget) = (collector.pairing, collector.budget);
+    let (pairing, budget, plays) = (collector.pairing, collector.budget, play.sides);
     let inventories =
         on_both(|side| inventory_of(&sessions[side], plays[side], pairing.inventories[side]))?;
     sessions[AFTER]
@@ -49,11 +57,12 @@ pub fn compare_variables(
     let locked = inventories
         .each_ref()
         .map(|inventory| LockedFiles::new(inventory));
-    let pairs = common_hosts(hosts, pairing);
+    let pairs = common_hosts(play.hosts, pairing);
     let mut comparison = PlayComparison {
         sessions,
         plays,
-        name: SmolStr::new(&plays[AFTER].name),
+        name: SmolStr::new(play.name),
+        locked_playbooks: play.locked_playbooks,
         inventory_worlds: on_both(|side| {
             Ok(InventoryWorld::new(&inventories[side], views[side], budget)?.skipping_locked(true))
         })?,
@@ -109,6 +118,7 @@ struct PlayComparison<'c, 'p, 'b> {
     inventory_worlds: [InventoryWorld<'c>; 2],
     locked: [LockedFiles<'c>; 2],
     locked_anywhere: LockedChange,
+    locked_playbooks: &'c [Vec<LockedFile<'c>>; 2],
     /// By the names in `vars_files` that are not known for a host.
     insides: HashMap<[Vec<String>; 2], Inside>,
     screening: PlayScreening<'c, 'b>,
@@ -141,9 +151,8 @@ impl PlayComparison<'_, '_, '_> {
         };
         let locked_files = [BEFORE, AFTER].map(|side| {
             let unread = stacks[side].unread.iter().chain(&inside.unread[side]);
-            let tree = &sessions[side].files.tree;
-            unread
-                .filter_map(|name| Some((name.as_str(), tree.digest_of_locked(name)?)))
+            locked_among(unread, &sessions[side])
+                .chain(self.locked_playbooks[side].iter().copied())
                 .chain(self.locked[side].of(pair[side]))
                 .collect::<Vec<LockedFile>>()
         });

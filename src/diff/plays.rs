@@ -4,16 +4,18 @@ use std::rc::Rc;
 
 use super::causes::Tracer;
 use super::collector::Collector;
+use super::encrypted::{LockedChange, LockedFile, compare_locked, locked_among};
 use super::groups::compare_members;
 use super::likeness::Likeness;
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
-use super::play_variables::{Shortcuts, compare_variables};
+use super::play_variables::{PairedPlay, Shortcuts, compare_variables};
 use super::screening::Screening;
-use crate::diagnostics::{Place, Result, WarningCode, Warnings};
+use crate::diagnostics::{Place, Result, SENSITIVE, WarningCode, Warnings};
 use crate::ids::HostId;
 use crate::inventory::{Inventory, LOCALHOST_NAMES};
 use crate::limits::Budget;
 use crate::playbook::{PreparedPlay, Session};
+use crate::value::MaybeSecret;
 
 /// A play before the change and after it. One side may lack it.
 type PlayPair<'p> = [Option<&'p PreparedPlay>; 2];
@@ -48,10 +50,16 @@ pub fn compare_playbooks(
 ) -> Result<()> {
     let pairs = pair_plays(plays, collector.budget)?;
     let mut shortcuts = shortcuts_for(&pairs, collector)?;
+    let unread = sessions
+        .each_ref()
+        .map(|session| session.unread_playbooks.borrow());
+    let locked_playbooks = [BEFORE, AFTER]
+        .map(|side| locked_among(unread[side].iter(), &sessions[side]).collect::<Vec<_>>());
+    compare_locked_playbooks(&locked_playbooks, collector)?;
     let mut doubts = Vec::new();
     for pair in pairs {
         let findings_before = collector.findings();
-        let name = pair[AFTER].or(pair[BEFORE]).map_or("", |play| &play.name);
+        let name = shown_name(pair, LockedChange::between(&locked_playbooks));
         let hosts = hosts_of_each_side(pair, collector)?;
         if let Some(change) = compare_members(
             collector,
@@ -63,20 +71,19 @@ pub fn compare_playbooks(
         if let ([Some(before), Some(after)], [Some(hosts_before), Some(hosts_after)]) =
             (pair, &hosts)
         {
-            compare_variables(
-                sessions,
-                [before, after],
-                [hosts_before, hosts_after],
-                &mut shortcuts,
-                tracer,
-                collector,
-            )?;
+            let play = PairedPlay {
+                name,
+                sides: [before, after],
+                hosts: [hosts_before, hosts_after],
+                locked_playbooks: &locked_playbooks,
+            };
+            compare_variables(sessions, &play, &mut shortcuts, tracer, collector)?;
         }
         if collector.findings() > findings_before {
             let unknown = pair
                 .into_iter()
                 .flatten()
-                .rfind(|play| play.hosts.hosts.is_none());
+                .rfind(|play| !play.hosts.are_known());
             doubts.extend(unknown.and_then(|play| play.hosts.why.as_deref()));
         }
     }
@@ -87,6 +94,31 @@ pub fn compare_playbooks(
             .refuse_what_broke(&sessions[1 - side].files)
     })?;
     Ok(())
+}
+
+/// A playbook that could not be decrypted may have a play for any host.
+fn compare_locked_playbooks(
+    locked: &[Vec<LockedFile>; 2],
+    collector: &mut Collector,
+) -> Result<()> {
+    if LockedChange::between(locked) == LockedChange::None {
+        return Ok(());
+    }
+    let pairing = collector.pairing;
+    pairing
+        .pairs()
+        .try_for_each(|pair| compare_locked(collector, pair[AFTER], locked))
+}
+
+/// What is a secret on one side is hidden on both, and a play that one side lacks may lie in a locked playbook there.
+fn shown_name<'p>(pair: PlayPair<'p>, locked_playbooks: LockedChange) -> &'p str {
+    match pair.map(|play| play.map(|play| &play.name)) {
+        [Some(MaybeSecret::Plain(_)), Some(name)] => name.shown(),
+        [Some(name), None] | [None, Some(name)] if locked_playbooks == LockedChange::None => {
+            name.shown()
+        }
+        _ => SENSITIVE,
+    }
 }
 
 /// `doubts` has the reason for each play that has changes, and whose hosts are not known.
@@ -108,12 +140,15 @@ fn pair_plays<'p>(
     budget.work(before.len().saturating_mul(2 * after.len()), TASK)?;
     let mut unpaired: Vec<_> = before.iter().map(Some).collect();
     let mut pairs: Vec<_> = after.iter().map(|play| [None, Some(play)]).collect();
-    let keys: [fn(&PreparedPlay) -> &str; 2] = [|play| &play.name, |play| &play.hosts.pattern];
+    let keys: [fn(&PreparedPlay) -> &MaybeSecret<String>; 2] =
+        [|play| &play.name, |play| &play.hosts.pattern];
     for key in keys {
         for [twin, play] in pairs.iter_mut().filter(|[twin, _]| twin.is_none()) {
-            *twin = unpaired
-                .iter_mut()
-                .find_map(|other| other.take_if(|other| Some(key(other)) == play.map(key)));
+            *twin = unpaired.iter_mut().find_map(|other| {
+                other.take_if(|other| {
+                    play.is_some_and(|play| key(play).test_with(key(other), String::eq))
+                })
+            });
         }
     }
     pairs.extend(

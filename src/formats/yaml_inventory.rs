@@ -67,6 +67,10 @@ fn read_group(
     let group = inventory
         .group(text_key(entry, "group")?)
         .map_err(|error| error.at_line(entry.line))?;
+    // A colon is common in the name of a group that is written as a key.
+    if entry.key.contains('=') {
+        inventory.hide_if_slipped(Target::Group(group), &entry.key, origin.on_line(entry.line));
+    }
     for section in sections {
         let here = origin.on_line(section.line);
         let read_member = match section.key.as_str() {
@@ -124,6 +128,8 @@ fn members<'v>(
                     "this group's name holds '{sign}'; a variable goes under 'vars', as `key: value`"
                 );
                 inventory.warn(WarningCode::VariableAsHost, origin, msg);
+                let group = inventory.group(text)?;
+                inventory.hide_if_slipped(Target::Group(group), text, origin);
             }
             Ok(Vec::from_iter(Entry::new(Value::text(text), section.line, Value::Null)).into())
         }

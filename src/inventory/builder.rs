@@ -12,6 +12,7 @@ use super::precedence::GROUP_PRIORITY;
 use super::resource::{PlanSide, Resource, ResourceType, ResourceVariable};
 use super::trust::Trust;
 use super::walk::HostWalker;
+use crate::address::assignment_sign;
 use crate::diagnostics::{Code, Error, Result, WarningCode, Warnings};
 use crate::ids::{GroupId, HostId};
 use crate::limits::Budget;
@@ -173,6 +174,15 @@ impl<'b> InventoryBuilder<'b> {
         let host = self.host(name, origin)?;
         let is_first_mention = self.graph.host_names.len() > hosts_before;
         self.add_member(group, host)?;
+        // An alias may hold any sign, and then says where to connect.
+        if self.is_reading_secrets
+            && is_first_mention
+            && variables
+                .iter()
+                .all(|variable| variable.key != "ansible_host")
+        {
+            self.hide_if_slipped(Target::Host(host), name, origin);
+        }
         match port {
             Some(port) if is_first_mention => {
                 self.add_definition(
@@ -183,6 +193,7 @@ impl<'b> InventoryBuilder<'b> {
                 )?;
             }
             Some(port) if !self.first_port_is(host, port) => {
+                let name = self.graph.shown_name(Target::Host(host)).to_owned();
                 let msg = format_args!(
                     "the port of '{name}' is ignored, as this is not its first mention; set {PORT}"
                 );
@@ -191,6 +202,21 @@ impl<'b> InventoryBuilder<'b> {
             _ => {}
         }
         self.define_on_name(host, variables, origin)
+    }
+
+    /// In a secret file, a name such as `password=...` is a variable on the wrong line.
+    pub fn hide_if_slipped(&mut self, target: Target, written: &str, origin: Origin) {
+        let Some(sign) = assignment_sign(written).filter(|_| self.is_reading_secrets) else {
+            return;
+        };
+        self.graph.sensitive_names.insert(target);
+        let cause = format!(
+            "this name holds '{sign}', so it may be a secret on the wrong line, and no list of hosts is given"
+        );
+        let error = Error::new(Code::InvalidSource, cause)
+            .at(self.variables.place(origin))
+            .with_hint("put the variable on its host's line or under vars; give a host of such a name an ansible_host");
+        self.graph.slipped_secret.get_or_insert(error);
     }
 
     fn first_port_is(&self, host: HostId, port: &Value) -> bool {
@@ -213,6 +239,7 @@ impl<'b> InventoryBuilder<'b> {
         let name = &self.graph.host_names[host];
         let target = match self.graph.group_names.find(name) {
             Some(namesake) => {
+                let name = self.graph.shown_name(Target::Host(host));
                 let msg = format_args!(
                     "'{name}' is also a group, which gets this host's variables instead; rename one"
                 );
@@ -503,8 +530,8 @@ impl<'b> InventoryBuilder<'b> {
             if let Some(origin) = late.origin
                 && walker.hosts_of(parent, self.budget)? != hosts_as_listed
             {
-                let [parent, late, early] =
-                    [parent, late.child, early.child].map(|id| &self.graph.group_names[id]);
+                let [parent, late, early] = [parent, late.child, early.child]
+                    .map(|group| self.graph.shown_name(Target::Group(group)));
                 let msg = format_args!(
                     "the hosts of '{parent}' are not in the listed order: '{early}' comes before '{late}' because its \
                      section does; put the sections in the listed order, or all above this one"

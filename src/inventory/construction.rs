@@ -59,10 +59,11 @@ impl Construction {
         origin: Origin,
         builder: &mut InventoryBuilder,
     ) -> Result<()> {
-        let budget = builder.budget;
+        let (budget, is_secret) = (builder.budget, builder.is_reading_secrets);
         // The groups see the composed variables, but those do not see each other.
-        let composed =
-            self.for_each_host(&so_far, budget, |step, composed| step.compose(composed))?;
+        let composed = self.for_each_host(&so_far, is_secret, budget, |step, composed| {
+            step.compose(composed)
+        })?;
         let origin_in_copy = so_far
             .variables
             .add_provenance(builder.variables.provenance(origin).clone(), budget)?;
@@ -79,9 +80,9 @@ impl Construction {
             builder.define_maybe_secret(host, key, value, origin.on_line(*line))?;
         }
 
-        for membership in
-            self.for_each_host(&so_far, budget, |step, memberships| step.group(memberships))?
-        {
+        for membership in self.for_each_host(&so_far, is_secret, budget, |step, memberships| {
+            step.group(memberships)
+        })? {
             let mut add_group = |name: &MaybeSecret<String>| {
                 builder
                     .group_of_maybe_secret_name(&name.derive(|name| valid_group_name(name)))
@@ -99,6 +100,7 @@ impl Construction {
     fn for_each_host<'c, T>(
         &'c self,
         so_far: &Inventory,
+        is_secret: bool,
         budget: &Budget,
         add: impl Fn(&mut Step<'c, '_, '_, '_>, &mut Vec<T>) -> Result<()>,
     ) -> Result<Vec<T>> {
@@ -109,6 +111,7 @@ impl Construction {
             add(
                 &mut Step {
                     construction: self,
+                    is_secret,
                     evaluator: &mut evaluator,
                     so_far,
                     host,
@@ -125,6 +128,8 @@ impl Construction {
 /// The work for one host.
 struct Step<'c, 's, 'e, 'w> {
     construction: &'c Construction,
+    /// Whether its file is, and so all that its expressions give.
+    is_secret: bool,
     evaluator: &'s mut Evaluator<'e, HostsSoFar<'w>>,
     so_far: &'s Inventory,
     host: HostId,
@@ -281,7 +286,7 @@ impl<'c> Step<'c, '_, '_, '_> {
         subject: &dyn Display,
         line: u32,
     ) -> Result<Option<MaybeSecret<Value>>> {
-        match resolution.outcome {
+        match resolution.secret_if(self.is_secret).outcome {
             Outcome::Known(value) => Ok(Some(value)),
             Outcome::Fails(_) if !self.construction.is_strict => Ok(None),
             Outcome::Fails(reason) => Err(self.fault(subject, &reason, line)),

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use foldhash::HashSet;
 
 use super::rules::Rules;
-use crate::diagnostics::SENSITIVE;
+use crate::diagnostics::{Error, Result, SENSITIVE};
 use crate::ids::{GroupId, HostId, IdVec};
 use crate::names::Names;
 use crate::value::MaybeSecret;
@@ -23,8 +23,10 @@ pub struct Graph {
     pub groups: IdVec<GroupId, Group>,
     /// Where each host was first mentioned.
     pub host_origins: IdVec<HostId, Origin>,
-    /// The hosts and groups whose names a state marks sensitive. A play needs those names, and a message does not.
+    /// The hosts and groups whose names a state marks, or a secret chose. A play needs those names, and a message does not.
     pub sensitive_names: HashSet<Target>,
+    /// About the first name in a secret file that looks like a variable.
+    pub(super) slipped_secret: Option<Error>,
     /// Whether the last source is the plugin `declared_order`, so that Ansible leaves no order to chance.
     pub has_declared_order: bool,
     /// The localhost that Ansible makes up, if it has been added. It is in no group.
@@ -128,6 +130,23 @@ impl Graph {
             Target::Host(host) => &self.host_names[host],
             Target::Group(group) => &self.group_names[group],
         }
+    }
+
+    /// For an answer that programs act on. It can neither print a secret nor call a host by another name.
+    pub fn check_names_may_be_listed(&self) -> Result<()> {
+        self.slipped_secret.clone().map_or(Ok(()), Err)
+    }
+
+    /// Whether a host or a group has this name, and that is a secret.
+    pub fn is_secret_name(&self, name: &str) -> bool {
+        if self.sensitive_names.is_empty() {
+            return false;
+        }
+        let host = self.host_names.find(name).map(Target::Host);
+        let group = self.group_names.find(name).map(Target::Group);
+        host.iter()
+            .chain(&group)
+            .any(|target| self.sensitive_names.contains(target))
     }
 
     /// The name, as a secret if it is one.

@@ -113,6 +113,9 @@ impl Inventory {
         spec: &PlaySpec,
         budget: &Budget,
     ) -> Result<Play<'_>> {
+        if !matches!(purpose, Purpose::Playbook) {
+            self.graph.check_names_may_be_listed()?;
+        }
         Play::new(&self.graph, spec, purpose, budget)
     }
 

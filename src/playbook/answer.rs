@@ -3,8 +3,9 @@
 use smol_str::SmolStr;
 
 use super::explainer::Explainer;
-use super::hosts::PlayHosts;
+use super::hosts::FoundHosts;
 use super::inventories::with_enough_vars;
+use super::play_hosts::PlayHosts;
 use super::prepared::PreparedPlay;
 use super::session::Session;
 use super::spec::PlaybookSpec;
@@ -27,7 +28,7 @@ pub struct Playbook {
 /// One play.
 #[derive(Debug)]
 pub struct Play {
-    /// Its `name`, or else its `hosts`.
+    /// Its `name`, or else its `hosts`. In an encrypted file it is `(sensitive)`.
     pub name: String,
     /// The file that it stands in.
     pub source: SmolStr,
@@ -109,10 +110,10 @@ fn answer_plays(session: &Session, prepared: Vec<PreparedPlay>) -> Result<Vec<Pl
         budget.push(
             &mut plays,
             Play {
-                name,
+                name: name.shown().to_owned(),
                 source: read.file.name.clone(),
                 line: read.line(),
-                hosts,
+                hosts: hosts.into_shown(&session.inventories.bare.graph, spec.host.as_deref()),
                 variables,
             },
         )?;
@@ -129,14 +130,14 @@ fn answer_plays(session: &Session, prepared: Vec<PreparedPlay>) -> Result<Vec<Pl
     }
 }
 
-fn runs_on(host: &str, hosts: &PlayHosts, session: &Session) -> bool {
+fn runs_on(host: &str, hosts: &FoundHosts, session: &Session) -> bool {
     let is_same = |other: &SmolStr| {
         other == host
             || [host, other]
                 .iter()
                 .all(|name| LOCALHOST_NAMES.contains(name))
     };
-    (hosts.hosts.is_some() || session.spec.is_thorough)
+    (hosts.are_known() || session.spec.is_thorough)
         && hosts
             .at_most()
             .is_none_or(|hosts| hosts.iter().any(is_same))

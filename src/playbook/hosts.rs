@@ -3,19 +3,20 @@
 use smol_str::SmolStr;
 
 use super::files::{items, text_of, unless_past_a_limit};
+use super::play_hosts::PlayHosts;
 use super::stacking::Viewpoint;
-use crate::diagnostics::{Error, Result};
-use crate::inventory::{Inventory, Order, Pattern, PlaySpec, Purpose, Serial};
+use crate::diagnostics::{Error, Result, SENSITIVE};
+use crate::inventory::{Graph, Inventory, Order, Pattern, PlaySpec, Purpose, Serial};
 use crate::template::Outcome;
 use crate::value::{Entry, MaybeSecret, Value};
 
-/// Where a play runs.
-#[derive(Clone, Debug, Default)]
-pub struct PlayHosts {
-    /// Its `hosts`, with any template filled in where that is known.
-    pub pattern: String,
-    /// In order. `None` if they are not known.
-    pub hosts: Option<Vec<SmolStr>>,
+/// Where a play runs, with the real names of its hosts.
+#[derive(Default)]
+pub struct FoundHosts {
+    /// Its `hosts`. A template is filled in where that is known, and no secret.
+    pub pattern: MaybeSecret<String>,
+    /// In order, and a secret if one has chosen them. `None` if they are not known.
+    hosts: Option<MaybeSecret<Vec<SmolStr>>>,
     /// What `hosts` or the batches depend on, and where, if either is not known.
     pub why: Option<String>,
     batch_sizes: Option<Vec<usize>>,
@@ -23,34 +24,50 @@ pub struct PlayHosts {
     candidates: Option<Vec<SmolStr>>,
 }
 
-impl PlayHosts {
-    /// The hosts, cut as `serial` cuts them. `None` if that is not known.
-    pub fn batches(&self) -> Option<Vec<&[SmolStr]>> {
-        let mut rest = self.hosts.as_deref()?;
-        self.batch_sizes
-            .as_ref()?
-            .iter()
-            .map(|&size| rest.split_off(..size))
-            .collect()
+impl FoundHosts {
+    pub fn are_known(&self) -> bool {
+        self.hosts.is_some()
     }
 
-    /// The hosts that it may run on. `None` for any.
-    pub(crate) fn at_most(&self) -> Option<&[SmolStr]> {
-        self.hosts.as_deref().or(self.candidates.as_deref())
+    /// The hosts that it may run on, or `None` for any. They decide what is worked out, and what a diff says to run.
+    pub fn at_most(&self) -> Option<&[SmolStr]> {
+        let hosts = self.hosts.as_ref().map(|hosts| &hosts.expose()[..]);
+        hosts.or(self.candidates.as_deref())
+    }
+
+    /// Whoever has `asked_about` a host knows its name, and learns from the variables that the play runs there.
+    pub fn into_shown(self, graph: &Graph, asked_about: Option<&str>) -> PlayHosts {
+        let shown = |name: MaybeSecret<SmolStr>| {
+            if let Some(asked) = asked_about.filter(|&asked| name.test(|name| name == asked)) {
+                return asked.into();
+            }
+            match name {
+                MaybeSecret::Plain(name) if !graph.is_secret_name(&name) => name,
+                _ => SmolStr::new_static(SENSITIVE),
+            }
+        };
+        PlayHosts {
+            pattern: self.pattern.shown().to_owned(),
+            hosts: self
+                .hosts
+                .map(|hosts| hosts.into_each().map(shown).collect()),
+            why: self.why,
+            batch_sizes: self.batch_sizes,
+        }
     }
 }
 
 /// A value, or else why it is not known.
 type Known<T> = std::result::Result<T, String>;
 
-pub fn find(viewpoint: Viewpoint) -> Result<PlayHosts> {
+pub fn find(viewpoint: Viewpoint) -> Result<FoundHosts> {
     let Some(keyword) = viewpoint.play.keyword("hosts") else {
         let place = viewpoint.play.start();
         let why = format!("{place}this play has no hosts, so Ansible stops when it gets here");
-        return Ok(PlayHosts {
+        return Ok(FoundHosts {
             why: Some(why),
             candidates: Some(Vec::new()),
-            ..PlayHosts::default()
+            ..FoundHosts::default()
         });
     };
     let finder = Finder {
@@ -62,9 +79,9 @@ pub fn find(viewpoint: Viewpoint) -> Result<PlayHosts> {
         finder.inventory.graph.scratch_bytes() / 256,
         "selecting the hosts of the plays",
     )?;
-    let mut found = PlayHosts {
-        pattern: written_pattern(keyword),
-        ..PlayHosts::default()
+    let mut found = FoundHosts {
+        pattern: viewpoint.play.file.guard(written_pattern(keyword)),
+        ..FoundHosts::default()
     };
     if let Err(why) = finder.fill_in(&mut found)? {
         found.why = Some(why);
@@ -88,17 +105,17 @@ struct Finder<'v, 'p> {
 }
 
 impl Finder<'_, '_> {
-    fn fill_in(&self, found: &mut PlayHosts) -> Result<Known<()>> {
+    fn fill_in(&self, found: &mut FoundHosts) -> Result<Known<()>> {
         let texts = match self.evaluate(self.keyword, text_of)? {
             Ok(texts) => texts,
             Err(why) => return Ok(Err(why)),
         };
         if let Some(texts) = texts.plain() {
-            found.pattern = texts.join(",");
+            found.pattern = MaybeSecret::Plain(texts.join(","));
         }
         let is_secret = texts.is_secret();
         if texts.test(|texts| texts.iter().all(|text| text.trim().is_empty())) {
-            (found.hosts, found.batch_sizes) = (Some(Vec::new()), Some(Vec::new()));
+            (found.hosts, found.batch_sizes) = (Some(MaybeSecret::default()), Some(Vec::new()));
             return Ok(Ok(()));
         }
         let refusal = |error: Error| match is_secret {
@@ -112,6 +129,7 @@ impl Finder<'_, '_> {
                 error.cause()
             ),
         };
+        // Of a secret pattern no error and no warning is passed on, and its hosts are a secret too.
         let pattern = match unless_past_a_limit(Pattern::of_field("hosts", texts.expose()))? {
             Ok(pattern) => pattern,
             Err(error) => return Ok(Err(refusal(error))),
@@ -145,7 +163,8 @@ impl Finder<'_, '_> {
             let place = self.viewpoint.play.place(self.keyword);
             session.files.absorb_at(&play.warnings, Some(place))?;
         }
-        found.hosts = Some(self.names(play.hosts.iter().map(|host| host.name))?);
+        let names = self.names(play.hosts.iter().map(|host| host.name))?;
+        found.hosts = Some(MaybeSecret::new(names, is_secret));
         let batch_sizes: Vec<_> = play.batches().map(<[_]>::len).collect();
         match (serial, order) {
             (Err(why), _) if play.hosts.len() > 1 => return Ok(Err(why)),
@@ -156,7 +175,11 @@ impl Finder<'_, '_> {
     }
 
     /// Why an earlier play may have changed what `pattern` selects, if one may have.
-    fn check_regrouping(&self, pattern: &Pattern, found: &mut PlayHosts) -> Result<Option<String>> {
+    fn check_regrouping(
+        &self,
+        pattern: &Pattern,
+        found: &mut FoundHosts,
+    ) -> Result<Option<String>> {
         let Viewpoint {
             session, earlier, ..
         } = self.viewpoint;
@@ -235,7 +258,7 @@ impl Finder<'_, '_> {
         keyword: &Entry,
         read: impl Fn(&Value) -> Option<T>,
     ) -> Result<Known<MaybeSecret<Vec<T>>>> {
-        let resolution = self.viewpoint.evaluate(&keyword.value)?;
+        let resolution = self.viewpoint.evaluate_keyword(keyword)?;
         let value = match &resolution.outcome {
             Outcome::Known(value) => value,
             Outcome::Fails(reason) | Outcome::Unknown(reason) => {

@@ -21,7 +21,7 @@ pub struct InnerVariables {
     pub(super) sets: Vec<Rc<VarSet>>,
     /// Each that an `include_vars` may read.
     pub(super) files: Vec<IncludedFile>,
-    /// What could not be read of the included roles.
+    /// What could not be read of the tasks and of the included roles.
     pub(super) unread: Vec<String>,
 }
 

@@ -42,6 +42,7 @@ mod inventories;
 mod moment;
 mod name_pattern;
 mod path;
+mod play_hosts;
 mod play_reader;
 mod prepared;
 mod read_play;
@@ -64,7 +65,7 @@ mod world;
 
 pub use answer::{Play, Playbook};
 pub use definition::{Definition, Layer};
-pub use hosts::PlayHosts;
+pub use play_hosts::PlayHosts;
 pub use spec::{ExtraVars, PlaybookSpec};
 pub use variable::{Explained, Input};
 

@@ -141,25 +141,35 @@ impl PlayReader<'_, '_> {
             surroundings: &Surroundings::default(),
             earlier: &Earlier::default(),
         };
+        let written = text_of(&import.value).unwrap_or_default();
         let warn = |fault: &str| {
-            let msg = format_args!(
-                "'{}' {fault}; {LOSS}",
-                text_of(&import.value).unwrap_or_default()
-            );
+            let msg = format_args!("'{}' {fault}; {LOSS}", statement.file.shown(&written));
             session
                 .files
                 .warn(WarningCode::FileNotRead, statement.place(import), msg)
         };
-        let name = match viewpoint.evaluate_name(&import.value)? {
+        let name = match viewpoint.evaluate_name(&import.value, &statement.file)? {
             Ok(name) => name,
             Err(reason) => return warn(&reason),
         };
         let Some(path) = self.find(&statement.directory, name.trim())? else {
             return warn("is not in the project");
         };
+        // The error would name the path, which nothing but a secret or a variable of the environment knows.
+        if (statement.file.is_secret() || name.contains('$'))
+            && session.files.tree.kind(&path)? == FileKind::Missing
+        {
+            return warn("is not in the project");
+        }
         let imported = match session.files.read(&path)? {
             Ok(imported) => imported,
-            Err(error) => return session.files.warn_of_unread(&error, LOSS),
+            Err(error) => {
+                session
+                    .unread_playbooks
+                    .borrow_mut()
+                    .insert(session.files.tree.name(&path));
+                return session.files.warn_of_unread(&error, LOSS);
+            }
         };
         let first_play = self.plays.len();
         self.read(&path, &imported, &statement.vars)?;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::earlier::Earlier;
 use super::files::text_of;
-use super::hosts::{self, PlayHosts, written_pattern};
+use super::hosts::{self, FoundHosts, written_pattern};
 use super::play_reader::read_plays;
 use super::read_play::ReadPlay;
 use super::regrouping::Regrouping;
@@ -13,12 +13,13 @@ use super::session::Session;
 use super::setters::{Affected, LastingEffect};
 use super::stacking::Viewpoint;
 use crate::diagnostics::Result;
+use crate::value::MaybeSecret;
 
 pub struct PreparedPlay {
     /// Its place among the plays.
     pub position: usize,
-    pub name: String,
-    pub hosts: PlayHosts,
+    pub name: MaybeSecret<String>,
+    pub hosts: FoundHosts,
     pub read: Rc<ReadPlay>,
     earlier: Earlier,
     at_start: Surroundings,
@@ -85,15 +86,16 @@ impl PreparedPlay {
     }
 }
 
-fn name_of(viewpoint: Viewpoint) -> Result<String> {
-    let Some(name) = viewpoint.play.keyword("name") else {
-        return Ok(viewpoint
-            .play
+fn name_of(viewpoint: Viewpoint) -> Result<MaybeSecret<String>> {
+    let play = viewpoint.play;
+    let name = match play.keyword("name") {
+        Some(name) => viewpoint
+            .evaluate_name(&name.value, &play.file)?
+            .unwrap_or_else(|_| text_of(&name.value).unwrap_or_default()),
+        None => play
             .keyword("hosts")
             .map(written_pattern)
-            .unwrap_or_default());
+            .unwrap_or_default(),
     };
-    Ok(viewpoint
-        .evaluate_name(&name.value)?
-        .unwrap_or_else(|_| text_of(&name.value).unwrap_or_default()))
+    Ok(play.file.guard(name))
 }

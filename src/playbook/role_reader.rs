@@ -121,11 +121,13 @@ impl<'v, 'p> RoleReader<'v, 'p> {
             defaults: self.variables(
                 &path.join("defaults"),
                 &mention.defaults_from,
+                mention,
                 &here(Layer::RoleDefaults),
             )?,
             vars: self.variables(
                 &path.join("vars"),
                 &mention.vars_from,
+                mention,
                 &here(Layer::RoleVars),
             )?,
             parameters: session.files.set_of(
@@ -166,13 +168,14 @@ impl<'v, 'p> RoleReader<'v, 'p> {
             collections: mention.collections,
             beside: self.open.last().map(|needing| parent_of(needing)),
         };
-        let (name, fault) = match self.viewpoint.evaluate_name(&mention.name)? {
+        let (name, fault) = match self.viewpoint.evaluate_name(&mention.name, mention.file)? {
             Ok(name) => match search.find(&name)? {
                 Some(found) => return Ok(Some(found)),
                 None => (name, "is not installed".to_owned()),
             },
             Err(reason) => (text_of(&mention.name).unwrap_or_default(), reason),
         };
+        let name = mention.file.shown(&name);
         let msg = format_args!(
             "the role '{name}' {fault}; its variables and its tasks are missing from the answer"
         );
@@ -196,6 +199,7 @@ impl<'v, 'p> RoleReader<'v, 'p> {
             Err(error) => {
                 self.unread
                     .push(format!("a dependency of the role {}", role.name));
+                self.unread.push(files.tree.name(&path));
                 return files.warn_of_unread(
                     &error,
                     "the role's dependencies are missing from the answer",
@@ -223,6 +227,7 @@ impl<'v, 'p> RoleReader<'v, 'p> {
         &mut self,
         directory: &Path,
         from: &Option<String>,
+        mention: &Mention,
         like: &Definition,
     ) -> Result<Rc<VarSet>> {
         let cache = &self.viewpoint.session.roles;
@@ -230,7 +235,7 @@ impl<'v, 'p> RoleReader<'v, 'p> {
         let cached = cache.borrow().get(&key).cloned();
         let variables = match cached {
             Some(variables) => variables,
-            None => self.read_variables(directory, from.as_deref(), like)?,
+            None => self.read_variables(directory, from.as_deref(), mention, like)?,
         };
         self.viewpoint.session.budget.keep(
             variables
@@ -252,19 +257,21 @@ impl<'v, 'p> RoleReader<'v, 'p> {
         &self,
         directory: &Path,
         from: Option<&str>,
+        mention: &Mention,
         like: &Definition,
     ) -> Result<RoleVariables> {
         let session = self.viewpoint.session;
         let files = &session.files;
+        let (mut sets, mut unread) = (Vec::new(), Vec::new());
         let paths = match (entry_point(files, directory, from, true)?, from) {
             (Some(path), _) if files.tree.kind(&path)? == FileKind::Directory => {
                 files.all_in(&path)?
             }
             (Some(path), _) => vec![path],
-            (None, Some(from)) => vec![directory.join(from)],
+            (None, Some(from)) => vec![directory.join(mention.file.shown(from))],
             (None, None) => Vec::new(),
         };
-        let (mut sets, mut unread) = (Vec::new(), Vec::new());
+
         for path in paths {
             sets.extend(files.read_variables_or_warn(&path, like, &mut unread)?);
         }

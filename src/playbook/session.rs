@@ -1,6 +1,7 @@
 //! What every part of one answer works with.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::extra_vars;
@@ -19,6 +20,8 @@ pub struct Session<'p> {
     pub files: Files<'p>,
     pub inventories: Inventories<'p>,
     pub roles: RefCell<RoleCache>,
+    /// The names of the imported playbooks that could not be read.
+    pub unread_playbooks: RefCell<BTreeSet<String>>,
     pub extra_vars: Rc<VarSet>,
     pub combiner: Combiner<'p>,
     pub budget: &'p Budget,
@@ -80,6 +83,7 @@ impl<'p> Session<'p> {
             files,
             inventories,
             roles: RefCell::default(),
+            unread_playbooks: RefCell::default(),
             extra_vars,
             combiner,
             budget,

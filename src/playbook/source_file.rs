@@ -2,8 +2,9 @@
 
 use smol_str::SmolStr;
 
-use crate::diagnostics::Place;
+use crate::diagnostics::{Place, SENSITIVE};
 use crate::project::Parsed;
+use crate::template::HIDDEN_REASON;
 use crate::value::{MaybeSecret, Value};
 
 /// The readers take a file apart to follow it, and hand each part that could reach an answer back through this.
@@ -31,9 +32,27 @@ impl SourceFile {
         (file, parsed.value.expose())
     }
 
+    pub fn is_secret(&self) -> bool {
+        self.is_secret
+    }
+
     /// `part` stands in this file.
     pub fn guard<T>(&self, part: T) -> MaybeSecret<T> {
         MaybeSecret::new(part, self.is_secret)
+    }
+
+    /// `text` stands in this file, and is to go into a message.
+    pub fn shown<'t>(&self, text: &'t str) -> &'t str {
+        if self.is_secret { SENSITIVE } else { text }
+    }
+
+    /// Why a template in this file has no value. A reason repeats some of the template.
+    pub fn shown_reason<'t>(&self, reason: &'t str) -> &'t str {
+        if self.is_secret {
+            HIDDEN_REASON
+        } else {
+            reason
+        }
     }
 
     pub fn place(&self, line: u32) -> Place<'_> {

@@ -8,6 +8,7 @@ use super::files::{items, parent_of, text_of};
 use super::read_play::ReadPlay;
 use super::role::Surroundings;
 use super::session::Session;
+use super::source_file::SourceFile;
 use super::stack::Stack;
 use super::var_set::TASK;
 use super::world::{PlayWorld, Scope};
@@ -28,8 +29,19 @@ pub struct Viewpoint<'v, 'p> {
 }
 
 impl Viewpoint<'_, '_> {
-    /// Fills in the templates of `value` as Ansible does before the play has hosts.
-    pub fn evaluate(self, value: &Value) -> Result<Resolution> {
+    /// Fills in the templates of one of the play's own keywords, as Ansible does before the play has hosts.
+    pub fn evaluate_keyword(self, keyword: &Entry) -> Result<Resolution> {
+        Ok(self
+            .evaluate(&keyword.value)?
+            .secret_if(self.play.file.is_secret()))
+    }
+
+    /// The same for the name of a file or a role, which stands in `file`. The inner error says why there is none.
+    pub fn evaluate_name(self, value: &Value, file: &SourceFile) -> Result<Result<String, String>> {
+        Ok(as_name(self.evaluate(value)?, file))
+    }
+
+    fn evaluate(self, value: &Value) -> Result<Resolution> {
         if !holds_template(value) {
             return Ok(Resolution::of(MaybeSecret::Plain(value.clone())));
         }
@@ -48,11 +60,6 @@ impl Viewpoint<'_, '_> {
         )?;
         inventories.note_wants_of(&inventory_world);
         Ok(resolution)
-    }
-
-    /// The same for the name of a file or a role. The inner error says why there is none.
-    pub fn evaluate_name(self, value: &Value) -> Result<Result<String, String>> {
-        Ok(as_name(self.evaluate(value)?))
     }
 
     pub fn world<'w, 'a>(
@@ -150,13 +157,13 @@ impl Viewpoint<'_, '_> {
         inventory_world: &InventoryWorld,
         host: Option<HostId>,
     ) -> Result<()> {
-        let files = &self.session.files;
+        let (files, file) = (&self.session.files, &self.play.file);
         // Without a host, a name that needs one is no fault.
         let warn = |written: &Value, fault: &str| match host {
             Some(_) => {
                 let msg = format_args!(
                     "'{}' of vars_files {fault}",
-                    written.as_str().unwrap_or_default()
+                    file.shown(written.as_str().unwrap_or_default())
                 );
                 files.warn(WarningCode::FileNotRead, self.play.place(keyword), msg)
             }
@@ -165,14 +172,17 @@ impl Viewpoint<'_, '_> {
         for (position, written) in choices.iter().enumerate() {
             let resolution = self.evaluate_in(stack, inventory_world, host, written)?;
             if let Outcome::Fails(reason) = &resolution.outcome {
-                return warn(written, &format!("{reason}, so Ansible skips it"));
+                return warn(
+                    written,
+                    &format!("{}, so Ansible skips it", file.shown_reason(reason)),
+                );
             }
-            let name = match as_name(resolution) {
+            let name = match as_name(resolution, file) {
                 Ok(name) => name,
                 Err(reason) => {
                     stack.unread.push(format!(
                         "a file of vars_files at {}:{}",
-                        self.play.file.name, keyword.line
+                        file.name, keyword.line
                     ));
                     stack
                         .unnamed_files
@@ -265,12 +275,15 @@ impl Viewpoint<'_, '_> {
 }
 
 /// The name of a file stands in every answer that it has a part in, so it must not be made from a secret.
-fn as_name(resolution: Resolution) -> Result<String, String> {
+/// One that is written out in a secret file is followed: only a file that exists is named, and anyone can list those.
+fn as_name(resolution: Resolution, file: &SourceFile) -> Result<String, String> {
     match resolution.outcome {
         Outcome::Known(MaybeSecret::Secret(_)) => Err("is made from a sensitive value".to_owned()),
         Outcome::Known(MaybeSecret::Plain(value)) => {
             text_of(&value).ok_or_else(|| format!("is {}, and no name", value.kind()))
         }
-        Outcome::Fails(reason) | Outcome::Unknown(reason) => Err(reason),
+        Outcome::Fails(reason) | Outcome::Unknown(reason) => {
+            Err(file.shown_reason(&reason).to_owned())
+        }
     }
 }

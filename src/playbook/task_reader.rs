@@ -161,18 +161,24 @@ impl<'r, 'p> TaskReader<'r, 'p> {
                 .in_file(&files.tree.name(path)));
         }
         context.task_files.push(path.to_owned());
-        match files.read(path)? {
+        let error = match files.read(path)? {
             Ok(parsed) => {
                 let tasks;
                 (context.file, tasks) = files.open(path, &parsed);
-                self.read_tasks(tasks, &context)
+                return self.read_tasks(tasks, &context);
             }
-            Err(error) if context.is_dynamic() => files.pass_over(path, naming, error),
-            Err(error) => files.warn_of_unread(
-                &error,
-                "any role that it imports or variable that it sets is missing from the answer",
-            ),
+            Err(error) => error,
+        };
+        self.session
+            .budget
+            .push(&mut self.play.inner.unread, files.tree.name(path))?;
+        if context.is_dynamic() {
+            return files.pass_over(path, naming, error);
         }
+        files.warn_of_unread(
+            &error,
+            "any role that it imports or variable that it sets is missing from the answer",
+        )
     }
 
     fn read_tasks(&mut self, tasks: &Value, outer: &TaskContext) -> Result<()> {
@@ -219,7 +225,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
         let written = task.file().unwrap_or_default();
         let fault = match self
             .viewpoint(&context.surroundings)
-            .evaluate_name(&Value::text(&written))?
+            .evaluate_name(&Value::text(&written), &context.file)?
         {
             Ok(name) => match context
                 .search_for_tasks(files, &self.play.directory)
@@ -230,6 +236,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
             },
             Err(reason) => reason,
         };
+        let written = context.file.shown(&written);
         let msg = format_args!(
             "'{written}' {fault}; any role that it imports or variable that it sets is missing from the answer"
         );
@@ -258,7 +265,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
         let viewpoint = self.viewpoint(&context.surroundings);
         let filled_in = |names: &[&str]| match task.argument(names) {
             Some(written) => Ok(viewpoint
-                .evaluate_name(written)?
+                .evaluate_name(written, &context.file)?
                 .ok()
                 .or_else(|| text_of(written))),
             None => Ok::<_, Error>(None),

@@ -121,7 +121,7 @@ impl<'a> VarsLoader<'a> {
             };
             for other in others {
                 let (owner, ending) = (
-                    self.inventory.graph.name(first.target),
+                    self.inventory.graph.shown_name(first.target),
                     &self.endings[first.preference],
                 );
                 let msg = format_args!(

@@ -30,4 +30,6 @@ mod world;
 
 pub use evaluator::Evaluator;
 pub use machine::Prepared;
-pub use world::{Binding, Outcome, Read, Resolution, World, holds_template, is_template};
+pub use world::{
+    Binding, HIDDEN_REASON, Outcome, Read, Resolution, World, holds_template, is_template,
+};

@@ -8,6 +8,9 @@ use smol_str::SmolStr;
 use crate::diagnostics::Result;
 use crate::value::{MaybeSecret, Value};
 
+/// A reason names what the template names, and that template may itself be a secret.
+pub const HIDDEN_REASON: &str = "reads a sensitive value, so the reason is not shown";
+
 /// What templates can see.
 pub trait World {
     /// One host's variables, in or out of a play.
@@ -82,8 +85,7 @@ impl Resolution {
 
     /// The same, as if it had read a secret if `is_secret`.
     pub fn secret_if(self, is_secret: bool) -> Self {
-        // A reason names what the template names, and that template may itself be a secret.
-        let hidden = || "reads a sensitive value, so the reason is not shown".to_owned();
+        let hidden = || HIDDEN_REASON.to_owned();
         Self {
             outcome: match self.outcome {
                 Outcome::Known(value) => Outcome::Known(value.secret_if(is_secret)),

@@ -13,6 +13,8 @@ mod placement;
 mod plays;
 mod projects;
 mod rollout;
+mod sealing;
+mod secret_plays;
 mod server;
 mod terraform;
 mod tokens;
@@ -75,6 +77,17 @@ impl Folder {
 
     fn json(&self, script: &str) -> Value {
         serde_json::from_str(&self.output(script)).unwrap()
+    }
+
+    /// Checks that no secret is printed, whether or not it fails. Each holds `MARKER`, in either case.
+    #[track_caller]
+    fn assert_hides(&self, script: &str) {
+        let ran = self.run(script);
+        let printed = [ran.stdout.as_str(), &ran.stderr].concat().to_uppercase();
+        assert!(
+            !printed.contains("MARKER") && ran.code != 2,
+            "{script}: {ran:?}"
+        );
     }
 
     /// Checks that nothing but the complaint is printed.
