@@ -6,8 +6,8 @@ use anstyle::AnsiColor;
 use indexmap::{IndexMap, IndexSet};
 use smol_str::SmolStr;
 
-use super::diff_values::{ValueLine, add_differences, shortened};
-use super::output::{BOLD, FAINT, Plain, counted, json, some_of};
+use super::diff_values::{ValueLine, add_differences, json, shortened};
+use super::output::{BOLD, FAINT, Plain, counted, some_of};
 use super::uncompared::Uncompared;
 use crate::diagnostics::{SENSITIVE, Warning};
 use crate::diff::{Content, Diff, MembershipChange, Presence, Setting, VariableChange};

@@ -2,8 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::output::json;
-use crate::diff::{hash_meaning, same_meaning};
+use super::output;
+use crate::diagnostics::SENSITIVE;
+use crate::diff::{Mask, hash_meaning, same_meaning};
 use crate::value::{Entry, Value};
 
 const MOST_LETTERS: usize = 100;
@@ -45,7 +46,9 @@ pub fn add_differences(
     let (old, new) = (json(before), json(after));
     let is_long = old.len().max(new.len()) > MOST_LETTERS_SHOWN_WHOLE;
     match (before, after) {
-        (Value::Map(old), Value::Map(new)) if is_long => {
+        (Value::Map(old), Value::Map(new))
+            if is_long && Mask::of_value(before).or(Mask::of_value(after)).is_none() =>
+        {
             let index = |entries: &[Entry]| {
                 entries
                     .iter()
@@ -94,6 +97,14 @@ pub fn add_differences(
             add('+', shortened(&new, shared));
         }
     }
+}
+
+/// A value as JSON, with words in place of its masks. Inside a string their quotes would be escaped.
+pub fn json(value: &Value) -> String {
+    let mask = |is_changed| output::json(&Mask { is_changed }.to_value());
+    output::json(value)
+        .replace(&mask(false), SENSITIVE)
+        .replace(&mask(true), "(sensitive, changed)")
 }
 
 /// `at` gives the path of an item.

@@ -84,8 +84,14 @@ impl<'t> Tracer<'t> {
         }
         let is_encrypted = comparison.verdict == Verdict::Rewritten && comparison.is_encrypted();
         let is_secret = is_secret(comparer, scopes, name, &comparison.sides)?;
-        let mut change =
-            comparer.describe(scopes, name, comparison, via, is_secret, self.explains)?;
+        let written = [BEFORE, AFTER].map(|side| comparison.written(side));
+        collector
+            .moved_secrets
+            .note(name, written, collector.budget)?;
+        let mut change = comparer.describe(scopes, name, comparison, via, self.explains)?;
+        if is_secret {
+            change.hide();
+        }
         change.play = play.cloned();
         let entries_before = collector.diff.variables.len();
         let place = collector.place_of(change)?;

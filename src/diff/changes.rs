@@ -93,6 +93,29 @@ pub struct VariableChange {
     pub cause: Option<Definition>,
 }
 
+impl VariableChange {
+    pub(super) fn settings(&self) -> [Option<&Setting>; 2] {
+        [self.before.as_ref(), self.after.as_ref()]
+    }
+
+    pub(super) fn definitions_mut(&mut self) -> impl Iterator<Item = &mut Definition> {
+        let settings = self.before.iter_mut().chain(&mut self.after);
+        settings
+            .flat_map(|setting| &mut setting.definitions)
+            .chain(&mut self.cause)
+    }
+
+    /// Drops its values on both sides.
+    pub(super) fn hide(&mut self) {
+        self.definitions_mut().for_each(Definition::hide);
+        for setting in self.before.iter_mut().chain(&mut self.after) {
+            if setting.content.value().is_some() {
+                setting.content = Content::Sensitive;
+            }
+        }
+    }
+}
+
 /// A variable on one side.
 #[derive(Clone, Debug)]
 pub struct Setting {
@@ -105,7 +128,8 @@ pub struct Setting {
 /// What a variable comes to.
 #[derive(Clone, Debug)]
 pub enum Content {
-    /// With any template filled in.
+    /// With any template filled in. A password, token or key inside it is `{"sensitive": true}`, which after the change
+    /// also has `"changed": true` if it is new.
     Value(Value),
     /// It is sensitive on one side, and so is shown on neither.
     Sensitive,
@@ -116,6 +140,17 @@ pub enum Content {
         /// The template, if there is one.
         written: Option<Value>,
     },
+}
+
+impl Content {
+    /// The value, or else the template.
+    pub(crate) fn value(&self) -> Option<&Value> {
+        match self {
+            Self::Value(value) => Some(value),
+            Self::Unknown { written, .. } => written.as_ref(),
+            Self::Sensitive => None,
+        }
+    }
 }
 
 /// A file that may set anything on its hosts.

@@ -6,7 +6,9 @@ use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use super::changes::{Content, Diff, Setting, VariableChange};
+use super::masking::mask_credentials;
 use super::meaning::{hash_meaning, same_meaning};
+use super::moved_secrets::MovedSecrets;
 use super::pairing::{AFTER, Pairing, TASK};
 use crate::diagnostics::Result;
 use crate::ids::{HostId, IdVec};
@@ -26,6 +28,7 @@ pub struct Collector<'a> {
     pub is_affected: IdVec<HostId, bool>,
     /// Each host that a change among the encrypted ones lists, with the place of that change.
     pub listed_as_locked: HashSet<(usize, HostId)>,
+    pub moved_secrets: MovedSecrets,
     /// The places among the changes of variables, by their hash.
     places: HashMap<u64, Vec<usize>>,
     /// For each of those changes, the host that was added last.
@@ -41,6 +44,7 @@ impl<'a> Collector<'a> {
             budget,
             is_affected,
             listed_as_locked: HashSet::default(),
+            moved_secrets: MovedSecrets::default(),
             places: HashMap::default(),
             last_hosts: Vec::new(),
         }
@@ -52,11 +56,13 @@ impl<'a> Collector<'a> {
     }
 
     /// Finds the entry for `change`, which has no hosts yet, or makes one.
-    pub fn place_of(&mut self, change: VariableChange) -> Result<ChangePlace> {
-        let weight: usize = settings(&change)
+    pub fn place_of(&mut self, mut change: VariableChange) -> Result<ChangePlace> {
+        mask_credentials(&mut change, self.budget)?;
+        let weight: usize = change
+            .settings()
             .into_iter()
             .flatten()
-            .filter_map(value_of)
+            .filter_map(|setting| setting.content.value())
             .map(Value::weight)
             .sum();
         let (variables, places) = (
@@ -71,7 +77,8 @@ impl<'a> Collector<'a> {
         {
             Some(&place) => place,
             None => {
-                let definitions: usize = settings(&change)
+                let definitions: usize = change
+                    .settings()
                     .into_iter()
                     .flatten()
                     .map(|each| each.definitions.len())
@@ -104,18 +111,6 @@ impl<'a> Collector<'a> {
     }
 }
 
-fn settings(change: &VariableChange) -> [Option<&Setting>; 2] {
-    [change.before.as_ref(), change.after.as_ref()]
-}
-
-fn value_of(setting: &Setting) -> Option<&Value> {
-    match &setting.content {
-        Content::Value(value) => Some(value),
-        Content::Unknown { written, .. } => written.as_ref(),
-        Content::Sensitive => None,
-    }
-}
-
 /// What tells one definition from another, but for its value.
 fn places(setting: &Setting) -> impl Iterator<Item = (&str, Option<u32>, Option<&str>)> {
     let definitions = setting.definitions.iter();
@@ -131,8 +126,13 @@ fn places(setting: &Setting) -> impl Iterator<Item = (&str, Option<u32>, Option<
 }
 
 fn hash(change: &VariableChange) -> u64 {
-    let summaries = settings(change).map(|setting| {
-        setting.map(|setting| (places(setting).next(), value_of(setting).map(hash_meaning)))
+    let summaries = change.settings().map(|setting| {
+        setting.map(|setting| {
+            (
+                places(setting).next(),
+                setting.content.value().map(hash_meaning),
+            )
+        })
     });
     FixedState::default().hash_one((&change.name, &change.play, &change.via, summaries))
 }
@@ -143,9 +143,9 @@ fn is_same(a: &VariableChange, b: &VariableChange) -> bool {
         (a, b) => a.is_none() && b.is_none(),
     };
     (&a.name, &a.play, &a.via) == (&b.name, &b.play, &b.via)
-        && settings(a)
+        && a.settings()
             .into_iter()
-            .zip(settings(b))
+            .zip(b.settings())
             .all(is_same_setting)
 }
 

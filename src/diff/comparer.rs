@@ -29,9 +29,11 @@ pub struct Comparer<'e, 'w, 'a> {
 /// A variable on both sides.
 pub struct Comparison {
     pub verdict: Verdict,
-    /// `None` where it is not set.
-    pub sides: [Option<(Held, Resolution)>; 2],
+    pub sides: Sides,
 }
+
+/// A variable as each side writes it, and what it comes to there. `None` where it is not set.
+pub type Sides = [Option<(Held, Resolution)>; 2];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Verdict {
@@ -137,18 +139,19 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
         name: &str,
         comparison: Comparison,
         via: Vec<SmolStr>,
-        is_secret: bool,
+
         explains: bool,
     ) -> Result<VariableChange> {
         let mut definitions = on_both(|side| self.worlds[side].definitions(scopes[side], name))?;
-        let mut cause = self.cause(&comparison, &definitions).cloned();
-        for definition in definitions
-            .iter_mut()
-            .flatten()
-            .chain(&mut cause)
-            .filter(|each| is_secret || each.is_secret())
+        let cause = self.cause(&comparison, &definitions).cloned();
+        // One that loses on this side may be a secret on the other.
+        if self.locked_on_host != LockedChange::None
+            || definitions.iter().flatten().any(Definition::is_secret)
         {
-            definition.hide();
+            let losers = definitions
+                .iter_mut()
+                .flat_map(|side| side.iter_mut().skip(1));
+            losers.for_each(Definition::hide);
         }
         let mut definitions = definitions.into_iter();
         let [before, after] = comparison.sides.map(|side| {
@@ -159,7 +162,6 @@ impl<'e, 'w, 'a> Comparer<'e, 'w, 'a> {
             }
             let (held, resolution) = side?;
             let content = match (resolution.outcome, held.ok()) {
-                (_, Some(_)) if is_secret => Content::Sensitive,
                 (Outcome::Known(MaybeSecret::Secret(_)), _) | (_, Some(MaybeSecret::Secret(_))) => {
                     Content::Sensitive
                 }
@@ -253,7 +255,7 @@ impl Comparison {
 }
 
 /// What either side has read. It is for finding variables and groups, and only those that have changed are named.
-pub fn reads_of(sides: &[Option<(Held, Resolution)>; 2]) -> impl Iterator<Item = &Read> {
+pub fn reads_of(sides: &Sides) -> impl Iterator<Item = &Read> {
     let resolutions = sides.iter().flatten().map(|(_, resolution)| resolution);
     resolutions.flat_map(|resolution| resolution.reads.expose())
 }

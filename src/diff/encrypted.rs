@@ -18,8 +18,8 @@ use crate::vars::Target;
 /// The name of a file, and its digest.
 pub type LockedFile<'a> = (&'a str, u128);
 
-/// What has become of some locked files.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// What has become of some locked files. The later ones hide more.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum LockedChange {
     None,
     /// A secret may have gone into one, or come out of it.

@@ -7,9 +7,11 @@ use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
 use super::changes::{Content, Setting, VariableChange};
+use super::credentials::{has_credential_inside, is_credential};
 use super::meaning::{has_same_value, holds_encrypted};
 use super::mentions::Mentions;
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
+use super::secrecy::are_plain_switches;
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 use crate::playbook::{
@@ -29,6 +31,8 @@ pub struct Inside {
     pub edits: Vec<InnerEdit>,
     /// The variables that are a secret to some of its tasks on either side.
     pub secrets: HashSet<SmolStr>,
+    /// Those that are or hold a password, a token or a key.
+    pub with_credentials: HashSet<SmolStr>,
     /// For each variable, those that its templates name on either side.
     pub inputs: HashMap<SmolStr, Vec<SmolStr>>,
     /// For each side, the names of what could not be read.
@@ -49,7 +53,10 @@ impl Inside {
         })?;
         Ok(Self {
             edits: inner_edits([&before, &after], sessions[AFTER].budget)?,
-            secrets: inner_secrets([&before, &after]),
+            secrets: names_where([&before, &after], |_, value| holds_secret(value)),
+            with_credentials: names_where([&before, &after], |name, value| {
+                value.test(|value| is_credential(name, value) || has_credential_inside(value))
+            }),
             inputs: inner_inputs([&before, &after], sessions[AFTER].budget)?,
             unread: [unread_before, unread_after],
         })
@@ -97,13 +104,29 @@ fn inner_edits(sides: [&[NamedDefinition]; 2], budget: &Budget) -> Result<Vec<In
     Ok(edits)
 }
 
-/// The names of the definitions that hold a secret on either side.
-fn inner_secrets(sides: [&[NamedDefinition]; 2]) -> HashSet<SmolStr> {
+/// The names of the definitions on either side whose values pass `test`.
+fn names_where(
+    sides: [&[NamedDefinition]; 2],
+    test: impl Fn(&str, &MaybeSecret<Value>) -> bool,
+) -> HashSet<SmolStr> {
+    let passes = |(name, definition): &&NamedDefinition| {
+        definition
+            .value
+            .as_ref()
+            .is_some_and(|value| test(name, value))
+    };
+    // What `include_vars` puts under a name is read through that name.
+    let readable_as = |(name, _): &NamedDefinition| {
+        [
+            name.clone(),
+            name.split('.').next().unwrap_or_default().into(),
+        ]
+    };
     sides
         .into_iter()
         .flatten()
-        .filter(|(_, definition)| holds_secret(definition))
-        .map(|(name, _)| name.clone())
+        .filter(passes)
+        .flat_map(readable_as)
         .collect()
 }
 
@@ -126,6 +149,12 @@ fn inner_inputs(
 }
 
 impl InnerEdit {
+    pub fn written(&self) -> [Option<&MaybeSecret<Value>>; 2] {
+        self.sides
+            .each_ref()
+            .map(|side| side.as_ref()?.value.as_ref())
+    }
+
     /// The entry for one host, with no hosts or play yet. `None` if the start of the play has shown it, or overrides it.
     pub fn change_in(
         &self,
@@ -154,29 +183,31 @@ impl InnerEdit {
         {
             return Ok(None);
         }
-        let is_secret = hides_values || seen.into_iter().flatten().any(holds_secret);
-        let shown = |definition: &Definition| {
-            let mut shown = definition.clone();
-            if is_secret {
-                shown.hide();
-            }
-            shown
-        };
-        let [before, after] = seen.map(|definition| definition.map(shown).map(as_setting));
-        Ok(Some(VariableChange {
+        let [before, after] = seen.map(|definition| definition.cloned().map(as_setting));
+        let mut change = VariableChange {
             name: self.name.clone(),
             play: None,
             hosts: Vec::new(),
             via: Vec::new(),
             before,
             after,
-            cause: Some(shown(cause)),
-        }))
+            cause: Some(cause.clone()),
+        };
+        let written = || {
+            seen.into_iter()
+                .flatten()
+                .map(|definition| definition.value.as_ref())
+        };
+        if !are_plain_switches(written()) && (hides_values || written().flatten().any(holds_secret))
+        {
+            change.hide();
+        }
+        Ok(Some(change))
     }
 }
 
-fn holds_secret(definition: &Definition) -> bool {
-    definition.is_secret() || definition.value.as_ref().is_some_and(holds_encrypted)
+fn holds_secret(value: &MaybeSecret<Value>) -> bool {
+    value.is_secret() || holds_encrypted(value)
 }
 
 fn as_setting(definition: Definition) -> Setting {

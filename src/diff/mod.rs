@@ -20,14 +20,17 @@ mod causes;
 mod changes;
 mod collector;
 mod comparer;
+mod credentials;
 mod dependents;
 mod encrypted;
 mod groups;
 mod inner;
 mod inventories;
 mod likeness;
+mod masking;
 mod meaning;
 mod mentions;
+mod moved_secrets;
 mod pairing;
 mod play_variables;
 mod plays;
@@ -41,5 +44,6 @@ pub use changes::{
 };
 pub use spec::{DiffSpec, Most};
 
+pub(crate) use credentials::Mask;
 pub(crate) use meaning::{hash_meaning, same_meaning};
 pub(crate) use pairing::SIDES;

@@ -2,6 +2,7 @@
 
 use smol_str::SmolStr;
 
+use super::credentials::{Resemblance, resemblance};
 use crate::diagnostics::{Code, Error, Result, SENSITIVE};
 use crate::ids::{HostId, IdVec};
 use crate::inventory::{Inventory, Pattern, Selector};
@@ -136,11 +137,14 @@ impl<'a> Pairing<'a> {
             .filter_map(|host| Some([self.twin(AFTER, host)?, host]))
     }
 
-    /// Whether either side marks this name of a host or a group as sensitive.
+    /// Whether this name of a host or a group is a secret on either side, or a password on the wrong line.
     pub fn is_sensitive(&self, name: &str) -> bool {
-        self.inventories
-            .iter()
-            .any(|inventory| inventory.graph.is_secret_name(name))
+        let assignment = name.split_once(['=', ':']);
+        assignment.is_some_and(|(key, _)| resemblance(key) == Resemblance::Full)
+            || self
+                .inventories
+                .iter()
+                .any(|inventory| inventory.graph.is_secret_name(name))
     }
 
     /// `name`, as far as it may be shown.

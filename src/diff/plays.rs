@@ -4,9 +4,11 @@ use std::rc::Rc;
 
 use super::causes::Tracer;
 use super::collector::Collector;
+use super::credentials::{Resemblance, resemblance};
 use super::encrypted::{LockedChange, LockedFile, compare_locked, locked_among};
 use super::groups::compare_members;
 use super::likeness::Likeness;
+use super::mentions::Mentions;
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use super::play_variables::{PairedPlay, Shortcuts, compare_variables};
 use super::screening::Screening;
@@ -113,12 +115,26 @@ fn compare_locked_playbooks(
 /// What is a secret on one side is hidden on both, and a play that one side lacks may lie in a locked playbook there.
 fn shown_name<'p>(pair: PlayPair<'p>, locked_playbooks: LockedChange) -> &'p str {
     match pair.map(|play| play.map(|play| &play.name)) {
+        _ if pair.into_iter().flatten().any(is_named_after_credential) => SENSITIVE,
         [Some(MaybeSecret::Plain(_)), Some(name)] => name.shown(),
         [Some(name), None] | [None, Some(name)] if locked_playbooks == LockedChange::None => {
             name.shown()
         }
         _ => SENSITIVE,
     }
+}
+
+fn is_named_after_credential(play: &PreparedPlay) -> bool {
+    let Some(name) = play.read.keyword("name") else {
+        return false;
+    };
+    let written = play.read.file.guard(name.value.clone());
+    let mentions = Mentions::of(&written);
+    mentions
+        .names
+        .iter()
+        .chain(&mentions.keys)
+        .any(|word| resemblance(word) != Resemblance::None)
 }
 
 /// `doubts` has the reason for each play that has changes, and whose hosts are not known.

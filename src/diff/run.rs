@@ -75,8 +75,10 @@ fn compare(
     let Collector {
         mut diff,
         is_affected,
+        moved_secrets,
         ..
     } = collector;
+    moved_secrets.hide_in(&mut diff.variables)?;
     for host in pairing
         .hosts(BEFORE)
         .filter(|&host| pairing.is_listed_only_on(BEFORE, host))

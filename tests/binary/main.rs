@@ -14,6 +14,7 @@ mod plays;
 mod projects;
 mod rollout;
 mod sealing;
+mod secret_diffs;
 mod secret_plays;
 mod server;
 mod terraform;
