@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::definition::{Definition, Layer};
 use super::files::Files;
-use super::source_file::SourceFile;
+use super::playbook_file::PlaybookFile;
 use super::spec::ExtraVars;
 use super::var_set::{Combiner, VarSet};
 use crate::diagnostics::{Code, Error, Result};
@@ -73,7 +73,7 @@ fn set_of(mapping: &Value, files: &Files) -> Result<Vec<Rc<VarSet>>> {
     };
     Ok(vec![files.set_of(
         entries,
-        &SourceFile::plain(SOURCE),
+        &PlaybookFile::plain(SOURCE),
         &Definition::at(Layer::ExtraVars, SOURCE, None),
     )?])
 }

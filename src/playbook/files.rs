@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
 use super::definition::Definition;
-use super::source_file::SourceFile;
+use super::playbook_file::PlaybookFile;
 use super::var_set::VarSet;
 use crate::diagnostics::{Code, Error, Place, Result, Warning, WarningCode, Warnings};
 use crate::formats::{Level, check_variable_depth};
@@ -100,8 +100,8 @@ impl<'p> Files<'p> {
     }
 
     /// `parsed` was read from `path`.
-    pub fn open<'v>(&self, path: &Path, parsed: &'v Parsed) -> (SourceFile, &'v Value) {
-        SourceFile::open(&self.tree.name(path), parsed)
+    pub fn open<'v>(&self, path: &Path, parsed: &'v Parsed) -> (PlaybookFile, &'v Value) {
+        PlaybookFile::open(&self.tree.name(path), parsed)
     }
 
     pub fn note_as_compared_in_part(&self, path: &Path) {
@@ -189,7 +189,7 @@ impl<'p> Files<'p> {
     pub fn set_of<'e>(
         &self,
         entries: impl IntoIterator<Item = &'e Entry>,
-        file: &SourceFile,
+        file: &PlaybookFile,
         like: &Definition,
     ) -> Result<Rc<VarSet>> {
         let mut opener = self.tree.opener();

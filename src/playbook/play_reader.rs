@@ -7,11 +7,11 @@ use std::sync::Arc;
 use super::definition::{Definition, Layer};
 use super::earlier::Earlier;
 use super::files::{items, parent_of, text_of};
+use super::playbook_file::PlaybookFile;
 use super::read_play::ReadPlay;
 use super::role::Surroundings;
 use super::role_search::RoleSearch;
 use super::session::Session;
-use super::source_file::SourceFile;
 use super::stacking::Viewpoint;
 use super::task::short_name;
 use super::task_reader::TaskReader;
@@ -106,7 +106,7 @@ impl PlayReader<'_, '_> {
     fn begin_play(
         &self,
         path: &Path,
-        file: &SourceFile,
+        file: &PlaybookFile,
         keywords: &Arc<[Entry]>,
     ) -> Result<ReadPlay> {
         self.session

@@ -6,17 +6,17 @@ use std::sync::Arc;
 
 use super::definition::{Definition, Layer};
 use super::inner::InnerVariables;
+use super::playbook_file::PlaybookFile;
 use super::regrouping::Regrouping;
 use super::role::{Role, Surroundings};
 use super::setters::Setters;
-use super::source_file::SourceFile;
 use super::var_set::VarSet;
 use crate::diagnostics::Place;
 use crate::value::{Entry, entry};
 
 #[derive(Default)]
 pub struct ReadPlay {
-    pub file: SourceFile,
+    pub file: PlaybookFile,
     /// That of its file, which is its playbook directory.
     pub directory: PathBuf,
     pub keywords: Arc<[Entry]>,

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use super::definition::{Definition, Layer};
 use super::files::{ENDINGS, Files, items, parent_of, text_of};
+use super::playbook_file::PlaybookFile;
 use super::role::{Role, RoleVariables};
 use super::role_search::{FoundRole, RoleSearch};
-use super::source_file::SourceFile;
 use super::stacking::Viewpoint;
 use super::var_set::VarSet;
 use crate::diagnostics::{Code, Error, Result, WarningCode};
@@ -24,7 +24,7 @@ const KEYWORDS: &str = "any_errors_fatal become become_exe become_flags become_m
 pub struct Mention<'m> {
     pub name: Value,
     pub keywords: &'m [Entry],
-    pub file: &'m SourceFile,
+    pub file: &'m PlaybookFile,
     pub line: u32,
     pub collections: &'m [String],
     /// The files to read in place of `main`.
@@ -36,7 +36,7 @@ impl<'m> Mention<'m> {
     /// An item of `roles` or of `dependencies`, which is the keyword on `line`.
     pub fn in_list(
         item: &'m Value,
-        file: &'m SourceFile,
+        file: &'m PlaybookFile,
         line: u32,
         collections: &'m [String],
     ) -> Result<Self> {

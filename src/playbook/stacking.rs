@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use super::definition::Layer;
 use super::earlier::Earlier;
 use super::files::{items, parent_of, text_of};
+use super::playbook_file::PlaybookFile;
 use super::read_play::ReadPlay;
 use super::role::Surroundings;
 use super::session::Session;
-use super::source_file::SourceFile;
 use super::stack::Stack;
 use super::var_set::TASK;
 use super::world::{PlayWorld, Scope};
@@ -37,7 +37,11 @@ impl Viewpoint<'_, '_> {
     }
 
     /// The same for the name of a file or a role, which stands in `file`. The inner error says why there is none.
-    pub fn evaluate_name(self, value: &Value, file: &SourceFile) -> Result<Result<String, String>> {
+    pub fn evaluate_name(
+        self,
+        value: &Value,
+        file: &PlaybookFile,
+    ) -> Result<Result<String, String>> {
         Ok(as_name(self.evaluate(value)?, file))
     }
 
@@ -276,7 +280,7 @@ impl Viewpoint<'_, '_> {
 
 /// The name of a file stands in every answer that it has a part in, so it must not be made from a secret.
 /// One that is written out in a secret file is followed: only a file that exists is named, and anyone can list those.
-fn as_name(resolution: Resolution, file: &SourceFile) -> Result<String, String> {
+fn as_name(resolution: Resolution, file: &PlaybookFile) -> Result<String, String> {
     match resolution.outcome {
         Outcome::Known(MaybeSecret::Secret(_)) => Err("is made from a sensitive value".to_owned()),
         Outcome::Known(MaybeSecret::Plain(value)) => {

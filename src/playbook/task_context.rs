@@ -6,12 +6,12 @@ use super::definition::{Definition, Layer};
 use super::files::{Files, parent_of};
 use super::includes::Search;
 use super::moment::{Moment, Section};
+use super::playbook_file::PlaybookFile;
 use super::role::Surroundings;
-use super::source_file::SourceFile;
 
 #[derive(Clone)]
 pub struct TaskContext {
-    pub file: SourceFile,
+    pub file: PlaybookFile,
     /// The files of tasks that lead to it from its play or its role, and its own last.
     pub task_files: Vec<PathBuf>,
     pub section: Section,

@@ -9,12 +9,12 @@ use crate::value::{MaybeSecret, Value};
 
 /// The readers take a file apart to follow it, and hand each part that could reach an answer back through this.
 #[derive(Clone, Default)]
-pub struct SourceFile {
+pub struct PlaybookFile {
     pub name: SmolStr,
     is_secret: bool,
 }
 
-impl SourceFile {
+impl PlaybookFile {
     /// For what was given in a request, and not in a file.
     pub fn plain(name: &str) -> Self {
         Self {
