@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use smol_str::SmolStr;
 
 use super::diff_values::{ValueLine, add_differences, json, shortened};
+use super::excerpt::excerpt;
 use super::output::{BOLD, FAINT, Plain, counted, some_of};
 use super::uncompared::Uncompared;
 use crate::diagnostics::{SENSITIVE, Warning};
@@ -78,7 +79,8 @@ impl Report {
     pub fn markdown(mut self, warnings: &[Warning], note: Option<&str>) -> String {
         // GitHub takes 65,536 characters in a comment, and GitLab more.
         const MOST_BYTES: usize = 60_000;
-        const MOST_BYTES_IN_A_LINE: usize = 500;
+        // Room for a path and a value whose every letter is spelt out.
+        const MOST_LETTERS_IN_A_LINE: usize = 1200;
         if !warnings.is_empty() {
             self.add(Kind::Heading, "warnings");
         }
@@ -90,7 +92,7 @@ impl Report {
             if block.len() > MOST_BYTES {
                 break;
             }
-            let line = &line[..line.floor_char_boundary(MOST_BYTES_IN_A_LINE)];
+            let line = excerpt(line, 0, MOST_LETTERS_IN_A_LINE);
             _ = match kind {
                 Kind::Heading => writeln!(block, "\n@@ {line} @@"),
                 Kind::Note => writeln!(block, "#   {line}"),
@@ -376,7 +378,7 @@ fn lines_of(change: &VariableChange) -> Vec<(char, String)> {
     lines.truncate(MOST_LINES_OF_A_VALUE);
     let mut lines: Vec<_> = lines
         .into_iter()
-        .map(|line| (line.sign, format!("{}: {}", line.path, line.text)))
+        .map(|line| (line.sign, format!("{}: {}", end_of(&line.path), line.text)))
         .collect();
     add_places(change, &mut lines);
     if left_out > 0 {
@@ -390,6 +392,11 @@ fn lines_of(change: &VariableChange) -> Vec<(char, String)> {
         ));
     }
     lines
+}
+
+/// The last keys of a long path, so that it leaves room for the value.
+fn end_of(path: &str) -> String {
+    shortened(path, path.chars().count().saturating_sub(1))
 }
 
 /// Says where each side is set, at its first line. A change that only follows from another has no place of its own.

@@ -1,7 +1,10 @@
 //! The part of two values that differs, as lines of a diff.
 
-use foldhash::HashMap;
+use std::collections::VecDeque;
 
+use foldhash::{HashMap, HashSet};
+
+use super::excerpt::{excerpt, first_difference};
 use super::output;
 use crate::diagnostics::SENSITIVE;
 use crate::diff::{Mask, hash_meaning, same_meaning};
@@ -88,13 +91,11 @@ pub fn add_differences(
             );
         }
         _ => {
-            let shared = old
-                .chars()
-                .zip(new.chars())
-                .take_while(|(a, b)| a == b)
-                .count();
-            add('-', shortened(&old, shared));
-            add('+', shortened(&new, shared));
+            let focus = first_difference(&old, &new);
+            // JSON writes a date, an infinity and a key that is a number as text.
+            let remark = if old == new { " (of another type)" } else { "" };
+            add('-', shortened(&old, focus));
+            add('+', shortened(&new, focus) + remark);
         }
     }
 }
@@ -124,17 +125,33 @@ fn add_list_differences(
             text,
         });
     }
-    if removed == added {
-        for position in added {
-            add_differences(&at(position), old.get(position), new.get(position), lines);
-        }
-        return;
+    // An item that was edited has kept its position, or else its start, which is all that a line of its own would show.
+    let start_of = |item| shortened(&json(item), 0);
+    let mut removed_by_start = HashMap::<_, VecDeque<_>>::default();
+    for &position in &removed {
+        removed_by_start
+            .entry(start_of(&old[position]))
+            .or_default()
+            .push_back(position);
     }
-    for position in removed {
+    let earlier_position = |&position: &usize| match removed == added {
+        true => Some(position),
+        false => removed_by_start
+            .get_mut(&start_of(&new[position]))?
+            .pop_front(),
+    };
+    let earlier: Vec<_> = added.iter().map(earlier_position).collect();
+    let edited: HashSet<_> = earlier.iter().flatten().collect();
+    for &position in removed.iter().filter(|position| !edited.contains(position)) {
         add_differences(&at(position), old.get(position), None, lines);
     }
-    for position in added {
-        add_differences(&at(position), None, new.get(position), lines);
+    for (&position, earlier) in added.iter().zip(&earlier) {
+        add_differences(
+            &at(position),
+            earlier.map(|earlier| &old[earlier]),
+            new.get(position),
+            lines,
+        );
     }
 }
 
@@ -158,17 +175,5 @@ fn only_in(items: &[Value], others: &[Value]) -> Vec<usize> {
 
 /// At most a line of `text`, which has the letter at `focus` in it.
 pub fn shortened(text: &str, focus: usize) -> String {
-    let length = text.chars().count();
-    let start = if length > MOST_LETTERS && focus > MOST_LETTERS / 2 {
-        focus - MOST_LETTERS / 4
-    } else {
-        0
-    };
-    let dots = |is_cut| if is_cut { "..." } else { "" };
-    let shown: String = text.chars().skip(start).take(MOST_LETTERS).collect();
-    format!(
-        "{}{shown}{}",
-        dots(start > 0),
-        dots(start + MOST_LETTERS < length)
-    )
+    excerpt(text, focus, MOST_LETTERS)
 }

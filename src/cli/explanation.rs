@@ -4,6 +4,7 @@ use std::fmt::Write as _;
 
 use anstyle::{AnsiColor, Style};
 
+use super::excerpt::{excerpt, first_difference};
 use super::output::{BOLD, FAINT, Plain, column_width, json};
 use crate::diagnostics::SENSITIVE;
 use crate::inventory::{Resolved, Shown};
@@ -17,7 +18,7 @@ const MOST_LETTERS_IN_A_ROW: usize = 60;
 /// Adds the lines about `variable` to `text`.
 pub fn describe(variable: &Explained, text: &mut String) {
     let value = match (&variable.value, variable.definitions.first()) {
-        (None, Some(winner)) if winner.layer.is_of_inventory() => show(Shown::Unknown, 0),
+        (None, Some(winner)) if winner.layer.is_of_inventory() => in_words(Shown::Unknown),
         (None, _) => "(not known until the play runs)".to_owned(),
         _ => show(variable.shown(), usize::MAX),
     };
@@ -65,6 +66,7 @@ fn describe_definitions(variable: &Explained, text: &mut String) {
         .collect();
     let place_width = column_width(cells.iter().map(|(place, _)| place.as_str()));
     let owner_width = column_width(cells.iter().map(|(_, owner)| owner.as_str()));
+    let focus = focus_of(&variable.definitions);
     for (position, (definition, (place, owner))) in all().zip(&cells).enumerate() {
         let (style, verdict) = match position {
             _ if position >= variable.definitions.len() => (UNCERTAIN, "later"),
@@ -77,7 +79,7 @@ fn describe_definitions(variable: &Explained, text: &mut String) {
                 "may set it as the play runs".to_owned()
             }
             Shown::Unknown if definition.layer == Layer::VarsPrompt => "(asked for)".to_owned(),
-            shown => show(shown, MOST_LETTERS_IN_A_ROW),
+            shown => excerpt(&in_words(shown), focus(position), MOST_LETTERS_IN_A_ROW),
         };
         let (place, owner, value) = (Plain(place), Plain(owner), Plain(&value));
         _ = writeln!(
@@ -92,6 +94,29 @@ fn describe_definitions(variable: &Explained, text: &mut String) {
             ""
         };
         _ = writeln!(text, "  why    {merged}{}", Plain(why));
+    }
+}
+
+/// For each row, the letter that it must show. Cut at the same place, a loser could look just like the winner.
+fn focus_of(definitions: &[Definition]) -> impl Fn(usize) -> usize {
+    let winner = definitions
+        .first()
+        .map(|winner| in_words(winner.shown()))
+        .unwrap_or_default();
+    move |position| {
+        // The winner is shown where the best loser differs from it.
+        let Some(loser) = definitions
+            .get(position.max(1))
+            .map(|loser| in_words(loser.shown()))
+        else {
+            return 0;
+        };
+        let shared = first_difference(&winner, &loser);
+        if loser != winner && shared >= MOST_LETTERS_IN_A_ROW {
+            shared
+        } else {
+            0
+        }
     }
 }
 
@@ -157,14 +182,14 @@ pub fn show_resolved(resolved: &Resolved, most_letters: usize) -> String {
 }
 
 pub fn show(shown: Shown, most_letters: usize) -> String {
-    let json = match shown {
-        Shown::Unknown => return "(not known until apply)".to_owned(),
-        Shown::Sensitive => return SENSITIVE.to_owned(),
-        Shown::Value(Value::Vault(_)) => return "(vault-encrypted)".to_owned(),
+    excerpt(&in_words(shown), 0, most_letters)
+}
+
+fn in_words(shown: Shown) -> String {
+    match shown {
+        Shown::Unknown => "(not known until apply)".to_owned(),
+        Shown::Sensitive => SENSITIVE.to_owned(),
+        Shown::Value(Value::Vault(_)) => "(vault-encrypted)".to_owned(),
         Shown::Value(value) => json(value),
-    };
-    match json.char_indices().nth(most_letters) {
-        Some((end, _)) => format!("{}...", &json[..end]),
-        None => json,
     }
 }

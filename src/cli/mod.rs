@@ -3,6 +3,7 @@
 mod commands;
 mod diff_report;
 mod diff_values;
+mod excerpt;
 mod explanation;
 mod flags;
 mod git;

@@ -352,3 +352,46 @@ fn the_limit_for_no_change_is_not_empty() {
     let limit = repository().output("cd ops && hostorder diff --format limit");
     assert_eq!(limit, "!all\n");
 }
+
+#[test]
+fn two_values_that_differ_are_never_cut_to_equal_lines() {
+    let long = "welcome ".repeat(20);
+    let key = "k".repeat(600);
+    for (before, after, difference) in [
+        (
+            format!("[{{text: {long}, port: 1}}]"),
+            format!("[{{text: {long}, port: 2}}, new]"),
+            "+ v[0].port: 2",
+        ),
+        (
+            format!("[{long}old]"),
+            format!("[new, {long}young]"),
+            "welcome young",
+        ),
+        (
+            format!("{{{key}: {long}old}}"),
+            format!("{{{key}: {long}young}}"),
+            "welcome young",
+        ),
+        (
+            "2020-01-01".to_owned(),
+            "'2020-01-01'".to_owned(),
+            "(of another type)",
+        ),
+    ] {
+        let inventory = |value| format!("all: {{hosts: {{web1: {{v: {value}}}}}}}");
+        let folder = Folder::with(&[("a.yml", &inventory(before)), ("b.yml", &inventory(after))]);
+        for format in ["text", "markdown"] {
+            let report = folder.output(&format!(
+                "hostorder diff --before a.yml --after b.yml --format {format}"
+            ));
+            assert!(report.contains(difference), "{report}");
+        }
+    }
+    let folder = Folder::with(&[(
+        "hosts",
+        &format!("web1 v='{long}own'\n[all:vars]\nv={long}shared"),
+    )]);
+    let explanation = folder.output("hostorder explain -i hosts web1 v");
+    assert!(explanation.contains("welcome shared"), "{explanation}");
+}
