@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::ser::{CompactFormatter, Formatter, PrettyFormatter, Serializer};
 
 use crate::api::wire::encode;
-use crate::diagnostics::{Code, Error, EscapingWriter, Fault, Result, Warning};
+use crate::diagnostics::{Code, Error, EscapingWriter, Fault, Result, Warning, is_deceptive};
 use crate::limits::Budget;
 use crate::value::Value;
 
@@ -32,16 +32,16 @@ pub fn json(value: &Value) -> String {
     serde_json::to_string(value).unwrap_or_default()
 }
 
-/// Users' text with its control characters spelt out, so that it can neither start a line nor steer a terminal.
+/// Users' text with its control characters spelt out, so that it cannot start or turn a line, or steer a terminal.
 pub struct Plain<'a>(pub &'a str);
 
 impl fmt::Display for Plain<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.0.contains(char::is_control) {
+        if !self.0.contains(is_deceptive) {
             return f.pad(self.0);
         }
         for letter in self.0.chars() {
-            if letter.is_control() {
+            if is_deceptive(letter) {
                 write!(f, "{}", letter.escape_default())?;
             } else {
                 f.write_char(letter)?;

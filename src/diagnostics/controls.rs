@@ -1,26 +1,40 @@
-//! JSON may hold U+007F to U+009F as they are, but a terminal obeys them: U+009B starts a command.
+//! Characters that change how the text around them is displayed. JSON may hold many of them as they are.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-/// Writes each of them as `\u00XX`, which in a JSON string means the same. `text` is whole UTF-8 characters.
+/// Whether it steers a terminal, as U+009B does, turns or breaks a line, or hides between other letters.
+/// The joiners U+200C and U+200D are not among them, since words and emoji are spelt with those.
+pub fn is_deceptive(letter: char) -> bool {
+    let turns_text = matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let breaks_line = matches!(letter, '\u{2028}' | '\u{2029}');
+    let is_invisible = matches!(
+        letter,
+        '\u{ad}' | '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{feff}'
+    );
+    letter.is_control() || turns_text || breaks_line || is_invisible
+}
+
+/// Writes each of those from U+007F up as `\uXXXX`, which in a JSON string means the same. `text` is whole UTF-8
+/// characters.
 pub fn escape_controls(text: &[u8]) -> Cow<'_, [u8]> {
-    let mut escaped = Vec::new();
-    let mut copied = 0;
-    for at in memchr::memchr2_iter(0x7f, 0xc2, text) {
-        let (code, length) = match text[at..] {
-            [0x7f, ..] => (0x7f, 1),
-            [_, code @ 0x80..=0x9f, ..] => (code, 2),
-            _ => continue,
-        };
-        escaped.extend_from_slice(&text[copied..at]);
-        escaped.extend_from_slice(format!("\\u{code:04x}").as_bytes());
-        copied = at + length;
-    }
-    if copied == 0 {
+    const DELETE: u8 = 0x7f;
+    // With no early exit this is vectorised, and nearly every reply ends here.
+    if text.iter().fold(0, |highest, &byte| byte.max(highest)) < DELETE {
         return Cow::Borrowed(text);
     }
-    escaped.extend_from_slice(&text[copied..]);
+    let needs_escape = |letter: char| letter >= char::from(DELETE) && is_deceptive(letter);
+    let decoded = String::from_utf8_lossy(text);
+    if !decoded.contains(needs_escape) {
+        return Cow::Borrowed(text);
+    }
+    let mut escaped = Vec::with_capacity(text.len());
+    for letter in decoded.chars() {
+        _ = match needs_escape(letter) {
+            true => write!(escaped, "\\u{:04x}", u32::from(letter)),
+            false => write!(escaped, "{letter}"),
+        };
+    }
     Cow::Owned(escaped)
 }
 

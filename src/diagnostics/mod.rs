@@ -16,7 +16,7 @@ pub use warning::{Warning, WarningCode, Warnings};
 
 pub(crate) use body::{ErrorBody, ModuleEcho};
 pub(crate) use code::Fault;
-pub(crate) use controls::{EscapingWriter, escape_controls};
+pub(crate) use controls::{EscapingWriter, escape_controls, is_deceptive};
 pub(crate) use hints::{did_you_mean, quoted};
 pub(crate) use place::Place;
 

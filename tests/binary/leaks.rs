@@ -253,3 +253,31 @@ fn a_diff_hides_what_is_made_from_a_value_that_the_change_encrypts() {
         "{report}"
     );
 }
+
+#[test]
+fn marks_that_turn_break_or_hide_text_are_spelt_out() {
+    const MARKS: [char; 6] = [
+        '\u{202e}', '\u{2028}', '\u{2029}', '\u{2066}', '\u{61c}', '\u{200b}',
+    ];
+    let text = format!("é{}", String::from_iter(MARKS));
+    let inventory = json!({"all": {"hosts": {"web1": {"shell": text, &text: 1}}}});
+    let folder = Folder::with(&[("old.ini", "web1"), ("new.json", &inventory.to_string())]);
+    let diff = "diff --before old.ini --after new.json";
+    for command in [
+        diff,
+        &format!("{diff} --format markdown"),
+        &format!("{diff} --json"),
+        "explain -i new.json web1",
+        "inventory -i new.json",
+    ] {
+        let printed = folder.output(&format!("hostorder {command}"));
+        assert!(
+            printed.contains("202e") && printed.contains('é') && !printed.contains(MARKS),
+            "{printed:?}"
+        );
+    }
+    assert_eq!(
+        folder.json("hostorder inventory -i new.json")["hostvars"]["web1"]["shell"],
+        text
+    );
+}
