@@ -16,7 +16,7 @@ pub struct Keyring<'k> {
 
 struct Loaded {
     passwords: Vec<Password>,
-    /// Why the first file that the settings name is of no use, if one is not.
+    /// Why the first password file is of no use, if one is not.
     unusable: Option<Error>,
 }
 
@@ -119,9 +119,12 @@ impl<'k> Keyring<'k> {
                 "this {what} is encrypted for the vault id {id}, and no password fits it"
             ))));
         }
-        Ok(Opened::Failed(error(format!(
+        let wrong = error(format!(
             "this {what} cannot be decrypted: the password is wrong, or it was changed by hand"
-        ))))
+        ));
+        Ok(Opened::Failed(
+            wrong.or_hint(unusable.as_ref().map(Error::to_string)),
+        ))
     }
 
     fn load(&self) -> Loaded {
@@ -139,6 +142,39 @@ impl<'k> Keyring<'k> {
                 Err(error) => loaded.unusable = loaded.unusable.or(Some(error)),
             }
         }
+        loaded.open_encrypted_passwords();
         loaded
+    }
+}
+
+impl Loaded {
+    /// A password file may itself be in a vault, which any of the other passwords opens.
+    fn open_encrypted_passwords(&mut self) {
+        /// Each is tried with every password, and a project's settings may name any number.
+        const MOST_ENCRYPTED: usize = 16;
+        let is_encrypted = |password: &mut Password| {
+            str::from_utf8(&password.bytes).is_ok_and(vault::is_encrypted)
+        };
+        let mut encrypted: Vec<_> = self.passwords.extract_if(.., is_encrypted).collect();
+        encrypted.truncate(MOST_ENCRYPTED);
+        let mut tried = 0;
+        while let Some(key) = self.passwords.get(tried).cloned() {
+            encrypted.retain(|password| {
+                let opened = password.decrypted_with(&key);
+                let stays_encrypted = opened.is_none();
+                self.passwords.extend(opened);
+                stays_encrypted
+            });
+            tried += 1;
+        }
+        if !encrypted.is_empty() {
+            let error = Error::new(
+                Code::EncryptedFile,
+                "a vault password file is itself encrypted, and no other password opens it",
+            );
+            self.unusable.get_or_insert(
+                error.with_hint("give that password too, with another --vault-password-file"),
+            );
+        }
     }
 }

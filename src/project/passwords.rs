@@ -7,7 +7,7 @@ use super::root::Root;
 use super::source::Source;
 use super::tree::FileKind;
 use crate::diagnostics::{Code, Error, Result};
-use crate::formats::vault::WipedBytes;
+use crate::formats::vault::{Vault, WipedBytes};
 use crate::limits::{Budget, Limits};
 
 /// A vault password. It is wiped when it is dropped.
@@ -59,6 +59,19 @@ impl Password {
             return Err(unusable("is empty"));
         }
         Ok(password)
+    }
+
+    /// The password inside this one, which is a vault. An Ansible quirk: here only line ends are dropped around it.
+    pub(super) fn decrypted_with(&self, key: &Self) -> Option<Self> {
+        let plain = Vault::parse(str::from_utf8(&self.bytes).ok()?)
+            .ok()?
+            .decrypt(&key.bytes)?;
+        let is_text = |byte: &u8| !matches!(byte, b'\r' | b'\n');
+        let text = plain.iter().position(is_text)?..=plain.iter().rposition(is_text)?;
+        Some(Self {
+            id: self.id.clone(),
+            bytes: plain[text].to_vec().into(),
+        })
     }
 
     /// The id and the path of `ID@PATH` or `PATH`.

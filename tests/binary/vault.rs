@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::sealing::sealed;
 use crate::{Folder, Server};
 
 const VARS: &str = include_str!("vaults/vars.yml");
@@ -189,4 +190,28 @@ fn the_servers_passwords_open_its_mounts_and_no_request() {
         reply.contains("there is no password") && !reply.contains("MARKER"),
         "{reply}"
     );
+}
+
+#[test]
+fn a_password_file_may_itself_be_encrypted() {
+    let folder = project();
+    folder.write("team", sealed("other\r\n").as_bytes());
+    for command in [
+        "hostorder inventory --vault-password-file right --vault-password-file team",
+        "hostorder inventory --vault-id prod@team --vault-password-file right",
+        "ANSIBLE_VAULT_PASSWORD_FILE=team hostorder inventory --vault-password-file right",
+    ] {
+        let prod = &folder.json(command)["hostvars"]["app1"]["prod"];
+        assert!(
+            prod.as_str().is_some_and(|text| text.contains("MARKER")),
+            "{command}: {prod}"
+        );
+    }
+    for flags in ["", "--vault-password-file other"] {
+        folder.assert_fails(
+            &format!("hostorder inventory --vault-password-file team {flags}"),
+            1,
+            "is itself encrypted",
+        );
+    }
 }
