@@ -200,6 +200,11 @@ impl Drop for Reservation<'_> {
     }
 }
 
+/// What one allocation of `bytes` may take. The allocator rounds up to a size class, which counts where small ones are many.
+pub fn allocated(bytes: usize) -> usize {
+    16 + bytes + bytes / 4
+}
+
 /// Grows a vector as `Vec` itself would, but pays first.
 #[cold]
 fn grow<T>(items: &mut Vec<T>, more: usize, pay: impl FnOnce(usize) -> Result<()>) -> Result<()> {

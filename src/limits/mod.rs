@@ -6,5 +6,5 @@ mod ceilings;
 pub use budget::Budget;
 pub use ceilings::Limits;
 
-pub(crate) use budget::{Reservation, Supervisor, Usage};
+pub(crate) use budget::{Reservation, Supervisor, Usage, allocated};
 pub(crate) use ceilings::{MAX_DEPTH, check_depth, size, too_deep};

@@ -1,6 +1,7 @@
 //! The variables of a play that only some of its tasks may see: those of roles, blocks, tasks and `include_vars`.
 //! A file of `vars_files` whose name is not known is like them, since it too may or may not count.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -22,7 +23,7 @@ pub struct InnerVariables {
     /// Each that an `include_vars` may read.
     pub(super) files: Vec<IncludedFile>,
     /// What could not be read of the tasks and of the included roles.
-    pub(super) unread: Vec<String>,
+    pub(super) unread: BTreeSet<String>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -43,7 +44,8 @@ impl InnerVariables {
         unnamed_files: &[String],
     ) -> Result<(Vec<NamedDefinition>, Vec<String>)> {
         let files = &session.files;
-        let (mut definitions, mut unread) = (Vec::new(), self.unread.clone());
+        let (mut definitions, mut unread) =
+            (Vec::new(), Vec::from_iter(self.unread.iter().cloned()));
         let mut seen_sets = HashSet::default();
         for set in self
             .sets

@@ -10,8 +10,8 @@ use smol_str::SmolStr;
 use super::moment::Moment;
 use super::var_set::{Combiner, VarSet};
 use crate::diagnostics::Result;
-use crate::limits::Budget;
-use crate::value::Value;
+use crate::limits::{Budget, allocated};
+use crate::value::{Entry, Value};
 
 /// The variables in a directory of a role, by that directory and the name of its entry file.
 pub type RoleCache = HashMap<(PathBuf, Option<String>), RoleVariables>;
@@ -47,6 +47,26 @@ impl Role {
     /// Whether `name` stands for it, with or without its collection or its directory.
     pub fn is_called(&self, name: &str) -> bool {
         self.name == name || self.path.file_name().is_some_and(|own| own == name)
+    }
+
+    /// What this use of it takes. Dependencies that are reached in many ways make very many.
+    pub fn own_bytes(&self) -> usize {
+        const COUNTERS: usize = 2 * size_of::<usize>();
+        let usage = self
+            .usage
+            .as_ref()
+            .and_then(Value::as_map)
+            .unwrap_or_default();
+        let allocations = [
+            COUNTERS + size_of::<Self>(),
+            COUNTERS + size_of::<VarSet>(),
+            COUNTERS + size_of::<VarSet>(),
+            COUNTERS + size_of_val::<[Entry]>(usage),
+            self.path.capacity(),
+            // Its name, and that of its collection twice.
+            3 * self.name.len(),
+        ];
+        allocations.into_iter().map(allocated).sum()
     }
 
     /// Its name without its collection.

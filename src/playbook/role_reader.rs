@@ -11,7 +11,7 @@ use super::role_search::{FoundRole, RoleSearch};
 use super::stacking::Viewpoint;
 use super::var_set::VarSet;
 use crate::diagnostics::{Code, Error, Result, WarningCode};
-use crate::limits::check_depth;
+use crate::limits::{allocated, check_depth};
 use crate::project::FileKind;
 use crate::value::{Entry, Value, entry};
 
@@ -83,9 +83,7 @@ impl<'v, 'p> RoleReader<'v, 'p> {
     pub fn read(&mut self, mention: &Mention) -> Result<Option<Rc<Role>>> {
         let session = self.viewpoint.session;
         let place = mention.file.place(mention.line);
-        session
-            .budget
-            .keep(size_of::<Role>() + 2 * size_of::<VarSet>())?;
+
         let Some(FoundRole {
             name,
             collection,
@@ -154,6 +152,7 @@ impl<'v, 'p> RoleReader<'v, 'p> {
             path,
             ..Role::default()
         };
+        session.budget.keep(role.own_bytes())?;
         self.open.push(role.path.clone());
         self.read_metadata(&mut role)?;
         self.open.pop();
@@ -184,8 +183,15 @@ impl<'v, 'p> RoleReader<'v, 'p> {
             mention.file.place(mention.line),
             msg,
         )?;
-        self.unread.push(format!("the role {name}"));
+        self.note_unread(format!("the role {name}"))?;
         Ok(None)
+    }
+
+    fn note_unread(&mut self, what: String) -> Result<()> {
+        let budget = self.viewpoint.session.budget;
+        // The play takes a copy of the list.
+        budget.keep(size_of::<String>() + allocated(what.capacity()))?;
+        budget.push(&mut self.unread, what)
     }
 
     fn read_metadata(&mut self, role: &mut Role) -> Result<()> {
@@ -197,9 +203,8 @@ impl<'v, 'p> RoleReader<'v, 'p> {
         let metadata = match files.read(&path)? {
             Ok(metadata) => metadata,
             Err(error) => {
-                self.unread
-                    .push(format!("a dependency of the role {}", role.name));
-                self.unread.push(files.tree.name(&path));
+                self.note_unread(format!("a dependency of the role {}", role.name))?;
+                self.note_unread(files.tree.name(&path))?;
                 return files.warn_of_unread(
                     &error,
                     "the role's dependencies are missing from the answer",
@@ -208,7 +213,11 @@ impl<'v, 'p> RoleReader<'v, 'p> {
         };
         let (file, metadata) = files.open(&path, &metadata);
         let keywords = metadata.as_map().unwrap_or_default();
-        role.collections.extend(collections_in(keywords));
+        let budget = self.viewpoint.session.budget;
+        for collection in collections_in(keywords) {
+            budget.keep(allocated(collection.len()))?;
+            budget.push(&mut role.collections, collection)?;
+        }
         if let Some(dependencies) = entry(keywords, "dependencies") {
             for item in items(&dependencies.value) {
                 let dependency = self.read(&Mention::in_list(
@@ -217,7 +226,9 @@ impl<'v, 'p> RoleReader<'v, 'p> {
                     dependencies.line,
                     &role.collections,
                 )?)?;
-                role.dependencies.extend(dependency);
+                if let Some(dependency) = dependency {
+                    budget.push(&mut role.dependencies, dependency)?;
+                }
             }
         }
         Ok(())
@@ -237,14 +248,9 @@ impl<'v, 'p> RoleReader<'v, 'p> {
             Some(variables) => variables,
             None => self.read_variables(directory, from.as_deref(), mention, like)?,
         };
-        self.viewpoint.session.budget.keep(
-            variables
-                .unread
-                .iter()
-                .map(|name| size_of::<String>() + name.len())
-                .sum(),
-        )?;
-        self.unread.extend_from_slice(&variables.unread);
+        for name in &variables.unread {
+            self.note_unread(name.clone())?;
+        }
         Ok(cache
             .borrow_mut()
             .entry(key)

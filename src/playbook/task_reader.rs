@@ -20,6 +20,7 @@ use super::task::{Action, Task};
 use super::task_context::TaskContext;
 use super::var_set::VarSet;
 use crate::diagnostics::{Code, Error, Result, WarningCode};
+use crate::limits::allocated;
 use crate::template::is_template;
 use crate::value::{Entry, Value, entry};
 
@@ -135,9 +136,21 @@ impl<'r, 'p> TaskReader<'r, 'p> {
                 moment: Some(self.now(&context)),
                 ..context.surroundings.clone()
             };
-            self.session
-                .budget
-                .push(&mut self.play.uses_of_role, usage)?;
+            let Surroundings {
+                roles,
+                task_vars,
+                include_params,
+                ..
+            } = &usage;
+            let lengths = [roles.len(), task_vars.len(), include_params.len()];
+            let budget = self.session.budget;
+            budget.keep(
+                lengths
+                    .into_iter()
+                    .map(|length| allocated(length * size_of::<Rc<Role>>()))
+                    .sum(),
+            )?;
+            budget.push(&mut self.play.uses_of_role, usage)?;
         }
         for (directory, from) in [("tasks", tasks_from), ("handlers", None)] {
             if let Some(path) =
@@ -169,9 +182,7 @@ impl<'r, 'p> TaskReader<'r, 'p> {
             }
             Err(error) => error,
         };
-        self.session
-            .budget
-            .push(&mut self.play.inner.unread, files.tree.name(path))?;
+        self.play.inner.unread.insert(files.tree.name(path));
         if context.is_dynamic() {
             return files.pass_over(path, naming, error);
         }

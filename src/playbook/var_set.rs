@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::definition::Definition;
 use crate::diagnostics::Result;
 use crate::ids::{IdVec, KeyId};
-use crate::limits::Budget;
+use crate::limits::{Budget, allocated};
 use crate::names::Names;
 use crate::value::{Entry, MaybeSecret, Value};
 use crate::vars::{HashBehaviour, entries_to_merge, merge};
@@ -91,7 +91,7 @@ impl VarSet {
             )
         };
         let held = definition.value.clone().ok_or_else(not_known);
-        budget.keep(size_of::<Definition>())?;
+        budget.keep(allocated(size_of::<Definition>()))?;
         self.apply(
             name,
             &Slot {
@@ -113,7 +113,7 @@ impl VarSet {
         budget.work(8 + name.len() / 16, TASK)?;
         let (key, is_new) = self.names.insert(name, budget)?;
         if is_new {
-            budget.keep(size_of_val(&slot.definitions[..]))?;
+            budget.keep(allocated(size_of_val(&slot.definitions[..])))?;
             self.slots.push(slot.clone(), budget)?;
             return Ok(());
         }

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import inputs
-from harness import AUTHORIZED, TOKEN, hostorder
+from harness import AUTHORIZED, BINARY, TOKEN, hostorder, run, write_files
 
 # Address space, which is more than the memory in use: the allocator reserves it a GiB at a time.
 MEMORY_CAP = ["prlimit", f"--as={4 << 30}"]
@@ -196,3 +196,21 @@ def test_a_mixed_load_leaves_memory_flat(tmp_path, request):
     print(f"{dict(statuses)}, {middle:.0f} MiB in the middle third and {end:.0f} MiB in the last")
     assert set(statuses) == {200, 404, 422}
     assert end < 1.2 * middle + 30
+
+
+@pytest.mark.parametrize("dependency", ["r{}", "{{role: r{}, port: 80, vars: {{size: 1}}}}", "r{}, missing"])
+@pytest.mark.parametrize("job", ["plays site.yml --host h --role r30", "diff --before . --after . --playbook site.yml"])
+def test_dependencies_that_multiply_stay_within_the_memory_limit(tmp_path, dependency, job):
+    roles = {
+        f"roles/r{n}/meta/main.yml": "dependencies: [{0}, {0}]".format(dependency.format(n + 1)) for n in range(30)
+    }
+    write_files(tmp_path, roles | {"roles/r30/tasks/main.yml": "[]", "site.yml": "- {hosts: all, roles: [r0]}"})
+
+    def peak_mib(limit):
+        limits = [f"--max-job-memory={limit}MiB", "--max-steps=20000000000"]
+        done = run(["time", "--format=%M", BINARY, *job.split(), "-i", "h,", *limits], tmp_path)
+        assert "--max-job-memory" in done.stderr
+        return int(done.stderr.split()[-1]) / 1024
+
+    # What the process takes by itself is the same under both.
+    assert peak_mib(72) - peak_mib(8) <= 64 * 1.05
