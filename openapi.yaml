@@ -3154,6 +3154,7 @@ components:
         - `duplicate_key`: A mapping repeats a key; the earlier value is lost.
         - `name_clash`: A host and a group share a name, so variables or a pattern go to the wrong one.
         - `variable_as_host`: A host's name holds `=`, or a `:` that is no part of an address: a variable has slipped onto a line of its own.
+        - `comma_in_name`: The name of a host or group holds a comma: a list was joined into one name, which no pattern can select.
         - `empty_range`: A host range yields no hosts.
         - `children_order`: INI children attach in another order than listed, which changes the host order.
         - `ignored_key`: Ansible skips a YAML group or key.
@@ -3196,6 +3197,7 @@ components:
       - duplicate_key
       - name_clash
       - variable_as_host
+      - comma_in_name
       - empty_range
       - children_order
       - ignored_key

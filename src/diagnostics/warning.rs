@@ -54,6 +54,7 @@ warning_codes! {
     DuplicateKey "duplicate_key" "A mapping repeats a key; the earlier value is lost."
     NameClash "name_clash" "A host and a group share a name, so variables or a pattern go to the wrong one."
     VariableAsHost "variable_as_host" "A host's name holds `=`, or a `:` that is no part of an address: a variable has slipped onto a line of its own."
+    CommaInName "comma_in_name" "The name of a host or group holds a comma: a list was joined into one name, which no pattern can select."
     EmptyRange "empty_range" "A host range yields no hosts."
     ChildrenOrder "children_order" "INI children attach in another order than listed, which changes the host order."
     IgnoredKey "ignored_key" "Ansible skips a YAML group or key."
@@ -107,6 +108,7 @@ impl WarningCode {
         !matches!(
             self,
             NameClash
+                | CommaInName
                 | EmptyRange
                 | ChildrenOrder
                 | FoldedHosts

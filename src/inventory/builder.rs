@@ -121,9 +121,32 @@ impl<'b> InventoryBuilder<'b> {
                 .limits
                 .check_hosts(self.graph.host_names.len())?;
             self.graph.host_origins.push(origin, self.budget)?;
+            if name.as_bytes().contains(&b',') {
+                self.warn_of_comma("host", origin);
+            }
         }
         self.declare(Target::Host(host));
         Ok(host)
+    }
+
+    /// The name is not repeated, since a state may yet mark it.
+    #[cold]
+    fn warn_of_comma(&mut self, kind: &str, origin: Origin) {
+        let subject = match self.variables.provenance(origin).resource() {
+            Some(resource) => format!("{} names a {kind}", resource.address),
+            None => format!("this names a {kind}"),
+        };
+        let msg = format_args!(
+            "{subject} with a comma in it, which is one {kind} and no list; give each its own entry"
+        );
+        self.warn(WarningCode::CommaInName, origin, msg);
+    }
+
+    fn resource_group(&mut self, name: &str, origin: Origin) -> Result<GroupId> {
+        if name.contains(',') && self.graph.group_names.find(name).is_none() {
+            self.warn_of_comma("group", origin);
+        }
+        self.group(name)
     }
 
     fn declare(&mut self, target: Target) {
@@ -339,7 +362,7 @@ impl<'b> InventoryBuilder<'b> {
             self.resource_groups.push(group);
         }
         for link in links {
-            let group = self.group(link.expose())?;
+            let group = self.resource_group(link.expose(), origin)?;
             if link.is_secret() {
                 self.graph.sensitive_names.insert(Target::Group(group));
             }
@@ -379,7 +402,7 @@ impl<'b> InventoryBuilder<'b> {
         let target = if kind.is_about_host() {
             Target::Host(self.host(name, origin)?)
         } else {
-            Target::Group(self.group(name)?)
+            Target::Group(self.resource_group(name, origin)?)
         };
         if kind.is_single_variable() {
             self.undeclared.insert(target, origin);

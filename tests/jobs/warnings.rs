@@ -159,3 +159,33 @@ fn strict_takes_all_and_exceptions_and_spares_advice_unless_it_is_named() {
     );
     assert_eq!(fatal(json!([])), "");
 }
+
+#[test]
+fn a_list_that_was_joined_into_one_name_is_named() {
+    for attributes in [
+        json!({"name": "a.example.test,b.example.test"}),
+        json!({"name": "a", "groups": ["web,db"]}),
+    ] {
+        let resource = json!({"type": "ansible_host", "name": "all", "instances": [{"attributes": attributes}]});
+        let state = file(
+            "terraform.tfstate",
+            &json!({"version": 4, "resources": [resource]}).to_string(),
+        );
+        let reply = ask(Job::Hosts, &state);
+        assert_eq!(warning_codes(&reply), ["comma_in_name"]);
+        assert!(
+            reply["warnings"][0]["msg"]
+                .as_str()
+                .unwrap()
+                .starts_with("ansible_host.all names a")
+        );
+        assert_eq!(
+            ask(Job::Hosts, &with(state, json!({"strict": true})))["code"],
+            "strict_warning"
+        );
+    }
+    assert_eq!(
+        warning_codes(&ask(Job::Hosts, &file("hosts", "web1,web2"))),
+        ["comma_in_name"]
+    );
+}
