@@ -3172,6 +3172,8 @@ components:
         - `hosts_unknown`: Advice: in a diff, the hosts of a play are not known, so its changes count for all that it may run on.
         - `minority_of_several`: A `minority` is taken of several groups together, and most of one is down at once.
         - `idle_zone`: A zone has servers and no hosts, so its name may be misspelt.
+        - `no_zone_fallback`: Advice: `count` cuts the lists of a zone before they reach another, so losing its servers leaves its hosts none.
+        - `uneven_zones`: Advice: one zone's servers carry three times as many hosts for their weight as another's, or more.
         - `unused_vars`: Advice, given only when `strict` names it: a vars file matches no host or group.
         - `setting_ignored`: Advice: Ansible passes over a configuration file or a part of a setting, and so does hostorder.
         - `byte_order_mark`: An ansible.cfg or a TOML file has a byte-order mark, so Ansible itself cannot read it.
@@ -3215,6 +3217,8 @@ components:
       - hosts_unknown
       - minority_of_several
       - idle_zone
+      - no_zone_fallback
+      - uneven_zones
       - unused_vars
       - setting_ignored
       - byte_order_mark

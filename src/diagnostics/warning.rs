@@ -72,6 +72,8 @@ warning_codes! {
     HostsUnknown "hosts_unknown" "Advice: in a diff, the hosts of a play are not known, so its changes count for all that it may run on."
     MinorityOfSeveral "minority_of_several" "A `minority` is taken of several groups together, and most of one is down at once."
     IdleZone "idle_zone" "A zone has servers and no hosts, so its name may be misspelt."
+    NoZoneFallback "no_zone_fallback" "Advice: `count` cuts the lists of a zone before they reach another, so losing its servers leaves its hosts none."
+    UnevenZones "uneven_zones" "Advice: one zone's servers carry three times as many hosts for their weight as another's, or more."
     UnusedVars "unused_vars" "Advice, given only when `strict` names it: a vars file matches no host or group."
     SettingIgnored "setting_ignored" "Advice: Ansible passes over a configuration file or a part of a setting, and so does hostorder."
     ByteOrderMark "byte_order_mark" "An ansible.cfg or a TOML file has a byte-order mark, so Ansible itself cannot read it."
@@ -92,6 +94,8 @@ impl WarningCode {
             Self::EncryptedSkipped
                 | Self::HostsUnknown
                 | Self::OrderUndefined
+                | Self::NoZoneFallback
+                | Self::UnevenZones
                 | Self::UnusedVars
                 | Self::SettingIgnored
         )

@@ -7,6 +7,7 @@ use super::previous::{Change, Previous};
 use super::rotate::Rotation;
 use super::rules::{Rules, Strategy};
 use super::spec::PlacementSpec;
+use super::zone_layout;
 use crate::diagnostics::{Result, Warnings};
 use crate::ids::{ClientId, IdVec, ServerId};
 use crate::limits::Budget;
@@ -33,9 +34,13 @@ impl Placement {
             Strategy::Balanced => {
                 let members = Members::new(spec, budget)?;
                 let balanced = Balanced::new(&members, spec.rules, spec.previous, budget)?;
+                let list_length = spec.rules.list_length(spec.servers.len());
+                let about_layout = zone_layout::warnings(&members, list_length);
+                let mut warnings = members.warnings;
+                warnings.absorb(about_layout);
                 Ok(Self {
                     arrangement: Arrangement::Balanced(balanced),
-                    warnings: members.warnings,
+                    warnings,
                 })
             }
         }

@@ -20,6 +20,7 @@ pub struct Members<'a> {
     pub host_zones: IdVec<ClientId, Option<ZoneId>>,
     pub server_names: Names<ServerId>,
     pub servers: IdVec<ServerId, ServerTraits>,
+    pub zones: Zones,
     pub warnings: Warnings,
 }
 
@@ -82,6 +83,7 @@ impl<'a> Members<'a> {
                 },
                 servers.len(),
             ),
+            zones: Zones::default(),
             warnings: Warnings::default(),
         };
         match &spec.rules.weights {
@@ -140,6 +142,7 @@ impl<'a> Members<'a> {
             }
         }
         self.warn_of(&self.idle(&zones), &zones);
+        self.zones = zones;
         Ok(())
     }
 
@@ -161,6 +164,7 @@ impl<'a> Members<'a> {
             }
             self.warn_of(&is_idle, &zones);
         }
+        self.zones = zones;
         Ok(())
     }
 

@@ -38,6 +38,7 @@ mod seats;
 mod shares;
 mod spec;
 mod sticky;
+mod zone_layout;
 mod zones;
 
 pub use arrangement::Placement;

@@ -95,6 +95,44 @@ fn a_zone_is_idle_only_if_no_host_of_the_inventory_is_in_it() {
 }
 
 #[test]
+fn every_door_warns_of_zones_that_stand_alone_or_are_uneven() {
+    let hosts = "[web]\nweb[1:90] zone=a\nweb[91:100] zone=b\n[db]\ndb[1:2] zone=a\ndb[3:6] zone=b";
+    let folder = Folder::with(&[("hosts", hosts)]);
+    let command = format!("{FROM_INVENTORY} --ref-pattern web --zones var:zone --count 2");
+    let reply = folder.json(&format!("{command} --json"));
+    assert_eq!(
+        reply["warnings"],
+        json!([
+            {
+                "code": "no_zone_fallback",
+                "msg": "no list of the zone 'a' of 'web1' (and 1 more) reaches another zone, so losing its servers \
+                        leaves its hosts none; a count of 5 reaches one from every zone",
+            },
+            {
+                "code": "uneven_zones",
+                "msg": "the servers of the zone 'a' of 'web1' carry 18 times as much for their weight as those of \
+                        'b' of 'web91': 45 hosts a server against 2.5",
+            },
+        ])
+    );
+    let one = folder
+        .run(&format!("{command} --value-to-lookup web1"))
+        .stderr;
+    assert!(one.contains("[no_zone_fallback]") && one.contains("[uneven_zones]"));
+
+    let server = Server::mounting(&folder, "hosts --label-vars p=zone");
+    let request = json!({"ref_pattern": "web", "src_pattern": "db", "strategy": "balanced", "count": 2, "zones": "var:zone"});
+    let batch = server.call("/inventories/p/dist-sort/batch", &request.to_string());
+    assert_eq!(body_of(&batch), reply);
+    let path = "/inventories/p/dist-sort?value_to_lookup=web1&ref_pattern=web&src_pattern=db&strategy=balanced\
+                &count=2&zones=var:zone&strict=no_zone_fallback,uneven_zones";
+    assert_eq!(
+        body_of(&server.call(path, ""))["warnings"],
+        reply["warnings"]
+    );
+}
+
+#[test]
 fn a_label_that_cannot_be_used_is_refused_with_its_place() {
     let folder = Folder::with(&[("hosts", HOSTS), ("host_vars/db2.yml", "site: East")]);
     for (flags, code, complaint) in [

@@ -4,7 +4,7 @@ use hostorder::Job;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::{ask, seeded, with};
+use crate::{ask, seeded, warning_codes, with};
 
 pub type Lists = BTreeMap<String, Vec<String>>;
 
@@ -182,6 +182,97 @@ fn an_empty_or_null_entry_is_not_given() {
         by(json!({"zones": {"h0": "", "h1": " ", "s0": "", "s1": null}, "weights": {"s2": null}})),
         by(json!({}))
     );
+}
+
+/// The reply for zones `z0`, `z1` and so on, each with so many hosts and servers.
+fn in_zones(sizes: &[(usize, usize)], options: Value) -> Value {
+    let (mut hosts, mut servers, mut zones) = (Vec::new(), Vec::new(), BTreeMap::new());
+    for (zone, &(host_count, server_count)) in sizes.iter().enumerate() {
+        let own_hosts = names(&format!("h{zone}-"), host_count);
+        let own_servers = names(&format!("s{zone}-"), server_count);
+        for name in own_hosts.iter().chain(&own_servers) {
+            zones.insert(name.clone(), format!("z{zone}"));
+        }
+        hosts.extend(own_hosts);
+        servers.extend(own_servers);
+    }
+    let options = with(json!({"zones": zones}), options);
+    ask(Job::DistSortBatch, &request(&hosts, &servers, options))
+}
+
+fn warns_of(code: &str, reply: &Value) -> bool {
+    assert!(reply["sorted_lists"].is_object(), "{reply}");
+    !reply["warnings"].is_null() && warning_codes(reply).contains(&code)
+}
+
+#[test]
+fn a_zone_whose_lists_reach_no_other_draws_a_warning() {
+    for (sizes, options, is_expected) in [
+        (&[(4, 2), (4, 2)][..], json!({"count": 2}), true),
+        (&[(4, 2), (4, 2)], json!({"count": 3}), false),
+        (&[(4, 2), (4, 2)], json!({}), false),
+        (&[(4, 1), (4, 1)], json!({"count": 1}), true),
+        (&[(4, 1), (4, 1)], json!({"count": 2}), false),
+        (&[(4, 2), (4, 3)], json!({"count": 3}), true),
+        (
+            &[(4, 2), (4, 3)],
+            json!({"count": 3, "weights": {"s1-0": 0}}),
+            false,
+        ),
+        // There is no other zone to reach, or no host that would miss it.
+        (&[(4, 3)], json!({"count": 2}), false),
+        (
+            &[(4, 3), (4, 1)],
+            json!({"count": 2, "weights": {"s1-0": 0}}),
+            false,
+        ),
+        (&[(4, 1), (0, 3)], json!({"count": 2}), false),
+    ] {
+        let reply = in_zones(sizes, options);
+        assert_eq!(warns_of("no_zone_fallback", &reply), is_expected, "{reply}");
+    }
+}
+
+#[test]
+fn a_zone_whose_servers_carry_far_more_draws_a_warning() {
+    for (sizes, weights, is_expected) in [
+        (&[(90, 2), (10, 4)][..], json!({}), true),
+        (&[(90, 2), (10, 4)], json!({"s0-0": 18, "s0-1": 18}), false),
+        (&[(50, 2), (50, 2)], json!({"s0-0": 9, "s0-1": 9}), true),
+        (&[(50, 3), (50, 3)], json!({"s0-0": 0, "s0-1": 0}), true),
+        (
+            &[(50, 2), (50, 2)],
+            json!({"s0-0": u64::MAX, "s0-1": u64::MAX}),
+            true,
+        ),
+        (&[(100, 2), (100, 2), (100, 1)], json!({}), false),
+        (&[(90, 9), (10, 1)], json!({}), false),
+        // A few hosts more are no load, whatever their ratio.
+        (&[(4, 1), (1, 1)], json!({}), false),
+        // The hosts of a zone without servers are spread over all.
+        (&[(30, 1), (1, 1), (200, 0)], json!({}), false),
+    ] {
+        let reply = in_zones(sizes, json!({"weights": weights}));
+        assert_eq!(
+            warns_of("uneven_zones", &reply),
+            is_expected,
+            "{sizes:?} {weights}"
+        );
+    }
+}
+
+#[test]
+fn the_warnings_about_the_layout_of_zones_are_advice() {
+    let by = |options| in_zones(&[(90, 2), (10, 4)], with(json!({"count": 2}), options));
+    let reply = by(json!({"strict": true}));
+    assert_eq!(warning_codes(&reply), ["no_zone_fallback", "uneven_zones"]);
+    assert_eq!(
+        by(json!({"previous": reply}))["warnings"],
+        reply["warnings"]
+    );
+    for code in warning_codes(&reply) {
+        assert_eq!(by(json!({"strict": code}))["code"], "strict_warning");
+    }
 }
 
 #[test]
