@@ -10,6 +10,7 @@ use super::linking;
 use super::model::Inventory;
 use super::precedence::GROUP_PRIORITY;
 use super::resource::{PlanSide, Resource, ResourceType, ResourceVariable};
+use super::source_file::SourceFile;
 use super::trust::Trust;
 use super::walk::HostWalker;
 use crate::address::assignment_sign;
@@ -38,6 +39,9 @@ pub struct InventoryBuilder<'b> {
     pub groups_with_late_children: Vec<GroupId>,
     /// The targets of `ansible_group` and `ansible_group_var` resources, in order.
     pub resource_groups: Vec<GroupId>,
+    pub source_files: Vec<SourceFile>,
+    /// How often any host has been named.
+    pub host_mentions: u64,
     /// Hosts and groups that only `*_var` resources have mentioned so far.
     undeclared: HashMap<Target, Origin>,
     /// Counts the inventory files and states.
@@ -57,6 +61,8 @@ impl<'b> InventoryBuilder<'b> {
             unnamed_hosts: Vec::new(),
             groups_with_late_children: Vec::new(),
             resource_groups: Vec::new(),
+            source_files: Vec::new(),
+            host_mentions: 0,
             undeclared: HashMap::default(),
             document: 0,
         };
@@ -115,6 +121,7 @@ impl<'b> InventoryBuilder<'b> {
         if name.is_empty() {
             return Err(Error::new(Code::InvalidSource, "a host's name is empty"));
         }
+        self.host_mentions += 1;
         let (host, is_new) = self.graph.host_names.insert(name, self.budget)?;
         if is_new {
             self.budget
@@ -471,6 +478,7 @@ impl<'b> InventoryBuilder<'b> {
             variables: self.variables,
             warnings: self.warnings,
             locked: Vec::new(),
+            source_files: self.source_files,
             unnamed_hosts: self.unnamed_hosts,
             vars_read_for: None,
             kept_templates: HashMap::default(),

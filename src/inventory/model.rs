@@ -13,6 +13,7 @@ use super::precedence::VarsView;
 use super::resolved::Resolved;
 use super::scope::Scope;
 use super::selector::{Selection, Selector};
+use super::source_file::SourceFile;
 use super::walk::AncestorWalker;
 use crate::diagnostics::{Code, Error, Result, Warnings, did_you_mean};
 use crate::ids::{GroupId, HostId};
@@ -29,6 +30,7 @@ pub struct Inventory {
     pub(crate) variables: Variables,
     pub(crate) warnings: Warnings,
     pub(crate) locked: Vec<Locked>,
+    pub(crate) source_files: Vec<SourceFile>,
     /// The addresses of the resources of a plan whose host is not known until apply.
     pub(crate) unnamed_hosts: Vec<SmolStr>,
     /// The hosts whose vars files were read. `None` if none were.

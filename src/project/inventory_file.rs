@@ -2,6 +2,7 @@
 
 use super::constructed;
 use super::file_names::{VARS_DIRECTORIES, extension, has_plugin_ending, is_stray};
+use super::holdings::classify;
 use super::keyring::{Keyring, LockedFile};
 use super::location::Location;
 use super::settings::Settings;
@@ -12,7 +13,7 @@ use crate::formats::text::Text;
 use crate::formats::{
     self, Level, host_list, ini, invalid, script_output, terraform, toml, yaml_inventory,
 };
-use crate::inventory::{InventoryBuilder, PlanSide};
+use crate::inventory::{InventoryBuilder, PlanSide, SourceFile};
 use crate::value::Entry;
 
 /// How the loader came by a file.
@@ -55,7 +56,7 @@ impl<'t> Reader<'_, 't, '_> {
             .keyring
             .with_text(&contents.bytes, budget, |text, is_secret| {
                 self.inventory.is_reading_secrets = is_secret;
-                let read = self.read_text(text, &file.name, found);
+                let read = self.read_and_list(text, file, found);
                 self.inventory.is_reading_secrets = false;
                 read.map_err(|error| text.blame_merge_conflict(error))
             });
@@ -71,6 +72,21 @@ impl<'t> Reader<'_, 't, '_> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn read_and_list(&mut self, text: &Text, file: &Location, found: Found) -> Result<()> {
+        let (budget, mentions_before) = (self.inventory.budget, self.inventory.host_mentions);
+        self.read_text(text, &file.name, found)?;
+        budget.keep(file.path.as_os_str().len() + file.name.len())?;
+        let listed = SourceFile {
+            path: file.path.clone(),
+            name: file.name.clone(),
+            holds: classify(
+                text.as_str(),
+                self.inventory.host_mentions > mentions_before,
+            ),
+        };
+        budget.push(&mut self.inventory.source_files, listed)
     }
 
     fn read_text(&mut self, text: &Text, name: &str, found: Found) -> Result<()> {

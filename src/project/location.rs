@@ -11,7 +11,7 @@ use crate::limits::{Budget, Reservation};
 #[derive(Clone)]
 pub struct Location<'t> {
     tree: &'t dyn FileTree,
-    path: PathBuf,
+    pub path: PathBuf,
     pub name: String,
 }
 

@@ -3,6 +3,7 @@
 mod config;
 mod constructed;
 mod file_names;
+mod holdings;
 mod inventory_file;
 mod keyring;
 mod load;

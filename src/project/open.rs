@@ -123,6 +123,12 @@ impl<'a> Project<'a> {
         self.settings.rules.hash_behaviour = behaviour;
     }
 
+    /// Where the password files that the settings name lie in their tree.
+    pub(crate) fn password_files(&self) -> impl Iterator<Item = &Path> {
+        let files = self.settings.vault.files.iter().flatten();
+        files.map(|file| file.source.path())
+    }
+
     /// Reads no password file that the settings name.
     pub(crate) fn forget_password_files(&mut self) {
         self.settings.vault.files.clear();

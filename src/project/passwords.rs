@@ -11,7 +11,7 @@ use crate::formats::vault::{Vault, WipedBytes};
 use crate::limits::{Budget, Limits};
 
 /// A vault password. It is wiped when it is dropped.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Password {
     pub(super) id: Option<String>,
     pub(super) bytes: WipedBytes,
