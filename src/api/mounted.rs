@@ -35,6 +35,16 @@ pub enum Exposure {
     Labels(Vec<String>),
 }
 
+impl Exposure {
+    /// Opens the vars files only if callers may use any variable.
+    pub fn load(&self, project: &Project, budget: &Budget) -> Result<Inventory> {
+        match self {
+            Self::Labels(names) if names.is_empty() => project.load_without_vars_files(budget),
+            Self::All | Self::Labels(_) => project.load(budget),
+        }
+    }
+}
+
 /// A pattern as it was written.
 type PatternKey = Vec<SmolStr>;
 
@@ -51,13 +61,10 @@ pub struct Selected {
 
 impl Mounted {
     /// Unless all variables are exposed, only those for labels are kept, and no warning may name a variable.
-    pub fn read(project: &Project, exposure: Exposure, budget: &Budget) -> Result<Self> {
+    pub fn exposing(inventory: Inventory, exposure: Exposure, budget: &Budget) -> Result<Self> {
         let inventory = match &exposure {
-            Exposure::All => project.load(budget)?,
-            Exposure::Labels(names) if names.is_empty() => {
-                hide_variables(project.load_without_vars_files(budget)?, names, budget)?
-            }
-            Exposure::Labels(names) => hide_variables(project.load(budget)?, names, budget)?,
+            Exposure::All => inventory,
+            Exposure::Labels(names) => hide_variables(inventory, names, budget)?,
         };
         Ok(Self::new(inventory, exposure))
     }

@@ -62,6 +62,15 @@ pub struct Settings {
     )]
     label_vars: Vec<String>,
 
+    /// Serve this mount even if a file of it has lost all its hosts, which is otherwise taken for a failed source
+    #[arg(
+        long,
+        env = "HOSTORDER_ALLOW_EMPTY",
+        value_name = "NAME",
+        value_delimiter = ','
+    )]
+    pub allow_empty: Vec<String>,
+
     /// A file of bearer tokens, one a line, which is followed as it changes; HOSTORDER_TOKEN may hold one token instead
     #[arg(long, env = "HOSTORDER_TOKEN_FILE", value_name = "PATH")]
     token_file: Option<PathBuf>,
@@ -208,7 +217,12 @@ impl Settings {
             .expose_vars
             .iter()
             .map(|name| ("--expose-vars", name.as_str()));
-        let mut named = exposed.chain(self.label_vars().map(|(mount, _)| ("--label-vars", mount)));
+        let may_be_empty = self
+            .allow_empty
+            .iter()
+            .map(|name| ("--allow-empty", name.as_str()));
+        let labelled = self.label_vars().map(|(mount, _)| ("--label-vars", mount));
+        let mut named = exposed.chain(labelled).chain(may_be_empty);
         let Some((flag, unknown)) = named.find(|(_, name)| !names.contains(name)) else {
             return Ok(());
         };

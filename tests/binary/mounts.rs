@@ -1,7 +1,11 @@
 //! A mount is current, or says that it is not.
 
+mod no_hosts;
+
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
+
+use serde_json::Value;
 
 use crate::{Folder, Server, eventually};
 
@@ -16,6 +20,40 @@ fn is_stale(server: &Server) -> bool {
     server
         .call(NOT_FROZEN, "")
         .contains("x-inventory-stale: true")
+}
+
+fn get(server: &Server, path: &str) -> Value {
+    let response = server.call(path, "");
+    serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap()
+}
+
+/// All hosts that are served, with spaces between them.
+fn hosts(server: &Server) -> String {
+    let hosts = get(server, "/inventories/p/hosts")["hosts"].take();
+    let hosts: Vec<String> = serde_json::from_value(hosts).unwrap();
+    hosts.join(" ")
+}
+
+#[track_caller]
+fn becomes_current(server: &Server, expected: &str) {
+    eventually(|| hosts(server) == expected && !is_stale(server));
+}
+
+/// Waits for the mount to be stale for this `cause`, in this `file`.
+#[track_caller]
+fn becomes_stale(server: &Server, file: &str, cause: &str) {
+    eventually(|| {
+        let error = &get(server, "/inventories")["inventories"][0]["error"];
+        error["source"] == file && error["stderr"].as_str().unwrap().contains(cause)
+    });
+    let strict = server.call("/inventories/p/hosts?strict", "");
+    assert!(is_stale(server) && strict.contains("stale_inventory"));
+}
+
+/// Puts a whole file in the place of `name`.
+fn replace(folder: &Folder, name: &str, text: &str) {
+    folder.write(".next", text.as_bytes());
+    folder.output(&format!("mv .next {name}"));
 }
 
 /// Runs `check` while `name` is rewritten twenty times a second with what `content` gives.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tracing::warn;
 
-use super::loader::{Loader, Reading};
+use super::loader::{Loader, Reading, Served};
 use super::lookout::Lookout;
 use super::record::Record;
 use super::status::Status;
@@ -36,15 +36,22 @@ impl Follower {
         let mut waiting: Option<Reading> = None;
         for tick in ticks {
             if tick == Tick::RereadNow {
-                waiting = Some(self.loader.read(&self.served.record));
+                waiting = Some(self.read());
             }
             if let Some(reading) = waiting.take() {
                 self.take_if_settled(reading);
             }
             if self.has_changed() {
-                waiting = Some(self.loader.read(&self.served.record));
+                waiting = Some(self.read());
             }
         }
+    }
+
+    fn read(&self) -> Reading {
+        self.loader.read(Some(Served {
+            version: &self.status.current().0,
+            record: &self.served.record,
+        }))
     }
 
     fn has_changed(&mut self) -> bool {

@@ -1,20 +1,21 @@
 //! Reads one version of a mount.
 
-use std::path::Path;
 use std::time::Instant;
 
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::emptiness::{refuse_blank_files, refuse_empty_documents, refuse_missing_hosts};
 use super::paths::{Labels, MountPaths};
 use super::record::{Record, Recorder};
 use crate::api::mounted::{Exposure, Mounted};
-use crate::diagnostics::{Code, Error, Result};
+use crate::diagnostics::Result;
 use crate::limits::{Budget, Limits};
 use crate::project::{Password, Project, Root, Source};
 
 pub struct Loader {
     pub paths: MountPaths,
     pub exposure: Exposure,
+    pub may_be_empty: bool,
     pub passwords: Vec<Password>,
     pub limits: Limits,
 }
@@ -26,6 +27,13 @@ pub struct Version {
     pub salt: [u8; 16],
 }
 
+/// The last good version, and what it was read from.
+#[derive(Clone, Copy)]
+pub struct Served<'a> {
+    pub version: &'a Version,
+    pub record: &'a Record,
+}
+
 /// One attempt to read the files.
 pub struct Reading {
     pub began: Instant,
@@ -34,25 +42,16 @@ pub struct Reading {
 }
 
 impl Loader {
-    /// `served` is what the last good version was read from.
-    pub fn read(&self, served: &Record) -> Reading {
+    /// Some faults show only beside what is `served`, which at start-up is nothing.
+    pub fn read(&self, served: Option<Served>) -> Reading {
         let began = Instant::now();
         let labels = self.paths.labels();
         let recorder = Recorder::default();
-        let mounted = self.mount(&recorder, &labels);
+        let mounted = self.mount(&recorder, &labels, served.map(|served| served.version));
         let record = recorder.finish();
-
-        // A file is empty for a moment while an editor rewrites it, and for good if the command that writes it fails.
-        let is_source = |path: &Path| self.paths.sources.iter().any(|source| source == path);
-        let outcome = match record
-            .blank_files()
-            .find(|path| is_source(path) || served.had_text(path))
-        {
-            Some(path) => Err(Error::new(Code::InvalidSource, "this source is empty")
-                .in_file(&labels.of(path))
-                .with_hint("if it is meant to hold nothing, remove it, or leave a comment in it")),
-            None => mounted.map(|mounted| self.version(mounted, &record, &labels)),
-        };
+        let outcome = refuse_blank_files(&record, served.map(|served| served.record), &self.paths)
+            .and(mounted)
+            .map(|mounted| self.version(mounted, &record, &labels));
         Reading {
             began,
             record,
@@ -60,27 +59,45 @@ impl Loader {
         }
     }
 
-    fn mount(&self, recorder: &Recorder, labels: &Labels) -> Result<Mounted> {
+    fn mount(
+        &self,
+        recorder: &Recorder,
+        labels: &Labels,
+        served: Option<&Version>,
+    ) -> Result<Mounted> {
         let budget = Budget::new(self.limits);
+        let mut project = self.open(recorder, labels, &budget)?;
+        for password in &self.passwords {
+            project.add_password(password.clone());
+        }
+        let mut inventory = self.exposure.load(&project, &budget)?;
+        refuse_empty_documents(&inventory)?;
+        if !self.may_be_empty {
+            let served = served.map(|served| &served.mounted.inventory);
+            refuse_missing_hosts(&mut inventory, served, &self.paths)?;
+        }
+        Mounted::exposing(inventory, self.exposure.clone(), &budget)
+    }
+
+    fn open<'r>(
+        &self,
+        recorder: &'r Recorder,
+        labels: &Labels,
+        budget: &Budget,
+    ) -> Result<Project<'r>> {
         let sources = self
             .paths
             .sources
             .iter()
             .map(|path| Source::in_tree(recorder, path).named(&labels.of(path)))
             .collect();
-        let mut project = match &self.paths.project {
-            Some(directory) => Project::open(
-                &Root::confined(recorder, directory, &self.paths.name),
-                sources,
-                None,
-                &budget,
-            )?,
-            None => Project::of_sources(sources),
-        };
-        for password in &self.passwords {
-            project.add_password(password.clone());
+        match &self.paths.project {
+            Some(directory) => {
+                let root = Root::confined(recorder, directory, &self.paths.name);
+                Project::open(&root, sources, None, budget)
+            }
+            None => Ok(Project::of_sources(sources)),
         }
-        Mounted::read(&project, self.exposure.clone(), &budget)
     }
 
     fn version(&self, mounted: Mounted, record: &Record, labels: &Labels) -> Version {

@@ -1,5 +1,6 @@
 //! Mounted inventories. Each is current, or says that it is not.
 
+mod emptiness;
 mod follow;
 #[cfg(target_os = "linux")]
 mod inotify;
@@ -17,7 +18,6 @@ use serde::Serialize;
 use self::follow::Follower;
 use self::loader::Loader;
 use self::paths::MountPaths;
-use self::record::Record;
 use self::status::Status;
 use super::metrics::Metrics;
 use super::polling::Poller;
@@ -51,10 +51,11 @@ impl Mount {
             } else {
                 Exposure::Labels(settings.label_vars_of(name))
             },
+            may_be_empty: settings.allow_empty.iter().any(|allowed| allowed == name),
             passwords: passwords.to_vec(),
             limits,
         };
-        let reading = loader.read(&Record::default());
+        let reading = loader.read(None);
         let version = reading
             .outcome
             .map_err(|error| error.with_hint(loader.paths.describe()))?;

@@ -43,6 +43,11 @@ impl MountPaths {
         })
     }
 
+    /// Whether a flag names it, so that it was not merely found in a directory.
+    pub fn is_source(&self, path: &Path) -> bool {
+        self.sources.iter().any(|source| source == path)
+    }
+
     /// Such as `prod/group_vars/all.yml`.
     pub fn labels(&self) -> Labels {
         let mut roots = Vec::from_iter(
