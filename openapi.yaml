@@ -2486,7 +2486,7 @@ components:
           type: string
         digest:
           type: string
-          description: Of the files that the served version was read from
+          description: Of the files that the served version was read from, and of which vaults in them were opened
         hosts:
           type: integer
           format: uint

@@ -25,6 +25,14 @@ groups:
         annotations:
           summary: "The token file of {{ $labels.instance }} is broken, and its last good tokens are being accepted."
 
+      - alert: HostorderPasswordFileStale
+        expr: hostorder_password_files_stale > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "A vault password file of {{ $labels.instance }} is broken, and its last good password is being used."
+          description: "The log names it. A replica that restarts now will not come back."
+
       - alert: HostorderOverloaded
         expr: rate(hostorder_errors_total{code="overloaded"}[5m]) > 0
         for: 10m

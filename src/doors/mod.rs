@@ -2,4 +2,4 @@
 
 mod password_flags;
 
-pub use password_flags::PasswordFlags;
+pub use password_flags::{PasswordFlags, read_password};

@@ -26,20 +26,28 @@ pub struct PasswordFlags {
 
 impl PasswordFlags {
     pub fn read(&self) -> Result<Vec<Password>> {
-        let read = |id, path: &Path| Password::read(id, &Source::in_tree(Disk::PLAIN, path));
-        let mut passwords = Vec::new();
+        let files = self.files()?.into_iter();
+        files.map(|(id, path)| read_password(id, &path)).collect()
+    }
+
+    /// Each with its vault id, in the order in which they are tried.
+    pub fn files(&self) -> Result<Vec<(Option<&str>, PathBuf)>> {
+        let mut files = Vec::new();
         for vault_id in &self.vault_id {
             let (id, path) = Password::split_vault_id(vault_id)?;
             // A shell leaves alone a `~` that comes after the `@`.
             let home = || std::env::home_dir()?.into_os_string().into_string().ok();
-            passwords.push(read(
+            files.push((
                 id,
-                Path::new(&*shellexpand::tilde_with_context(path, home)),
-            )?);
+                PathBuf::from(&*shellexpand::tilde_with_context(path, home)),
+            ));
         }
-        for path in &self.vault_password_file {
-            passwords.push(read(None, path)?);
-        }
-        Ok(passwords)
+        let without_id = self.vault_password_file.iter();
+        files.extend(without_id.map(|path| (None, path.clone())));
+        Ok(files)
     }
+}
+
+pub fn read_password(id: Option<&str>, path: &Path) -> Result<Password> {
+    Password::read(id, &Source::in_tree(Disk::PLAIN, path))
 }

@@ -1,10 +1,12 @@
 //! All that requests share.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::capacity::Capacity;
 use super::metrics::Metrics;
 use super::mounts::Mount;
+use super::passwords::Passwords;
 use super::settings::Settings;
 use super::tokens::Tokens;
 use crate::diagnostics::Result;
@@ -28,7 +30,10 @@ impl App {
         metrics: Metrics,
     ) -> Result<Self> {
         settings.check_mounts(tokens.is_some())?;
-        let passwords = settings.passwords.read()?;
+        let passwords = Arc::new(Passwords::follow(
+            &settings.passwords,
+            &metrics.password_files_stale,
+        )?);
         let mount = |name| Mount::new(name, &settings, &passwords, limits, &metrics);
         let mounts = settings
             .mount_names()
@@ -46,16 +51,13 @@ impl App {
         })
     }
 
+    /// Each mount rereads the password files first, so that it does not try the old passwords on new files.
     pub fn reread_files(&self) {
         for mount in &self.mounts {
             mount.poller.reread_now();
         }
-        if let Some(Tokens {
-            poller: Some(poller),
-            ..
-        }) = &self.tokens
-        {
-            poller.reread_now();
+        if let Some(tokens) = &self.tokens {
+            tokens.reread_now();
         }
     }
 }

@@ -99,7 +99,7 @@ async fn run(load: impl FnOnce() -> Result<App> + Send + 'static) -> Result<()> 
 
 async fn reread_on_hangup(mut hangup: Signal, app: Arc<App>) {
     while hangup.recv().await.is_some() {
-        info!("rereading the token file and the mounts");
+        info!("rereading the token file, the password files and the mounts");
         app.reread_files();
     }
 }

@@ -25,6 +25,7 @@ pub struct Metrics {
     durations: Family<Labels, Histogram, fn() -> Histogram>,
     in_flight: Gauge,
     pub token_file_stale: Gauge,
+    pub password_files_stale: Gauge,
     /// In the order of [`Code::ALL`].
     errors: Vec<Counter>,
     hosts: Family<Labels, Gauge>,
@@ -59,6 +60,7 @@ impl Metrics {
             durations: Family::new_with_constructor(|| Histogram::new(BUCKETS)),
             in_flight: Gauge::default(),
             token_file_stale: Gauge::default(),
+            password_files_stale: Gauge::default(),
             // They start at 0, so that an alert sees the very first error as an increase.
             errors: Code::ALL
                 .iter()
@@ -116,6 +118,11 @@ impl Metrics {
             "token_file_stale",
             "1 while the token file is broken and its last good tokens are accepted",
             metrics.token_file_stale.clone(),
+        );
+        registry.register(
+            "password_files_stale",
+            "Vault password files that are broken, and whose last good password is used",
+            metrics.password_files_stale.clone(),
         );
         metrics
     }

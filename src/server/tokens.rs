@@ -1,8 +1,7 @@
 //! The bearer tokens. Those of a file are followed, so that they can be rotated without a restart.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::path::Path;
 
 use axum::http::HeaderMap;
 use axum::http::header::AUTHORIZATION;
@@ -10,18 +9,13 @@ use prometheus_client::metrics::gauge::Gauge;
 use subtle::{Choice, ConstantTimeEq};
 use tracing::{error, info};
 
-use super::polling::{Poller, Tick, Ticks};
+use super::followed::{Followed, SecretFile};
 use crate::diagnostics::{Code, Error, Result};
 use crate::formats::text::Text;
 
 const MAKE_ONE: &str = "make one with `openssl rand -hex 32`";
 
-type Accepted = Arc<RwLock<Vec<String>>>;
-
-pub struct Tokens {
-    accepted: Accepted,
-    pub poller: Option<Poller>,
-}
+pub struct Tokens(Followed<Vec<String>>);
 
 impl Tokens {
     /// One token that never changes.
@@ -31,25 +25,25 @@ impl Tokens {
             let cause = "the token must be one word of printable ASCII, and not empty";
             return Err(Error::cannot_serve(cause).with_hint(MAKE_ONE));
         }
-        Ok(Self {
-            accepted: Arc::new(RwLock::new(vec![token])),
-            poller: None,
-        })
+        Ok(Self(Followed::fixed(vec![token])))
     }
 
     /// The tokens of a file. `is_stale` is 1 while the file is broken and its last good set is in force.
     pub fn follow(path: &Path, is_stale: Gauge) -> Result<Self> {
-        let accepted = Arc::new(RwLock::new(read(path)?));
-        let follower = Follower {
+        let file = SecretFile {
             path: path.to_owned(),
-            accepted: accepted.clone(),
-            is_stale,
+            parse: Box::new(read),
+            report: |_, found| match found {
+                Ok(tokens) => info!(tokens = tokens.len(), "the token file has changed"),
+                Err(error) => error!(error, "still accepting the last good tokens"),
+            },
+            broken: is_stale,
         };
-        // A pipe, as from `<(command)`, can be read only once.
-        let poller = path
-            .is_file()
-            .then(|| Poller::spawn(|ticks| follower.run(ticks)));
-        Ok(Self { accepted, poller })
+        Followed::start(file).map(Self)
+    }
+
+    pub fn reread_now(&self) {
+        self.0.reread_now();
     }
 
     pub fn authorize(&self, headers: &HeaderMap) -> Result<()> {
@@ -74,56 +68,10 @@ impl Tokens {
     /// Compares with every token, so that the time taken does not tell which one matched.
     fn accepts(&self, given: &str) -> bool {
         let mut is_known = Choice::from(0);
-        for token in self
-            .accepted
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .iter()
-        {
+        for token in self.0.current().iter() {
             is_known |= given.as_bytes().ct_eq(token.as_bytes());
         }
         is_known.into()
-    }
-}
-
-struct Follower {
-    path: PathBuf,
-    accepted: Accepted,
-    is_stale: Gauge,
-}
-
-impl Follower {
-    /// A change counts once two polls in a row have seen it: half of a token would be a weak token.
-    fn run(self, ticks: Ticks) {
-        let mut previous = None;
-        let mut taken = Ok(self
-            .accepted
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone());
-        for tick in ticks {
-            let found = read(&self.path).map_err(|error| error.to_string());
-            let has_settled = tick == Tick::RereadNow || previous.as_ref() == Some(&found);
-            if has_settled && found != taken {
-                self.take(&found);
-                taken = found.clone();
-            }
-            previous = Some(found);
-        }
-    }
-
-    fn take(&self, found: &Result<Vec<String>, String>) {
-        self.is_stale.set(found.is_err().into());
-        match found {
-            Ok(tokens) => {
-                self.accepted
-                    .write()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .clone_from(tokens);
-                info!(tokens = tokens.len(), "the token file has changed");
-            }
-            Err(error) => error!(error, "still accepting the last good tokens"),
-        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! A mount is current, or says that it is not.
 
 mod no_hosts;
+mod passwords;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;

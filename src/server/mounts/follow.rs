@@ -8,6 +8,7 @@ use super::loader::{Loader, Reading, Served};
 use super::lookout::Lookout;
 use super::record::Record;
 use super::status::Status;
+use crate::project::Password;
 use crate::server::polling::{Tick, Ticks};
 
 pub struct Follower {
@@ -17,16 +18,24 @@ pub struct Follower {
     served: Lookout,
     /// What a later reading saw, if that one failed.
     rejected: Option<Lookout>,
+    /// Those of the latest reading that was served or rejected.
+    passwords: Vec<Password>,
     has_reported_churn: bool,
 }
 
 impl Follower {
-    pub fn new(loader: Loader, status: Arc<Status>, served: Record) -> Self {
+    pub fn new(
+        loader: Loader,
+        status: Arc<Status>,
+        served: Record,
+        passwords: Vec<Password>,
+    ) -> Self {
         Self {
             loader,
             status,
             served: Lookout::new(served),
             rejected: None,
+            passwords,
             has_reported_churn: false,
         }
     }
@@ -36,6 +45,7 @@ impl Follower {
         let mut waiting: Option<Reading> = None;
         for tick in ticks {
             if tick == Tick::RereadNow {
+                self.loader.passwords.reread_and_wait();
                 waiting = Some(self.read());
             }
             if let Some(reading) = waiting.take() {
@@ -55,6 +65,9 @@ impl Follower {
     }
 
     fn has_changed(&mut self) -> bool {
+        if self.loader.passwords.current() != self.passwords {
+            return true;
+        }
         if let Some(rejected) = &mut self.rejected {
             return !rejected.is_current(self.loader.limits);
         }
@@ -71,6 +84,7 @@ impl Follower {
         Reading {
             began,
             record,
+            passwords,
             outcome,
         }: Reading,
     ) {
@@ -85,6 +99,7 @@ impl Follower {
             }
             return;
         }
+        self.passwords = passwords;
         match outcome {
             Ok(version) => {
                 self.status.serve(version, began);

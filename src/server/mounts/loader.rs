@@ -1,5 +1,7 @@
 //! Reads one version of a mount.
 
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use xxhash_rust::xxh3::xxh3_128;
@@ -7,16 +9,18 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::emptiness::{refuse_blank_files, refuse_empty_documents, refuse_missing_hosts};
 use super::paths::{Labels, MountPaths};
 use super::record::{Record, Recorder};
+use super::vaults::Vaults;
 use crate::api::mounted::{Exposure, Mounted};
 use crate::diagnostics::Result;
 use crate::limits::{Budget, Limits};
 use crate::project::{Password, Project, Root, Source};
+use crate::server::passwords::Passwords;
 
 pub struct Loader {
     pub paths: MountPaths,
     pub exposure: Exposure,
     pub may_be_empty: bool,
-    pub passwords: Vec<Password>,
+    pub passwords: Arc<Passwords>,
     pub limits: Limits,
 }
 
@@ -25,6 +29,7 @@ pub struct Version {
     pub digest: u128,
     /// A hash of all that decides a reply besides the request. It is the same on every replica.
     pub salt: [u8; 16],
+    vaults: Vaults,
 }
 
 /// The last good version, and what it was read from.
@@ -38,7 +43,17 @@ pub struct Served<'a> {
 pub struct Reading {
     pub began: Instant,
     pub record: Record,
+    /// Those of the server's flags, as they were then.
+    pub passwords: Vec<Password>,
     pub outcome: Result<Version>,
+}
+
+/// A version but for its hashes, which need the finished record.
+struct Loaded {
+    mounted: Mounted,
+    vaults: Vaults,
+    /// The project's own.
+    password_files: Vec<PathBuf>,
 }
 
 impl Loader {
@@ -47,27 +62,35 @@ impl Loader {
         let began = Instant::now();
         let labels = self.paths.labels();
         let recorder = Recorder::default();
-        let mounted = self.mount(&recorder, &labels, served.map(|served| served.version));
+        let passwords = self.passwords.current();
+        let loaded = self.load(
+            &recorder,
+            &labels,
+            &passwords,
+            served.map(|served| served.version),
+        );
         let record = recorder.finish();
         let outcome = refuse_blank_files(&record, served.map(|served| served.record), &self.paths)
-            .and(mounted)
-            .map(|mounted| self.version(mounted, &record, &labels));
+            .and(loaded)
+            .map(|loaded| self.version(loaded, &record, &labels));
         Reading {
             began,
             record,
+            passwords,
             outcome,
         }
     }
 
-    fn mount(
+    fn load(
         &self,
         recorder: &Recorder,
         labels: &Labels,
+        passwords: &[Password],
         served: Option<&Version>,
-    ) -> Result<Mounted> {
+    ) -> Result<Loaded> {
         let budget = Budget::new(self.limits);
         let mut project = self.open(recorder, labels, &budget)?;
-        for password in &self.passwords {
+        for password in passwords {
             project.add_password(password.clone());
         }
         let mut inventory = self.exposure.load(&project, &budget)?;
@@ -76,7 +99,14 @@ impl Loader {
             let served = served.map(|served| &served.mounted.inventory);
             refuse_missing_hosts(&mut inventory, served, &self.paths)?;
         }
-        Mounted::exposing(inventory, self.exposure.clone(), &budget)
+        if let Some(served) = served {
+            served.vaults.refuse_newly_locked(&inventory)?;
+        }
+        Ok(Loaded {
+            vaults: Vaults::of(&inventory),
+            mounted: Mounted::exposing(inventory, self.exposure.clone(), &budget)?,
+            password_files: project.password_files().map(PathBuf::from).collect(),
+        })
     }
 
     fn open<'r>(
@@ -100,21 +130,24 @@ impl Loader {
         }
     }
 
-    fn version(&self, mounted: Mounted, record: &Record, labels: &Labels) -> Version {
-        let digest = record.digest(|path| labels.of(path));
+    fn version(&self, loaded: Loaded, record: &Record, labels: &Labels) -> Version {
+        let of_files = record.digest(|path| labels.of(path), &loaded.password_files);
+        let digest = xxh3_128(
+            [of_files, loaded.vaults.digest]
+                .map(u128::to_le_bytes)
+                .as_flattened(),
+        );
         let sources: Vec<_> = self
             .paths
             .sources
             .iter()
             .map(|path| labels.of(path))
             .collect();
-        let (release, passwords) = (env!("CARGO_PKG_VERSION"), self.passwords.len());
-        let salt = format!(
-            "{release} {digest:x} {:?} {passwords} {sources:?}",
-            self.exposure
-        );
+        let release = env!("CARGO_PKG_VERSION");
+        let salt = format!("{release} {digest:x} {:?} {sources:?}", self.exposure);
         Version {
-            mounted,
+            mounted: loaded.mounted,
+            vaults: loaded.vaults,
             digest,
             salt: xxh3_128(salt.as_bytes()).to_le_bytes(),
         }

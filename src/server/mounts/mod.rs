@@ -9,6 +9,7 @@ mod lookout;
 mod paths;
 mod record;
 mod status;
+mod vaults;
 
 use std::sync::Arc;
 
@@ -20,12 +21,12 @@ use self::loader::Loader;
 use self::paths::MountPaths;
 use self::status::Status;
 use super::metrics::Metrics;
+use super::passwords::Passwords;
 use super::polling::Poller;
 use super::settings::Settings;
 use crate::api::mounted::Exposure;
 use crate::diagnostics::{Code, Error, ErrorBody, Result, did_you_mean};
 use crate::limits::Limits;
-use crate::project::Password;
 
 pub struct Mount {
     name: String,
@@ -39,7 +40,7 @@ impl Mount {
     pub fn new(
         name: &str,
         settings: &Settings,
-        passwords: &[Password],
+        passwords: &Arc<Passwords>,
         limits: Limits,
         metrics: &Metrics,
     ) -> Result<Self> {
@@ -52,7 +53,7 @@ impl Mount {
                 Exposure::Labels(settings.label_vars_of(name))
             },
             may_be_empty: settings.allow_empty.iter().any(|allowed| allowed == name),
-            passwords: passwords.to_vec(),
+            passwords: passwords.clone(),
             limits,
         };
         let reading = loader.read(None);
@@ -65,7 +66,7 @@ impl Mount {
             reading.began,
             metrics.mount(name),
         ));
-        let follower = Follower::new(loader, status.clone(), reading.record);
+        let follower = Follower::new(loader, status.clone(), reading.record, reading.passwords);
         Ok(Self {
             name: name.to_owned(),
             exposes_vars,
@@ -100,7 +101,7 @@ pub struct Listing<'a> {
 #[schemars(rename = "Mount")]
 struct ListedMount<'a> {
     name: &'a str,
-    /// Of the files that the served version was read from
+    /// Of the files that the served version was read from, and of which vaults in them were opened
     digest: String,
     hosts: usize,
     exposes_vars: bool,

@@ -197,7 +197,8 @@ impl Record {
     }
 
     /// Paths count by their `label`, so that replicas agree wherever they keep their files.
-    pub fn digest(&self, label: impl Fn(&Path) -> String) -> u128 {
+    /// `password_files` are left out, or whoever knows the other files could test guesses against the digest.
+    pub fn digest(&self, label: impl Fn(&Path) -> String, password_files: &[PathBuf]) -> u128 {
         let mut hasher = Xxh3::new();
         for listing in &self.listings {
             add_part(&mut hasher, label(&listing.directory).as_bytes());
@@ -205,7 +206,8 @@ impl Record {
                 add_part(&mut hasher, entry.name.as_encoded_bytes());
             }
         }
-        for (path, file) in &self.files {
+        let files = self.files.iter();
+        for (path, file) in files.filter(|(path, _)| !password_files.contains(path)) {
             add_part(&mut hasher, label(path).as_bytes());
             add_part(
                 &mut hasher,
@@ -232,7 +234,7 @@ impl File {
 }
 
 /// Hashes the length too, so that parts cannot run together.
-fn add_part(hasher: &mut Xxh3, part: &[u8]) {
+pub fn add_part(hasher: &mut Xxh3, part: &[u8]) {
     hasher.update(&(part.len() as u64).to_le_bytes());
     hasher.update(part);
 }

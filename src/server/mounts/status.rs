@@ -3,7 +3,7 @@
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::{Duration, Instant};
 
-use tracing::{error, info};
+use tracing::{error, info, warn};
 
 use super::loader::Version;
 use crate::diagnostics::{Code, Error};
@@ -106,6 +106,13 @@ impl Status {
             digest = format!("{:032x}", version.digest),
             "mounted"
         );
+        if let Some(locked) = version.mounted.inventory.locked.first() {
+            warn!(
+                inventory = self.name,
+                error = locked.error.to_string(),
+                "requests that need this will fail, unless they skip what is encrypted"
+            );
+        }
     }
 
     fn read(&self) -> RwLockReadGuard<'_, State> {
