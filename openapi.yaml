@@ -3178,7 +3178,7 @@ components:
         - `setting_ignored`: Advice: Ansible passes over a configuration file or a part of a setting, and so does hostorder.
         - `byte_order_mark`: An ansible.cfg or a TOML file has a byte-order mark, so Ansible itself cannot read it.
         - `plugin_not_run`: Ansible would run a plugin in `vars_plugins`, so variables may be missing.
-        - `stale_inventory`: Only under `strict`: a mount's files are broken or keep changing, and an older version is served.
+        - `stale_inventory`: Only under `strict`: a mount's files are broken, emptied, locked or still being written, and an older version is served.
       type: string
       enum:
       - priority_tie

@@ -113,7 +113,7 @@ pub fn read_to_end(input: impl Read, expected: usize, budget: &Budget) -> Result
     Ok(bytes)
 }
 
-fn file_id(metadata: &Metadata) -> FileId {
+pub fn file_id(metadata: &Metadata) -> FileId {
     FileId(metadata.dev(), metadata.ino())
 }
 

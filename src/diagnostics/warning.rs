@@ -78,7 +78,7 @@ warning_codes! {
     SettingIgnored "setting_ignored" "Advice: Ansible passes over a configuration file or a part of a setting, and so does hostorder."
     ByteOrderMark "byte_order_mark" "An ansible.cfg or a TOML file has a byte-order mark, so Ansible itself cannot read it."
     PluginNotRun "plugin_not_run" "Ansible would run a plugin in `vars_plugins`, so variables may be missing."
-    StaleInventory "stale_inventory" "Only under `strict`: a mount's files are broken or keep changing, and an older version is served."
+    StaleInventory "stale_inventory" "Only under `strict`: a mount's files are broken, emptied, locked or still being written, and an older version is served."
 }
 
 impl WarningCode {

@@ -144,9 +144,10 @@ impl Drop for Place {
 
 /// How many of the `wanted` connections `ulimit -n` allows, once it has been raised as far as it may be.
 /// Some descriptors are kept back, so that clients cannot leave none for reading the mounts.
-pub fn affordable_connections(wanted: u32) -> u32 {
-    const KEPT_BACK: u64 = 64;
-    let needed = u64::from(wanted) + KEPT_BACK;
+pub fn affordable_connections(wanted: u32, mounts: usize) -> u32 {
+    // Each mount holds a descriptor for its watches.
+    let kept_back = 64 + mounts as u64;
+    let needed = u64::from(wanted) + kept_back;
     let limit = getrlimit(Resource::Nofile);
     let Some(given) = limit.current.filter(|&given| given < needed) else {
         return wanted;
@@ -169,7 +170,7 @@ pub fn affordable_connections(wanted: u32) -> u32 {
         );
         return wanted;
     }
-    let connections = allowed.saturating_sub(KEPT_BACK).max(allowed / 4).max(1) as u32;
+    let connections = allowed.saturating_sub(kept_back).max(allowed / 4).max(1) as u32;
     warn!(
         limit = allowed,
         needed, connections, "ulimit -n is too low for --max-connections, so fewer are accepted"

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 use prometheus_client::metrics::gauge::Gauge;
 
 use super::polling::{Poller, Tick};
+use super::writers::Writers;
 use crate::diagnostics::Result;
 
 /// The last good content of a file.
@@ -39,8 +40,11 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> Followed<T> {
         let mut followed = Self::fixed(first.clone());
         // A pipe, as from `<(command)`, can be read only once.
         if file.path.is_file() {
+            let mut writers = Writers::default();
+            writers.watch([&*file.path], []);
             let follower = Arc::new(Mutex::new(Follower {
                 file,
+                writers,
                 value: followed.value.clone(),
                 previous: None,
                 taken: Ok(first),
@@ -81,20 +85,27 @@ type Found<T> = Result<T, String>;
 
 struct Follower<T> {
     file: SecretFile<T>,
+    writers: Writers,
     value: Arc<RwLock<T>>,
     previous: Option<Found<T>>,
     taken: Found<T>,
 }
 
 impl<T: Clone + PartialEq> Follower<T> {
-    /// A change counts once two polls in a row have seen it: half of a token would be a weak token.
+    /// A change counts once two polls in a row have seen it and its writer is done: half of a token would be a weak token.
     fn look(&mut self, tick: Tick) {
         let found = self.read();
+        self.writers.watch([&*self.file.path], []);
         let has_settled = tick == Tick::RereadNow || self.previous.as_ref() == Some(&found);
-        if has_settled && found != self.taken {
+        if has_settled && found != self.taken && self.is_whole(&found) {
             self.take(found.clone());
         }
         self.previous = Some(found);
+    }
+
+    /// The writer may have added the rest, and closed the file, since `found` was read.
+    fn is_whole(&self, found: &Found<T>) -> bool {
+        self.writers.first_open([&*self.file.path]).is_none() && self.read() == *found
     }
 
     fn read(&self) -> Found<T> {

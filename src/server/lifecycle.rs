@@ -58,7 +58,10 @@ async fn run(load: impl FnOnce() -> Result<App> + Send + 'static) -> Result<()> 
     tokio::spawn(reread_on_hangup(hangup, app.clone()));
 
     let settings = &app.settings;
-    let connections = Connections::new(affordable_connections(settings.max_connections));
+    let connections = Connections::new(affordable_connections(
+        settings.max_connections,
+        app.mounts.len(),
+    ));
     let listen = &settings.address.listen;
     let listener = bind(listen).await.map_err(|error| {
         Error::cannot_serve(format!("cannot listen on {listen}: {error}"))

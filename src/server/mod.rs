@@ -30,6 +30,8 @@ mod socket;
 #[cfg(test)]
 mod tests;
 mod tokens;
+#[cfg_attr(not(target_os = "linux"), path = "writers/elsewhere.rs")]
+mod writers;
 
 pub use health::probe_health;
 pub use lifecycle::serve;

@@ -1,6 +1,8 @@
 //! A mount is current, or says that it is not.
 
 mod no_hosts;
+#[cfg(target_os = "linux")]
+mod open_files;
 mod passwords;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

@@ -47,6 +47,23 @@ fn a_token_file_is_followed_and_a_broken_one_keeps_the_last_good_set() {
     assert!(accepts(&server, "new-MARKER") && !server.log().contains("MARKER"));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn half_of_a_token_is_not_accepted_while_its_writer_pauses() {
+    use std::io::Write;
+
+    let folder = Folder::with(&[("hosts", "h"), ("tokens", "old")]);
+    let server = start(&folder);
+    let mut file = std::fs::File::create(folder.0.path().join("tokens")).unwrap();
+    file.write_all(b"ne").unwrap();
+    server.signal("HUP");
+    std::thread::sleep(std::time::Duration::from_millis(1200));
+    assert!(accepts(&server, "old") && !accepts(&server, "ne"));
+    file.write_all(b"w").unwrap();
+    drop(file);
+    eventually(|| accepts(&server, "new"));
+}
+
 #[test]
 fn sighup_rereads_and_does_not_stop_the_server() {
     let folder = Folder::with(&[("hosts", "old"), ("tokens", "first")]);

@@ -56,21 +56,11 @@ impl Mount {
             passwords: passwords.clone(),
             limits,
         };
-        let reading = loader.read(None);
-        let version = reading
-            .outcome
-            .map_err(|error| error.with_hint(loader.paths.describe()))?;
-        let status = Arc::new(Status::new(
-            name,
-            version,
-            reading.began,
-            metrics.mount(name),
-        ));
-        let follower = Follower::new(loader, status.clone(), reading.record, reading.passwords);
+        let follower = Follower::start(loader, metrics.mount(name))?;
         Ok(Self {
             name: name.to_owned(),
             exposes_vars,
-            status,
+            status: follower.status.clone(),
             poller: Poller::spawn(|ticks| follower.run(ticks)),
         })
     }

@@ -25,6 +25,7 @@ pub struct Record {
     kinds: BTreeMap<PathBuf, Option<FileKind>>,
     listings: Vec<Listing>,
     files: BTreeMap<PathBuf, File>,
+    has_new_stamps: bool,
 }
 
 struct Listing {
@@ -124,28 +125,35 @@ impl Record {
     /// Whether a reading now would see the same. A file that was only touched, or written anew, is the same.
     pub fn is_current(&mut self, limits: Limits) -> bool {
         self.changed_path().is_none()
-            && self
-                .files
-                .iter_mut()
-                .all(|(path, file)| file.is_current(path, limits))
+            && self.files.iter_mut().all(|(path, file)| {
+                let stamp = file.stamp;
+                let is_current = file.is_current(path, limits);
+                self.has_new_stamps |= file.stamp != stamp;
+                is_current
+            })
+    }
+
+    /// Whether a file has been found touched or written anew since the last call.
+    pub fn take_has_new_stamps(&mut self) -> bool {
+        std::mem::take(&mut self.has_new_stamps)
     }
 
     /// A path that has not stood still since this reading, which may therefore have caught it half written.
-    /// A file that was read with the content that it has in `served` is whole, however often it is written.
-    pub fn unsettled_path(&self, served: &Record) -> Option<&Path> {
-        let has_moved = |(path, file): &(&PathBuf, &File)| {
-            Stamp::of(path) != file.stamp
-                && served
-                    .files
-                    .get(*path)
-                    .is_none_or(|old| old.content != file.content)
+    /// A file that was read with the content that it has in `whole` is whole too, however often it is written.
+    pub fn unsettled_path(&self, whole: Option<&Record>) -> Option<&Path> {
+        let has_moved = |path: &&Path| Stamp::of(path) != self.files[*path].stamp;
+        self.changed_path()
+            .or_else(|| self.files_unlike(whole).into_iter().find(has_moved))
+    }
+
+    /// The files that `other` does not have with the same content.
+    pub fn files_unlike(&self, other: Option<&Record>) -> Vec<&Path> {
+        let is_unlike = |(path, file): &(&PathBuf, &File)| {
+            let same_path = other.and_then(|other| other.files.get(*path));
+            same_path.is_none_or(|other| other.content != file.content)
         };
-        self.changed_path().or_else(|| {
-            self.files
-                .iter()
-                .find(has_moved)
-                .map(|(path, _)| path.as_path())
-        })
+        let files = self.files.iter().filter(is_unlike);
+        files.map(|(path, _)| path.as_path()).collect()
     }
 
     fn changed_path(&self) -> Option<&Path> {
