@@ -50,7 +50,7 @@ pub fn refuse_missing_hosts(
         Some(served) => newly_without_hosts(inventory, served),
         None => holding(inventory, Holds::EmptyDump).find(|file| paths.is_source(&file.path)),
     };
-    if let Some(file) = suspect.or_else(|| to_blame_for_empty_fleet(inventory)) {
+    if let Some(file) = suspect.or_else(|| to_blame_for_empty_fleet(inventory, served)) {
         let hint = format!(
             "check the command that wrote it; if that is meant, give it the line `# no hosts`, \
              or start the server with --allow-empty {}",
@@ -83,14 +83,22 @@ fn newly_without_hosts<'i>(inventory: &'i Inventory, served: &Inventory) -> Opti
     })
 }
 
-/// One file that is empty on purpose speaks for those that only hold groups or variables, but not for a dump.
-fn to_blame_for_empty_fleet(inventory: &Inventory) -> Option<&SourceFile> {
+/// A dump is to blame whatever the other files say.
+fn to_blame_for_empty_fleet<'i>(
+    inventory: &'i Inventory,
+    served: Option<&Inventory>,
+) -> Option<&'i SourceFile> {
     let first = |holds| holding(inventory, holds).next();
     if first(Holds::Hosts).is_some() {
         return None;
     }
-    first(Holds::EmptyDump)
-        .or_else(|| first(Holds::NoHosts).filter(|_| first(Holds::NoHostsOnPurpose).is_none()))
+    // A server may well start before the first apply, or after a destroy. The warning then fails `strict`.
+    let never_had_hosts = served.is_none_or(|served| served.hosts().len() == 0);
+    let has_warning = [WarningCode::EmptySource, WarningCode::NoAnsibleResources]
+        .into_iter()
+        .any(|code| inventory.warnings.first(code).is_some());
+    let is_explained = first(Holds::NoHostsOnPurpose).is_some() || (never_had_hosts && has_warning);
+    first(Holds::EmptyDump).or_else(|| first(Holds::NoHosts).filter(|_| !is_explained))
 }
 
 fn holding(inventory: &Inventory, holds: Holds) -> impl Iterator<Item = &SourceFile> {

@@ -93,18 +93,20 @@ impl Loader {
         for password in passwords {
             project.add_password(password.clone());
         }
-        let mut inventory = self.exposure.load(&project, &budget)?;
-        refuse_empty_documents(&inventory)?;
-        if !self.may_be_empty {
-            let served = served.map(|served| &served.mounted.inventory);
-            refuse_missing_hosts(&mut inventory, served, &self.paths)?;
-        }
+        let inventory = self.exposure.load(&project, &budget)?;
         if let Some(served) = served {
             served.vaults.refuse_newly_locked(&inventory)?;
         }
+        let vaults = Vaults::of(&inventory);
+        let mut mounted = Mounted::exposing(inventory, self.exposure.clone(), &budget)?;
+        refuse_empty_documents(&mounted.inventory)?;
+        if !self.may_be_empty {
+            let served = served.map(|served| &served.mounted.inventory);
+            refuse_missing_hosts(&mut mounted.inventory, served, &self.paths)?;
+        }
         Ok(Loaded {
-            vaults: Vaults::of(&inventory),
-            mounted: Mounted::exposing(inventory, self.exposure.clone(), &budget)?,
+            mounted,
+            vaults,
             password_files: project.password_files().map(PathBuf::from).collect(),
         })
     }

@@ -87,6 +87,9 @@ fn a_state_that_has_lost_all_its_hosts_makes_the_mount_stale() {
     replace(&folder, one, &state(&[]));
     becomes_stale(&server, "x/terraform.tfstate", "names no host");
     assert_eq!(hosts(&server), "h1 h3");
+    let restarted = Server::mounting(&folder, one);
+    let strict = restarted.call("/inventories/p/hosts?strict", "");
+    assert!(strict.contains("strict_warning") && strict.contains("empty_source"));
 }
 
 #[test]
