@@ -24,7 +24,9 @@ pub fn read_document(
         .bytes()
         .filter(|byte| b"=,.[{\n".contains(byte))
         .count();
-    let _tree = budget.reserve(signs * BYTES_PER_SIGN)?;
+    let _tree = budget.reserve(text.len() + signs * BYTES_PER_SIGN)?;
+    // Python's reader does so inside a string of several lines too, and this library does not.
+    let text = &text.replace("\r\n", "\n");
     let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
     let mut loader = Loader {
         builder,
