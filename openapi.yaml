@@ -1906,7 +1906,8 @@ components:
         - `limit_exceeded`: The job is past a limit; the message names it.
         - `strict_warning`: `strict` turned a warning into an error.
         - `terraform_failed`: Inventory script only: Terraform failed, or the workspace does not exist.
-        - `git_failed`: Command line only: git cannot give a revision for `diff`.
+        - `git_failed`: Command line only: git cannot give a revision, a submodule or a filtered file for `diff`.
+        - `outside_repository`: Command line only: the change that `diff` was given newly leads outside the repository, or makes an inventory of a file that git ignores.
         - `play_would_differ`: Inventory script only: a play would not see the variables of the sources.
         - `cannot_serve`: Command line only: the server cannot start, or `health` cannot reach it.
         - `internal`: A fault in hostorder; please report it.
@@ -1952,6 +1953,7 @@ components:
       - strict_warning
       - terraform_failed
       - git_failed
+      - outside_repository
       - play_would_differ
       - cannot_serve
       - internal

@@ -126,13 +126,13 @@ pub fn or_current(path: &Path) -> &Path {
     }
 }
 
-fn is_missing(error: &io::Error) -> bool {
+pub fn is_missing(error: &io::Error) -> bool {
     matches!(
         error.kind(),
         io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
     )
 }
 
-fn unreadable(error: io::Error) -> Error {
+pub fn unreadable(error: io::Error) -> Error {
     Error::new(Code::InvalidSource, format!("cannot read it: {error}"))
 }

@@ -137,32 +137,41 @@ pub struct Answer {
 }
 
 impl Answer {
+    /// Fails on a warning that `strict` names.
+    pub fn new(diff: Diff, Query { spec, strict, .. }: &Query) -> Result<Self> {
+        Ok(Self {
+            warnings: strict.check(&diff.warnings)?,
+            diff,
+            has_playbook: spec.playbook.is_some(),
+            explains: spec.explains,
+        })
+    }
+
     pub fn response(&self) -> Response<'_> {
         Response::new(&self.diff, &self.warnings, self.has_playbook, self.explains)
     }
 }
 
-pub fn run(
+pub fn compare(
     before: &mut Project,
     after: &mut Project,
-    Query {
-        spec,
-        hash_behaviour,
-        strict,
-    }: &Query,
+    query: &Query,
     budget: &Budget,
-) -> Result<Answer> {
-    if let Some(behaviour) = *hash_behaviour {
+) -> Result<Diff> {
+    if let Some(behaviour) = query.hash_behaviour {
         before.set_hash_behaviour(behaviour);
         after.set_hash_behaviour(behaviour);
     }
-    let diff = Diff::new([before, after], spec, budget)?;
-    Ok(Answer {
-        warnings: strict.check(&diff.warnings)?,
-        diff,
-        has_playbook: spec.playbook.is_some(),
-        explains: spec.explains,
-    })
+    Diff::new([before, after], &query.spec, budget)
+}
+
+fn run(
+    before: &mut Project,
+    after: &mut Project,
+    query: &Query,
+    budget: &Budget,
+) -> Result<Answer> {
+    Answer::new(compare(before, after, query, budget)?, query)
 }
 
 /// The same for two projects whose source is one plan.

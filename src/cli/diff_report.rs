@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::diff_values::{ValueLine, add_differences, json, shortened};
 use super::excerpt::excerpt;
 use super::output::{BOLD, FAINT, Plain, counted, some_of};
-use super::uncompared::Uncompared;
+use super::sides::Uncompared;
 use crate::diagnostics::{SENSITIVE, Warning};
 use crate::diff::{Content, Diff, MembershipChange, Presence, Setting, VariableChange};
 use crate::playbook::Definition;

@@ -7,15 +7,15 @@ mod excerpt;
 mod explanation;
 mod flags;
 mod git;
-mod git_tree;
+
 mod input;
 mod lists;
 mod module;
 mod output;
 mod project_flags;
 mod script;
+mod sides;
 mod terraform;
-mod uncompared;
 
 use std::env;
 use std::path::Path;

@@ -54,7 +54,11 @@ impl Code {
     pub(crate) fn is_served(self) -> bool {
         !matches!(
             self,
-            Self::TerraformFailed | Self::GitFailed | Self::PlayWouldDiffer | Self::CannotServe
+            Self::TerraformFailed
+                | Self::GitFailed
+                | Self::OutsideRepository
+                | Self::PlayWouldDiffer
+                | Self::CannotServe
         )
     }
 }
@@ -97,7 +101,8 @@ codes! {
     LimitExceeded "limit_exceeded" Job 422 "The job is past a limit; the message names it."
     StrictWarning "strict_warning" Job 422 "`strict` turned a warning into an error."
     TerraformFailed "terraform_failed" Job 422 "Inventory script only: Terraform failed, or the workspace does not exist."
-    GitFailed "git_failed" Job 422 "Command line only: git cannot give a revision for `diff`."
+    GitFailed "git_failed" Job 422 "Command line only: git cannot give a revision, a submodule or a filtered file for `diff`."
+    OutsideRepository "outside_repository" Job 422 "Command line only: the change that `diff` was given newly leads outside the repository, or makes an inventory of a file that git ignores."
     PlayWouldDiffer "play_would_differ" Job 422 "Inventory script only: a play would not see the variables of the sources."
     CannotServe "cannot_serve" Service 500 "Command line only: the server cannot start, or `health` cannot reach it."
     Internal "internal" Service 500 "A fault in hostorder; please report it."

@@ -94,9 +94,11 @@ impl Error {
         Self::new(Code::Internal, "hostorder failed on this request").with_hint("please report it")
     }
 
-    /// Whether the job may go on without the file or the pattern at fault. Past a limit it may not.
+    /// Whether the job may go on without the file or the pattern at fault. Past a limit it may not,
+    /// and a file that git cannot give is not one that is missing.
     pub(crate) fn is_fault_of_input(&self) -> bool {
-        self.code().fault() != Fault::Service && self.code() != Code::LimitExceeded
+        self.code().fault() != Fault::Service
+            && !matches!(self.code(), Code::LimitExceeded | Code::GitFailed)
     }
 
     pub(crate) fn cannot_serve(cause: impl Into<String>) -> Self {

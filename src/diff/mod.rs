@@ -46,4 +46,4 @@ pub use spec::{DiffSpec, Most};
 
 pub(crate) use credentials::Mask;
 pub(crate) use meaning::{hash_meaning, same_meaning};
-pub(crate) use pairing::SIDES;
+pub(crate) use pairing::{SIDES, on_both};

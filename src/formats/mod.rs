@@ -11,6 +11,7 @@ pub mod json;
 pub mod key_values;
 mod lint;
 pub mod script_output;
+pub mod stand_ins;
 pub mod terraform;
 pub mod text;
 mod timestamp;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::file_names::extension;
 use super::root::Root;
 use super::source::Source;
-use super::tree::FileKind;
+use super::tree::{FileKind, Purpose};
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings, did_you_mean};
 use crate::formats::config::{self, Options};
 use crate::formats::key_values::unquoted;
@@ -34,8 +34,8 @@ impl<'r, 'a> Config<'r, 'a> {
             return Ok(Self { root, file: None });
         };
         let location = source.location();
-        let (contents, _memory) = location.read(budget)?;
-        let text = Text::decode(&contents.bytes);
+        let loaded = location.read(Purpose::Other, budget)?;
+        let text = Text::decode(&loaded.contents.bytes);
         text.warn_of_byte_order_mark(&location.name, warnings);
         let options = text
             .check_not_binary()
@@ -95,7 +95,11 @@ fn find_file<'a>(
     root: &Root<'a>,
     warnings: &mut Warnings,
 ) -> Result<Option<(Source<'a>, PathBuf)>> {
-    let is_file = |source: &Source| matches!(source.location().kind(), Ok(FileKind::File));
+    // Where git or a limit keeps one from being looked at, reading it names the fault.
+    let is_file = |source: &Source| match source.location().kind() {
+        Ok(kind) => kind == FileKind::File,
+        Err(error) => !error.is_fault_of_input(),
+    };
     let with_directory = |source: Source<'a>| {
         let directory = source
             .path()

@@ -6,6 +6,7 @@ use super::holdings::classify;
 use super::keyring::{Keyring, LockedFile};
 use super::location::Location;
 use super::settings::Settings;
+use super::tree::Purpose;
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode};
 use crate::formats::constructed::plugin_name;
 use crate::formats::document::{Attempt, Document};
@@ -42,7 +43,8 @@ impl<'t> Reader<'_, 't, '_> {
 
     pub fn read_file(&mut self, file: &Location<'t>, found: Found) -> Result<()> {
         let budget = self.inventory.budget;
-        let (contents, _memory) = file.read(budget)?;
+        let loaded = file.read(Purpose::Inventory, budget)?;
+        let contents = &loaded.contents;
         if contents.is_executable
             && (contents.bytes.starts_with(b"#!") || contents.bytes.starts_with(b"\x7fELF"))
         {
@@ -52,14 +54,12 @@ impl<'t> Reader<'_, 't, '_> {
             ));
         }
         self.inventory.graph.has_declared_order = false;
-        let read = self
-            .keyring
-            .with_text(&contents.bytes, budget, |text, is_secret| {
-                self.inventory.is_reading_secrets = is_secret;
-                let read = self.read_and_list(text, file, found);
-                self.inventory.is_reading_secrets = false;
-                read.map_err(|error| text.blame_merge_conflict(error))
-            });
+        let read = self.keyring.with_text(&loaded, budget, |text, is_secret| {
+            self.inventory.is_reading_secrets = is_secret;
+            let read = self.read_and_list(text, file, found);
+            self.inventory.is_reading_secrets = false;
+            read.map_err(|error| text.blame_merge_conflict(error))
+        });
         if let Err(LockedFile { error, .. }) = read.map_err(|error| file.blame(error))? {
             let hint =
                 "give --vault-password-file; in a request, send the output of `ansible-vault view`";

@@ -2,8 +2,13 @@
 
 use std::cell::OnceCell;
 
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::location::LoadedFile;
 use super::passwords::{Password, VaultSettings};
+use super::tree::Secrecy;
 use crate::diagnostics::{Code, Error, Result, quoted};
+use crate::formats::stand_ins;
 use crate::formats::text::Text;
 use crate::formats::vault::{self, Vault, WipedBytes};
 use crate::limits::Budget;
@@ -48,16 +53,24 @@ impl<'k> Keyring<'k> {
         !self.given.is_empty() || !self.settings.files.is_empty()
     }
 
-    /// Calls `read` with the text of a file that may be encrypted, and with whether it was.
+    /// Calls `read` with the text of a file that may be encrypted, and with whether that is a secret.
     pub fn with_text<T>(
         &self,
-        bytes: &[u8],
+        file: &LoadedFile,
         budget: &Budget,
         read: impl FnOnce(&Text, bool) -> Result<T>,
     ) -> Result<Result<T, LockedFile>> {
+        let bytes = &file.contents.bytes;
+        if let Some(error) = stand_ins::recognize(bytes) {
+            return Ok(Err(LockedFile {
+                error,
+                digest: xxh3_128(bytes),
+            }));
+        }
         let text = Text::decode(bytes);
         if !vault::is_encrypted(text.as_str()) {
-            return read(&text, false).map(Ok);
+            let outcome = read(&text, file.secrecy != Secrecy::None).map(Ok);
+            return outcome.map_err(|error| blame_filter(error, &file.secrecy));
         }
         match self.open(text.as_str(), "file", budget)? {
             Opened::Plain(plain) => read(&Text::decode(&plain), true).map(Ok),
@@ -144,6 +157,20 @@ impl<'k> Keyring<'k> {
         }
         loaded.open_encrypted_passwords();
         loaded
+    }
+}
+
+/// Without its filter, such a file holds what git has stored, and the parser's advice would mislead.
+fn blame_filter(error: Error, secrecy: &Secrecy) -> Error {
+    match secrecy {
+        Secrecy::Filtered(filter) if error.code() == Code::InvalidSource => {
+            let cause = format!(
+                "{}; git stores this file through the filter '{filter}', which may not be set up here",
+                error.cause()
+            );
+            Error::new(error.code(), cause).at(error.place())
+        }
+        _ => error,
     }
 }
 

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
-use super::tree::{DirectoryEntry, FileContents, FileId, FileKind, FileTree, NameFilter};
+use super::tree::{
+    DirectoryEntry, FileContents, FileId, FileKind, FileTree, NameFilter, Purpose, Secrecy,
+};
 use crate::diagnostics::{Code, Error, Result};
 use crate::limits::{Budget, Reservation};
 
@@ -52,15 +54,19 @@ impl<'t> Location<'t> {
             .map_err(|error| self.blame(error))
     }
 
-    /// The contents, and the memory that they take if they had to be loaded.
-    pub fn read<'b>(&self, budget: &'b Budget) -> Result<(FileContents<'t>, Reservation<'b>)> {
+    pub fn read<'b>(&self, purpose: Purpose, budget: &'b Budget) -> Result<LoadedFile<'t, 'b>> {
         let read = || {
+            let secrecy = self.tree.secrecy(&self.path, purpose)?;
             let contents = self.tree.read(&self.path, budget)?;
             let loaded_bytes = match &contents.bytes {
                 Cow::Owned(bytes) => bytes.len(),
                 Cow::Borrowed(_) => 0,
             };
-            Ok((contents, budget.reserve(loaded_bytes)?))
+            Ok(LoadedFile {
+                contents,
+                secrecy,
+                _memory: budget.reserve(loaded_bytes)?,
+            })
         };
         read().map_err(|error| self.blame(error))
     }
@@ -89,6 +95,12 @@ impl<'t> Location<'t> {
     pub fn blame(&self, error: Error) -> Error {
         error.in_file(&self.name)
     }
+}
+
+pub struct LoadedFile<'t, 'b> {
+    pub contents: FileContents<'t>,
+    pub secrecy: Secrecy,
+    _memory: Reservation<'b>,
 }
 
 /// The directories that a walk is inside of, to notice a symlink that would make it endless.

@@ -27,7 +27,9 @@ pub use open::Project;
 pub use passwords::Password;
 pub use root::{Environment, Root};
 pub use source::Source;
-pub use tree::{DirectoryEntry, FileContents, FileId, FileKind, FileTree, NameFilter};
+pub use tree::{
+    DirectoryEntry, FileContents, FileId, FileKind, FileTree, NameFilter, Purpose, Secrecy,
+};
 
 pub(crate) use file_names::VARS_DIRECTORIES;
 pub(crate) use load::VarsOf;

@@ -1,8 +1,9 @@
 //! A project: what Ansible would read if it were run in one directory.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::config::{Config, Setting};
+use super::file_names::VARS_DIRECTORIES;
 use super::passwords::Password;
 use super::plugins::InventoryPlugins;
 use super::root::Root;
@@ -101,6 +102,29 @@ impl<'a> Project<'a> {
     /// The name of the configuration file that was used, if any was.
     pub fn config_file(&self) -> Option<&str> {
         self.config_file.as_deref()
+    }
+
+    /// Where it looks for vars files, roles and collections, as paths in its tree. They need not exist.
+    pub(crate) fn search_directories(&self) -> Vec<PathBuf> {
+        let mut directories = Vec::new();
+        for source in self.sources.iter().chain(&self.playbook_dir) {
+            let beside = if is_directory(source) {
+                Some(source.path())
+            } else {
+                source.path().parent()
+            };
+            directories.extend(
+                beside
+                    .into_iter()
+                    .flat_map(|beside| VARS_DIRECTORIES.map(|name| beside.join(name))),
+            );
+        }
+        if let Some(root) = &self.root {
+            let settings = &self.settings.play;
+            let paths = [settings.roles_path(root), settings.collections_path(root)].concat();
+            directories.extend(paths.iter().map(|path| root.at(path).path().to_owned()));
+        }
+        directories
     }
 
     /// Adds a source after the others.

@@ -5,7 +5,7 @@ use std::fmt;
 use super::config::{Config, Setting};
 use super::root::Root;
 use super::source::Source;
-use super::tree::FileKind;
+use super::tree::{FileKind, Purpose};
 use crate::diagnostics::{Code, Error, Result};
 use crate::formats::vault::{Vault, WipedBytes};
 use crate::limits::{Budget, Limits};
@@ -45,12 +45,14 @@ impl Password {
             memory: MOST_BYTES,
             ..Limits::DEFAULT
         });
-        let (contents, _memory) = file.read(&budget).map_err(|error| match error.code() {
-            Code::LimitExceeded => unusable("is larger than 1 MiB"),
-            _ => error,
-        })?;
-        let is_program = contents.is_executable;
-        let password = Self::new(id, &WipedBytes::new(contents.bytes.into_owned()));
+        let loaded = file
+            .read(Purpose::Password, &budget)
+            .map_err(|error| match error.code() {
+                Code::LimitExceeded => unusable("is larger than 1 MiB"),
+                _ => error,
+            })?;
+        let is_program = loaded.contents.is_executable;
+        let password = Self::new(id, &WipedBytes::new(loaded.contents.bytes.into_owned()));
         if is_program {
             let hint = "if you trust it, run it yourself: --vault-password-file <(program); if it is plain text, chmod -x it";
             return Err(unusable("is a program, and hostorder runs nothing").with_hint(hint));

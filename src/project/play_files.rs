@@ -11,7 +11,7 @@ use super::location::Ancestors;
 use super::open::Project;
 use super::play_settings::PlaySettings;
 use super::root::Root;
-use super::tree::{DirectoryEntry, FileKind, normalize};
+use super::tree::{DirectoryEntry, FileKind, Purpose, normalize};
 use super::vault_values::Opener;
 use crate::diagnostics::{Code, Error, Result, Warnings};
 use crate::formats::Level;
@@ -135,7 +135,7 @@ impl<'p> PlayFiles<'p> {
     pub fn read(&self, path: &Path, top: Level) -> Result<Parsed> {
         let source = self.root.at(path);
         let file = source.location();
-        let (contents, _memory) = file.read(self.budget)?;
+        let loaded = file.read(Purpose::Other, self.budget)?;
         let parse = |text: &Text, is_secret| {
             let document = Document::read_file(text, &file.name, top, self.budget)?;
             Ok(Parsed {
@@ -145,7 +145,7 @@ impl<'p> PlayFiles<'p> {
         };
         let parsed = self
             .keyring
-            .with_text(&contents.bytes, self.budget, parse)
+            .with_text(&loaded, self.budget, parse)
             .map_err(|error| file.blame(error))?;
         parsed.map_err(|LockedFile { error, digest }| {
             self.locked.borrow_mut().insert(file.name.clone(), digest);

@@ -21,10 +21,39 @@ pub trait FileTree {
     /// The contents of the file at `path`. `budget` says how large a file is worth loading.
     fn read(&self, path: &Path, budget: &Budget) -> Result<FileContents<'_>>;
 
+    /// Whether what the file at `path` holds may be shown. This is asked just before each file is read.
+    fn secrecy(&self, _path: &Path, _purpose: Purpose) -> Result<Secrecy> {
+        Ok(Secrecy::None)
+    }
+
     /// What is the same for every path that leads to this directory. A tree without symlinks needs none.
     fn identity(&self, _directory: &Path) -> Option<FileId> {
         None
     }
+}
+
+/// What a file is read as. Of the later ones an answer shows more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Purpose {
+    /// A vault password.
+    Password,
+    /// Settings, variables, plays or tasks.
+    Other,
+    /// Hosts and groups, whose names are shown.
+    Inventory,
+}
+
+/// Why a file that is not encrypted is treated as one that was decrypted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Secrecy {
+    /// It is not.
+    None,
+    /// It is not shared, as one is not that git ignores.
+    Private,
+    /// git stores it through the filter of this name.
+    Filtered(String),
 }
 
 /// The names in a directory that the loader cares for. Hidden ones it never does, so an editor's files cost nothing.
@@ -95,6 +124,10 @@ impl<T: FileTree + ?Sized> FileTree for &T {
 
     fn read(&self, path: &Path, budget: &Budget) -> Result<FileContents<'_>> {
         (**self).read(path, budget)
+    }
+
+    fn secrecy(&self, path: &Path, purpose: Purpose) -> Result<Secrecy> {
+        (**self).secrecy(path, purpose)
     }
 
     fn identity(&self, directory: &Path) -> Option<FileId> {

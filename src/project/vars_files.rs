@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::file_names::{FileNames, GROUP_VARS, HOST_VARS, extension, in_vars_directories};
 use super::keyring::{Keyring, LockedFile};
 use super::location::{Ancestors, Location};
-use super::tree::{DirectoryEntry, FileKind, NameFilter};
+use super::tree::{DirectoryEntry, FileKind, NameFilter, Purpose};
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings};
 use crate::formats::document::Document;
 use crate::formats::text::Text;
@@ -231,10 +231,10 @@ impl<'a> VarsLoader<'a> {
     }
 
     fn read_file(&mut self, file: &Location, target: Target) -> Result<()> {
-        let (contents, _memory) = file.read(self.budget)?;
+        let loaded = file.read(Purpose::Other, self.budget)?;
         let read = self
             .keyring
-            .with_text(&contents.bytes, self.budget, |text, is_secret| {
+            .with_text(&loaded, self.budget, |text, is_secret| {
                 self.read_text(text, &file.name, target, is_secret)
             })?;
         let Err(LockedFile { error, digest }) = read else {

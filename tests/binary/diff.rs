@@ -3,9 +3,7 @@
 use serde_json::json;
 
 use crate::Folder;
-
-const COMMIT: &str =
-    "git add -A && git -c user.name=test -c user.email=test@example.org commit -qm change";
+use crate::repositories::COMMIT;
 
 /// One commit, with a project in `ops`.
 fn repository() -> Folder {

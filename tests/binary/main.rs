@@ -2,6 +2,8 @@
 
 mod command_line;
 mod diff;
+mod diff_boundary;
+mod diff_git;
 mod diff_plays;
 mod drop_ins;
 mod fairness;
@@ -12,6 +14,7 @@ mod mounts;
 mod placement;
 mod plays;
 mod projects;
+mod repositories;
 mod rollout;
 mod sealing;
 mod secret_diffs;

@@ -1,0 +1,306 @@
+//! One version of a repository as a play would find it, beside the version that it is compared with.
+//!
+//! What git ignores, such as a password file or installed roles, is in no revision, so both sides get it from the disk.
+//! A file that one of them tracks is no such file: the other has lost it, although it is still on this disk.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, FileType};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::attributes::Conversion;
+use super::objects::{Mode, Stored};
+use super::program::{TASK, failed, path_of};
+use super::repository::{Repository, Version};
+use crate::diagnostics::{Code, Result};
+use crate::disk::{Disk, is_missing, unreadable};
+use crate::limits::Budget;
+use crate::project::{FileTree, Secrecy, check_path_length};
+
+/// Its paths start at the top of its repository.
+pub struct View {
+    pub repository: Rc<Repository>,
+    own: Version,
+    other: Version,
+}
+
+/// Those of one directory.
+pub type Entries = BTreeMap<OsString, Entry>;
+
+#[derive(Clone)]
+pub enum Entry {
+    Stored(Stored),
+    OnDisk {
+        file_type: FileType,
+        is_ignored: bool,
+    },
+}
+
+impl Entry {
+    pub fn is_directory(&self) -> bool {
+        match self {
+            Self::Stored(stored) => matches!(stored.mode, Mode::Directory | Mode::Submodule),
+            Self::OnDisk { file_type, .. } => file_type.is_dir(),
+        }
+    }
+
+    pub fn is_symlink(&self) -> bool {
+        match self {
+            Self::Stored(stored) => stored.mode == Mode::Symlink,
+            Self::OnDisk { file_type, .. } => file_type.is_symlink(),
+        }
+    }
+
+    pub fn is_ignored(&self) -> bool {
+        matches!(
+            self,
+            Self::OnDisk {
+                is_ignored: true,
+                ..
+            }
+        )
+    }
+}
+
+impl View {
+    pub fn new(repository: Rc<Repository>, own: Version, other: Version) -> Self {
+        Self {
+            repository,
+            own,
+            other,
+        }
+    }
+
+    pub fn entries(&self, directory: &Path, budget: &Budget) -> Result<Entries> {
+        let repository = &self.repository;
+        let stored = repository.stored_in(&self.own, directory, budget)?;
+        budget.work(8 * stored.len(), TASK)?;
+        let mut entries: Entries = stored
+            .iter()
+            .map(|(name, stored)| (name.clone(), Entry::Stored(stored.clone())))
+            .collect();
+
+        let ignored = repository.ignored(budget)?;
+        let (is_work_tree, is_all_ignored) =
+            (self.own == Version::WorkTree, ignored.covers(directory));
+        if !is_work_tree && !is_all_ignored && !ignored.has_any_below(directory) {
+            return Ok(entries);
+        }
+        let of_other = repository.stored_in(&self.other, directory, budget)?;
+        for (name, file_type) in on_disk(&repository.top().join(directory), budget)? {
+            let path = directory.join(&name);
+            let is_ignored = is_all_ignored || ignored.lists(&path);
+            let is_there = match (stored.get(&name), of_other.get(&name)) {
+                (Some(own), _) => is_work_tree && own.mode != Mode::Submodule,
+                _ if is_work_tree && !is_ignored => true,
+                (_, None) if is_ignored => true,
+                // An empty directory would hide the file of the same name from Ansible.
+                _ => {
+                    file_type.is_dir()
+                        && (is_ignored || ignored.has_any_below(&path))
+                        && !self.entries(&path, budget)?.is_empty()
+                }
+            };
+            if is_there {
+                entries.insert(
+                    name,
+                    Entry::OnDisk {
+                        file_type,
+                        is_ignored,
+                    },
+                );
+            }
+        }
+        Ok(entries)
+    }
+
+    /// The submodule at `path`, which this version has at `commit`. `None` if its checkout cannot give that.
+    pub fn submodule(
+        &self,
+        path: &Path,
+        commit: &Rc<str>,
+        budget: &Budget,
+    ) -> Result<Option<Self>> {
+        let Some(repository) = self.repository.submodule(path)? else {
+            return Ok(None);
+        };
+        let of_other = self.repository.stored_at(&self.other, path, budget)?;
+        let other_commit = of_other
+            .filter(|other| other.mode == Mode::Submodule)
+            .map(|other| other.id);
+        let if_fetched = |commit: &Rc<str>| repository.resolve(commit).ok().map(Version::Commit);
+        let own = match self.own {
+            // A checkout that lags behind would hide that the submodule has moved on.
+            Version::WorkTree => {
+                let has_moved =
+                    self.other != Version::Nothing && other_commit.as_ref() != Some(commit);
+                let has_followed = || {
+                    repository
+                        .merge_base(commit, "HEAD")
+                        .is_ok_and(|base| base == *commit)
+                };
+                (!has_moved || has_followed()).then_some(Version::WorkTree)
+            }
+            _ => if_fetched(commit),
+        };
+        let other = match self.other {
+            Version::WorkTree => Version::WorkTree,
+            _ => other_commit
+                .as_ref()
+                .and_then(if_fetched)
+                .unwrap_or(Version::Nothing),
+        };
+        Ok(own.map(|own| Self::new(repository, own, other)))
+    }
+
+    /// Where a symlink that is stored leads.
+    pub fn read_link(&self, id: &str, budget: &Budget) -> Result<PathBuf> {
+        let target = path_of(&self.repository.read(id, budget)?);
+        check_path_length(&target.to_string_lossy())?;
+        Ok(target)
+    }
+
+    /// The stored file at `path` as a checkout would write it. `beside` is its directory.
+    pub fn read(
+        &self,
+        path: &Path,
+        id: &str,
+        beside: &Entries,
+        budget: &Budget,
+    ) -> Result<Vec<u8>> {
+        let repository = &self.repository;
+        let conversion = self.conversion(&self.own, path, beside, budget)?;
+        if !conversion.changes_text {
+            return repository.read(id, budget);
+        }
+        // The filter may need a key or a server, and the disk may have what it gave.
+        let on_disk = repository.top().join(path);
+        if on_disk.canonicalize().is_ok_and(|real| real == on_disk)
+            && conversion == self.conversion(&Version::WorkTree, path, beside, budget)?
+            && repository.is_checkout_of(path, id, budget)?
+        {
+            return Ok(Disk::PLAIN.read(&on_disk, budget)?.bytes.into_owned());
+        }
+        let converted = repository.read_converted(&self.own, path, id, budget);
+        converted.map_err(|error| match conversion.filter {
+            Some(filter) if error.code() == Code::GitFailed => {
+                failed(format!("git's filter '{filter}' cannot give this file"))
+            }
+            _ => error,
+        })
+    }
+
+    /// That of the file `entry` at `path`. What either side or the work tree keeps private is so on both sides.
+    pub fn secrecy(
+        &self,
+        path: &Path,
+        entry: &Entry,
+        beside: &Entries,
+        budget: &Budget,
+    ) -> Result<Secrecy> {
+        if entry.is_ignored() {
+            return Ok(Secrecy::Private);
+        }
+        for version in [&self.own, &self.other, &Version::WorkTree] {
+            if let Some(filter) = self.conversion(version, path, beside, budget)?.filter {
+                return Ok(Secrecy::Filtered(filter.into()));
+            }
+        }
+        let is_private = match entry {
+            Entry::Stored(_) => self.is_ignored_on_other_side(path, budget)?,
+            Entry::OnDisk { .. } => self.may_have_been_ignored(path, budget)?,
+        };
+        Ok(if is_private {
+            Secrecy::Private
+        } else {
+            Secrecy::None
+        })
+    }
+
+    fn conversion(
+        &self,
+        version: &Version,
+        path: &Path,
+        beside: &Entries,
+        budget: &Budget,
+    ) -> Result<Conversion> {
+        let files = beside
+            .iter()
+            .filter(|(name, entry)| !entry.is_directory() && is_plain_name(name));
+        let paths = files.map(|(name, _)| path.with_file_name(name));
+        self.repository.conversion(version, path, paths, budget)
+    }
+
+    /// For a file that this side tracks: a commit that stops tracking one most often does so for its secrets.
+    fn is_ignored_on_other_side(&self, path: &Path, budget: &Budget) -> Result<bool> {
+        let repository = &self.repository;
+        let is_tracked_there = repository.stored_at(&self.other, path, budget)?.is_some()
+            || self.other == Version::WorkTree
+                && repository.top().join(path).exists()
+                && !repository.ignored(budget)?.covers(path);
+        Ok(!is_tracked_there && repository.would_ignore(path, budget)?)
+    }
+
+    /// For a file of the work tree. git can apply only the rules on the disk, so one that it does not track counts as
+    /// ignored where the other side had stricter ones.
+    pub fn may_have_been_ignored(&self, path: &Path, budget: &Budget) -> Result<bool> {
+        let repository = &self.repository;
+        if self.other == Version::Nothing
+            || repository.stored_at(&self.other, path, budget)?.is_some()
+        {
+            return Ok(false);
+        }
+        for directory in path.ancestors().skip(1) {
+            let file = directory.join(".gitignore");
+            let stored = repository.stored_at(&self.other, &file, budget)?;
+            let earlier = stored
+                .map(|stored| repository.read(&stored.id, budget))
+                .transpose()?
+                .unwrap_or_default();
+            // git follows no symlink to its rules.
+            let on_disk = Some(repository.top().join(file)).filter(|file| !file.is_symlink());
+            let current = on_disk.and_then(|file| Disk::PLAIN.read(&file, budget).ok());
+            if !only_adds_rules(
+                &earlier,
+                current.as_ref().map_or(&[], |current| &current.bytes),
+            ) {
+                return Ok(!repository.is_in_index(path, budget)?);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// Whether `current` has the lines of `earlier` in their order, and no new exception among the others.
+fn only_adds_rules(earlier: &[u8], current: &[u8]) -> bool {
+    let [earlier, current] = [earlier, current].map(String::from_utf8_lossy);
+    let mut awaited = earlier
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .peekable();
+    let is_harmless =
+        |line: &str| awaited.next_if(|&next| next == line).is_some() || !line.starts_with('!');
+    current.lines().all(is_harmless) && awaited.next().is_none()
+}
+
+/// A tree that was made by hand may have names that no checkout could, and git refuses questions about those.
+fn is_plain_name(name: &OsStr) -> bool {
+    Path::new(name).file_name() == Some(name) && name.len() <= 255
+}
+
+/// Nothing if there is no such directory, or if it is reached through a symlink, which a revision need not have.
+fn on_disk(directory: &Path, budget: &Budget) -> Result<Vec<(OsString, FileType)>> {
+    match directory.canonicalize() {
+        Ok(real) if real == directory && real.is_dir() => {}
+        Err(error) if !is_missing(&error) => return Err(unreadable(error)),
+        _ => return Ok(Vec::new()),
+    }
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(directory).map_err(unreadable)? {
+        budget.work(50, TASK)?;
+        let entry = entry.map_err(unreadable)?;
+        entries.push((entry.file_name(), entry.file_type().map_err(unreadable)?));
+    }
+    Ok(entries)
+}
