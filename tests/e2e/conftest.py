@@ -11,6 +11,7 @@ def pytest_addoption(parser):
         "--fleets", type=int, default=30, help="how many random fleets to change and compare with a solver"
     )
     parser.addoption("--playbooks", type=int, default=20, help="how many random playbooks to compare with real plays")
+    parser.addoption("--secrets", type=int, default=6, help="how many random projects to search for leaks")
     parser.addoption("--soak-seconds", type=int, default=15, help="the length of the mixed load")
     parser.addoption("--examples", type=int, default=40, help="how many requests schemathesis makes per route")
 
