@@ -8,7 +8,7 @@ use smol_str::{SmolStr, format_smolstr};
 use super::collector::{ChangePlace, Collector};
 use super::comparer::{Comparer, Comparison, Verdict, reads_of};
 use super::encrypted::LockedChange;
-use super::meaning::same_meaning;
+use super::meaning::{holds_secret, same_meaning};
 use super::mentions::Mentions;
 use super::pairing::{AFTER, BEFORE, Pairing, TASK};
 use super::secrecy::is_secret;
@@ -67,8 +67,19 @@ impl<'t> Tracer<'t> {
         collector: &mut Collector,
     ) -> Result<Option<ChangePlace>> {
         let comparison = comparer.compare(scopes, name)?;
+        let written = [BEFORE, AFTER].map(|side| comparison.written(side));
         let via = match comparison.verdict {
-            Verdict::Same => return Ok(None),
+            Verdict::Same => {
+                // For this host it has only been encrypted, or decrypted.
+                if written.into_iter().flatten().any(holds_secret) {
+                    collector.moved_secrets.note_moved(
+                        name,
+                        written.map(|value| value.filter(|value| !holds_secret(value))),
+                        collector.budget,
+                    )?;
+                }
+                return Ok(None);
+            }
             Verdict::Rewritten => Vec::new(),
             Verdict::Indirect | Verdict::Undecided => {
                 let start = Reference {
@@ -84,10 +95,13 @@ impl<'t> Tracer<'t> {
         }
         let is_encrypted = comparison.verdict == Verdict::Rewritten && comparison.is_encrypted();
         let is_secret = is_secret(comparer, scopes, name, &comparison.sides)?;
-        let written = [BEFORE, AFTER].map(|side| comparison.written(side));
-        collector
-            .moved_secrets
-            .note(name, written, collector.budget)?;
+        let (moved_secrets, budget) = (&mut collector.moved_secrets, collector.budget);
+        moved_secrets.note_secrets(name, written, budget)?;
+        let is_beside_vault = comparer.locked_on_host != LockedChange::None
+            || written.into_iter().flatten().any(holds_secret);
+        if is_secret && is_beside_vault && comparison.verdict == Verdict::Rewritten {
+            moved_secrets.note_moved(name, written, budget)?;
+        }
         let mut change = comparer.describe(scopes, name, comparison, via, self.explains)?;
         if is_secret {
             change.hide();

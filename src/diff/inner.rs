@@ -8,8 +8,9 @@ use smol_str::SmolStr;
 
 use super::changes::{Content, Setting, VariableChange};
 use super::credentials::{has_credential_inside, is_credential};
-use super::meaning::{has_same_value, holds_encrypted};
+use super::meaning::{has_same_value, holds_secret};
 use super::mentions::Mentions;
+use super::moved_secrets::Written;
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use super::secrecy::are_plain_switches;
 use crate::diagnostics::Result;
@@ -149,7 +150,7 @@ fn inner_inputs(
 }
 
 impl InnerEdit {
-    pub fn written(&self) -> [Option<&MaybeSecret<Value>>; 2] {
+    pub fn written(&self) -> Written<'_> {
         self.sides
             .each_ref()
             .map(|side| side.as_ref()?.value.as_ref())
@@ -204,10 +205,6 @@ impl InnerEdit {
         }
         Ok(Some(change))
     }
-}
-
-fn holds_secret(value: &MaybeSecret<Value>) -> bool {
-    value.is_secret() || holds_encrypted(value)
 }
 
 fn as_setting(definition: Definition) -> Setting {

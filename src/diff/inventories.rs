@@ -109,7 +109,7 @@ struct Sieve<'a> {
 }
 
 impl<'a> Sieve<'a> {
-    /// Adds the names of those that differ, hold a template, or stand in other places. Some may come twice.
+    /// Adds the names of those that differ, are a secret on one side, hold a template, or stand in other places. Some may come twice.
     fn add_doubtful(
         &mut self,
         [before, after]: [HostId; 2],
@@ -133,7 +133,11 @@ impl<'a> Sieve<'a> {
                 return Ok(());
             };
             names.extend(rest[..skipped].iter().map(|&(name, _)| name));
-            if !rest[skipped].1.test_with(value, same_meaning) || value.test(holds_template) {
+            let earlier = &rest[skipped].1;
+            if !earlier.test_with(value, same_meaning)
+                || earlier.is_secret() != value.is_secret()
+                || value.test(holds_template)
+            {
                 names.push(name);
             }
             rest = &rest[skipped + 1..];

@@ -52,8 +52,13 @@ fn same_entries(a: &[Entry], b: &[Entry]) -> bool {
     })
 }
 
+/// Whether the two are [identical](is_identical), and neither is more of a secret.
+pub fn is_unchanged(a: &MaybeSecret<Value>, b: &MaybeSecret<Value>) -> bool {
+    a.is_secret() == b.is_secret() && a.test_with(b, is_identical)
+}
+
 /// Whether no template can tell the two apart, as one can by the order of a mapping's keys or the sign of a zero.
-pub fn is_identical(a: &Value, b: &Value) -> bool {
+fn is_identical(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
         (Value::List(a), Value::List(b)) => {
@@ -105,4 +110,9 @@ pub fn has_same_value(a: &Definition, b: &Definition) -> bool {
 /// Whether it holds a `!vault` value that could not be decrypted.
 pub fn holds_encrypted(value: &MaybeSecret<Value>) -> bool {
     value.test(|value| value.any(&|part| matches!(part, Value::Vault(_))))
+}
+
+/// Whether it is a secret, decrypted or not.
+pub fn holds_secret(value: &MaybeSecret<Value>) -> bool {
+    value.is_secret() || holds_encrypted(value)
 }

@@ -181,9 +181,11 @@ impl PlayComparison<'_, '_, '_> {
         for edit in &inside.edits {
             let hides_values = is_secret_inside(&mut comparer, &edit.name)?;
             if let Some(change) = edit.change_in(comparer.worlds, hides_values)? {
-                collector
-                    .moved_secrets
-                    .note(&edit.name, edit.written(), collector.budget)?;
+                collector.moved_secrets.note_secrets(
+                    &edit.name,
+                    edit.written(),
+                    collector.budget,
+                )?;
                 let play = play.cloned();
                 let place = collector.place_of(VariableChange { play, ..change })?;
                 collector.add_host(place, pair[AFTER])?;

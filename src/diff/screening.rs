@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
 use super::dependents::Dependents;
-use super::meaning::is_identical;
+use super::meaning::is_unchanged;
 use super::pairing::{AFTER, BEFORE, Pairing, TASK, on_both};
 use crate::diagnostics::Result;
 use crate::ids::HostId;
@@ -187,14 +187,11 @@ impl<'b> InventorySuspects<'b> {
 fn is_same_contest(a: &Contest, b: &Contest, view: VarsView) -> bool {
     let [won, wins] = [a, b].map(|contest| &contest.winner.definition.value);
     if !view.behaviour.merges(Some(wins)) {
-        return a.winner.layer.tier == b.winner.layer.tier && won.test_with(wins, is_identical);
+        return a.winner.layer.tier == b.winner.layer.tier && is_unchanged(won, wins);
     }
     a.candidates.len() == b.candidates.len()
         && a.candidates.iter().zip(b.candidates).all(|(a, b)| {
-            a.layer == b.layer
-                && a.definition
-                    .value
-                    .test_with(&b.definition.value, is_identical)
+            a.layer == b.layer && is_unchanged(&a.definition.value, &b.definition.value)
         })
 }
 
@@ -307,6 +304,5 @@ fn add_differing(
 
 fn is_same_slot(a: &Slot, b: &Slot) -> bool {
     let layer = |slot: &Slot| slot.definitions.last().map(|winner| winner.layer);
-    layer(a) == layer(b)
-        && matches!((&a.held, &b.held), (Ok(a), Ok(b)) if a.test_with(b, is_identical))
+    layer(a) == layer(b) && matches!((&a.held, &b.held), (Ok(a), Ok(b)) if is_unchanged(a, b))
 }

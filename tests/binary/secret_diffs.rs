@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::Folder;
-use crate::sealing::{PASSWORD, sealed};
+use crate::sealing::{PASSWORD, sealed, sealed_value};
 
 const DIFF: &str = "hostorder diff --before a --after b -i hosts";
 
@@ -190,4 +190,41 @@ fn a_secret_that_goes_into_a_vault_under_another_name_is_hidden() {
         json!({"login": hidden, "shadow": [1, 2], "size": ["small", null], "url": hidden, "vault_login": [null, "hidden"]})
     );
     changes(&sides(&after, &before), "--vault-password-file pw");
+}
+
+#[test]
+fn what_goes_into_the_vault_of_some_hosts_is_hidden_for_the_others_too() {
+    let shared = [
+        ("hosts", "[db]\ndb1\n[web]\nweb1"),
+        ("host_vars/web1.yml", "url: 'x:{{ login }}'"),
+        ("site.yml", "- hosts: all"),
+    ];
+    let before = [
+        &shared[..],
+        &[("group_vars/all.yml", "login: MARKER\npin: 4711")],
+    ]
+    .concat();
+    let values = format!(
+        "login: {}\npin: {}",
+        sealed_value("MARKER"),
+        sealed_value("4711")
+    );
+    for vault in [sealed("login: MARKER\npin: 4711"), values] {
+        let folder = sides(
+            &before,
+            &[&shared[..], &[("group_vars/db.yml", &vault)]].concat(),
+        );
+        for flags in [
+            "",
+            "--vault-password-file pw",
+            "--vault-password-file pw --playbook site.yml",
+        ] {
+            changes(&folder, flags);
+            assert!(
+                !folder
+                    .output(&format!("{DIFF} {flags} --json"))
+                    .contains("4711")
+            );
+        }
+    }
 }
