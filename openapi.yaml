@@ -1,7 +1,7 @@
 openapi: "3.1.0"
 info:
   title: hostorder
-  version: "0.1.0"
+  version: "0.2.0"
   description: |-
     Deterministic server order, variable priority and host order for Ansible inventories.
 

@@ -43,7 +43,7 @@ spec:
             matchLabels: {app.kubernetes.io/name: hostorder}
       containers:
         - name: hostorder
-          image: hostorder:0.1.0
+          image: hostorder:0.2.0
           env:
             - {name: HOSTORDER_INVENTORY, value: prod=/inventories/prod}
             - {name: HOSTORDER_TOKEN_FILE, value: /secrets/token}
