@@ -211,6 +211,7 @@ pub fn index_memberships(graph: &mut Graph) {
 
 pub fn rank_groups(graph: &mut Graph) {
     let mut groups = graph.group_names.ids_by_name();
+    // A priority ranks its group whether or not it may be shown.
     groups.sort_by_key(|&group| {
         (
             graph.groups[group].depth,

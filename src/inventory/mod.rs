@@ -28,6 +28,7 @@ mod range;
 mod resolution;
 mod resolved;
 mod resource;
+mod resource_rules;
 mod rules;
 mod scope;
 mod selector;
