@@ -72,11 +72,9 @@ impl<'t> Tracer<'t> {
             Verdict::Same => {
                 // For this host it has only been encrypted, or decrypted.
                 if written.into_iter().flatten().any(holds_secret) {
-                    collector.moved_secrets.note_moved(
-                        name,
-                        written.map(|value| value.filter(|value| !holds_secret(value))),
-                        collector.budget,
-                    )?;
+                    collector
+                        .moved_secrets
+                        .note_moved(written, collector.budget)?;
                 }
                 return Ok(None);
             }
@@ -96,11 +94,12 @@ impl<'t> Tracer<'t> {
         let is_encrypted = comparison.verdict == Verdict::Rewritten && comparison.is_encrypted();
         let is_secret = is_secret(comparer, scopes, name, &comparison.sides)?;
         let (moved_secrets, budget) = (&mut collector.moved_secrets, collector.budget);
-        moved_secrets.note_secrets(name, written, budget)?;
+        moved_secrets.note_secrets(written, budget)?;
+        moved_secrets.note_credentials(name, comparison.values(), budget)?;
         let is_beside_vault = comparer.locked_on_host != LockedChange::None
             || written.into_iter().flatten().any(holds_secret);
         if is_secret && is_beside_vault && comparison.verdict == Verdict::Rewritten {
-            moved_secrets.note_moved(name, written, budget)?;
+            moved_secrets.note_moved(written, budget)?;
         }
         let mut change = comparer.describe(scopes, name, comparison, via, self.explains)?;
         if is_secret {

@@ -6,6 +6,7 @@ use super::changes::{Content, Setting, VariableChange};
 use super::encrypted::LockedChange;
 use super::inner::Inside;
 use super::meaning::{has_same_value, holds_encrypted, same_meaning};
+use super::moved_secrets::Values;
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use crate::diagnostics::Result;
 use crate::limits::Budget;
@@ -233,6 +234,20 @@ const MOST_MERGED: usize = 16;
 impl Comparison {
     pub fn written(&self, side: usize) -> Option<&MaybeSecret<Value>> {
         self.sides[side].as_ref()?.0.as_ref().ok()
+    }
+
+    /// What it comes to on each side, or else how it is written there.
+    pub fn values(&self) -> Values<'_> {
+        self.sides.each_ref().map(|side| match side.as_ref()? {
+            (
+                _,
+                Resolution {
+                    outcome: Outcome::Known(value),
+                    ..
+                },
+            ) => Some(value),
+            (held, _) => held.as_ref().ok(),
+        })
     }
 
     pub fn resolutions(&self) -> impl Iterator<Item = &Resolution> {

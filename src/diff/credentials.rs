@@ -5,14 +5,13 @@ use std::sync::Arc;
 use crate::value::{Entry, Value};
 
 /// A word of a name that ends in one of these, as `PGPASSWORD` and `rootpw` do.
-const ENDINGS: [&str; 11] = [
-    "apikey",
+const ENDINGS: [&str; 10] = [
     "credential",
     "pass",
+    "passcode",
     "passphrase",
     "passwd",
     "password",
-    "privatekey",
     "pw",
     "pwd",
     "secret",
@@ -21,12 +20,14 @@ const ENDINGS: [&str; 11] = [
 const HARMLESS_WORDS: [&str; 2] = ["bypass", "compass"];
 
 /// `key` alone may be anything, and most often it is the name of something else.
-const KINDS_OF_KEY: [&str; 11] = [
+const KINDS_OF_KEY: [&str; 13] = [
     "access",
     "api",
     "auth",
+    "deploy",
     "encryption",
     "master",
+    "preshared",
     "priv",
     "private",
     "secret",
@@ -51,14 +52,22 @@ pub fn resemblance(name: &str) -> Resemblance {
     let (mut found, mut previous) = (Resemblance::None, "");
     for word in words(name) {
         let is_credential = |word: &str| {
-            let is_key = word.eq_ignore_ascii_case("key") && is_among(previous, &KINDS_OF_KEY);
+            let is_key = without_ending(word, "key").is_some_and(|kind| {
+                is_among(if kind.is_empty() { previous } else { kind }, &KINDS_OF_KEY)
+            });
             is_key
-                || ENDINGS.iter().any(|ending| ends_with(word, ending))
+                || ENDINGS
+                    .iter()
+                    .any(|ending| without_ending(word, ending).is_some())
                     && !is_among(word, &HARMLESS_WORDS)
         };
-        found = if is_credential(word) {
+        let stem = without_ending(word, "s").or(without_ending(word, "hash"));
+        // Tokens are also what is counted.
+        found = if is_credential(word)
+            || stem.is_some_and(|stem| without_ending(stem, "password").is_some())
+        {
             Resemblance::Full
-        } else if word.strip_suffix(['s', 'S']).is_some_and(is_credential) {
+        } else if stem.is_some_and(is_credential) {
             Resemblance::Partial
         } else {
             found.min(Resemblance::Partial)
@@ -76,10 +85,9 @@ fn words(name: &str) -> impl Iterator<Item = &str> {
         .filter_map(|word| str::from_utf8(word).ok())
 }
 
-fn ends_with(word: &str, ending: &str) -> bool {
-    let start = word.len().saturating_sub(ending.len());
-    word.get(start..)
-        .is_some_and(|end| end.eq_ignore_ascii_case(ending))
+fn without_ending<'w>(word: &'w str, ending: &str) -> Option<&'w str> {
+    let (stem, end) = word.split_at_checked(word.len().checked_sub(ending.len())?)?;
+    end.eq_ignore_ascii_case(ending).then_some(stem)
 }
 
 /// A boolean, or text that stands for one, as it does in INI.
@@ -97,31 +105,44 @@ pub fn is_credential(name: &str, value: &Value) -> bool {
         Value::Int(_) | Value::Float(_) | Value::Number(_) => resemblance == Resemblance::Full,
         _ => !is_switch(part) && !part.is_falsy(),
     };
-    is_private_key(value) || resemblance != Resemblance::None && value.any(&is_secret)
+    spells_credential(value) || resemblance != Resemblance::None && value.any(&is_secret)
 }
 
-fn is_private_key(value: &Value) -> bool {
-    value
-        .as_str()
-        .is_some_and(|text| text.contains("PRIVATE KEY"))
+/// A private key, `DB_PASSWORD=...`, or a URL with a password, whatever it is called.
+fn spells_credential(value: &Value) -> bool {
+    let text = value.as_str().unwrap_or_default();
+    let is_written_out = |secret: &str| !secret.is_empty() && !secret.starts_with("{{");
+    let is_assignment = text.split_once('=').is_some_and(|(name, secret)| {
+        is_written_out(secret) && resemblance(name) == Resemblance::Full
+    });
+    let password_of_url = || {
+        let authority = text.split_once("://")?.1.split('/').next()?;
+        Some(authority.rsplit_once('@')?.0.split_once(':')?.1)
+    };
+    text.contains("PRIVATE KEY") || is_assignment || password_of_url().is_some_and(is_written_out)
 }
 
 /// Whether some key or item inside `value` is a credential.
 pub fn has_credential_inside(value: &Value) -> bool {
     value.any(&|part| {
         let entries = part.as_map().unwrap_or_default();
-        is_private_key(part) || entries.iter().any(|entry| is_credential_entry(entry, part))
+        spells_credential(part) || entries.iter().any(|entry| is_credential_entry(entry, part))
     })
 }
 
 fn is_credential_entry(entry: &Entry, mapping: &Value) -> bool {
     // As in `{name: DB_PASSWORD, value: ...}`.
-    let given_name = || mapping.get("name").or(mapping.get("key"))?.as_str();
-    let name = if entry.key == "value" {
-        given_name()
-    } else {
-        None
+    let is_naming = |other: &&Entry| {
+        ["key", "name", "option"]
+            .iter()
+            .any(|key| other.key.eq_ignore_ascii_case(key))
     };
+    let given_name = || mapping.as_map()?.iter().find(is_naming)?.value.as_str();
+    let name = entry
+        .key
+        .eq_ignore_ascii_case("value")
+        .then(given_name)
+        .flatten();
     is_credential(name.unwrap_or(&entry.key), &entry.value)
 }
 
@@ -139,7 +160,7 @@ pub fn masked(value: &Value, mask: &mut impl FnMut(&str, &Value) -> Value) -> Va
             };
             Value::Map(entries.iter().map(mask_entry).collect())
         }
-        _ if is_private_key(value) => mask("", value),
+        _ if spells_credential(value) => mask("", value),
         _ => value.clone(),
     }
 }
@@ -191,6 +212,10 @@ mod tests {
             "tlsPrivateKey",
             "aws_access_key_id",
             "apikey",
+            "secretkey",
+            "privkey",
+            "passwordhash",
+            "wg_preshared_key",
         ] {
             assert!(is_credential(name, &Value::text("x")), "{name}");
             for harmless in [
@@ -212,9 +237,30 @@ mod tests {
             "passenger",
             "secretary",
             "pässe",
+            "monkey",
         ] {
             assert!(!is_credential(name, &Value::text("x")), "{name}");
         }
+    }
+
+    #[test]
+    fn some_texts_are_credentials_under_any_name() {
+        let is_one = |text| is_credential("a", &Value::text(text));
+        assert_eq!(
+            ["DB_PASSWORD=x", "pg://app:x@db/app"].map(is_one),
+            [true; 2]
+        );
+        assert_eq!(
+            [
+                "PORT=80",
+                "TOKEN={{ x }}",
+                "pg://app:{{ x }}@db",
+                "ssh://git@h:22",
+                "http://h:80/@x"
+            ]
+            .map(is_one),
+            [false; 5]
+        );
     }
 
     #[test]

@@ -10,7 +10,7 @@ use super::changes::{Content, Setting, VariableChange};
 use super::credentials::{has_credential_inside, is_credential};
 use super::meaning::{has_same_value, holds_secret};
 use super::mentions::Mentions;
-use super::moved_secrets::Written;
+use super::moved_secrets::Values;
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use super::secrecy::are_plain_switches;
 use crate::diagnostics::Result;
@@ -150,7 +150,7 @@ fn inner_inputs(
 }
 
 impl InnerEdit {
-    pub fn written(&self) -> Written<'_> {
+    pub fn written(&self) -> Values<'_> {
         self.sides
             .each_ref()
             .map(|side| side.as_ref()?.value.as_ref())

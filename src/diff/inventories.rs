@@ -39,6 +39,11 @@ pub fn compare_inventories(
             ..own
         }
     });
+    on_both(|side| {
+        collector
+            .moved_secrets
+            .note_inventory(side, views[side], budget)
+    })?;
     let mut warnings = Warnings::default();
     audit_resources(views[AFTER], &mut warnings, budget)?;
     collector.diff.warnings.absorb(warnings);

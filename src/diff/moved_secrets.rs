@@ -1,76 +1,93 @@
-//! What is a secret on one side, and stands in the clear on the other under another name or for another host.
+//! What is a secret in one place, and stands in the clear in another: under another name, or for another host.
 
 use aho_corasick::AhoCorasick;
 use foldhash::HashSet;
 use smol_str::SmolStr;
 
 use super::changes::{Setting, VariableChange};
-use super::credentials::{is_credential, is_switch};
-use super::meaning::hash_meaning;
+use super::credentials::{has_credential_inside, is_credential, is_switch, masked};
+use super::meaning::holds_secret;
 use super::pairing::{AFTER, BEFORE, TASK};
 use crate::diagnostics::{Error, Result};
+use crate::inventory::VarsView;
 use crate::limits::Budget;
 use crate::template::is_template;
 use crate::value::{MaybeSecret, Value};
 
-/// A shorter text would be found in many values by chance.
-const FEWEST_BYTES: usize = 6;
+/// A shorter text would be equal to many values by chance.
+const FEWEST_BYTES_OF_A_WHOLE: usize = 4;
+/// The same for one that is looked for inside others, and for one that the change has not touched.
+const FEWEST_BYTES_OF_A_PART: usize = 6;
 /// The start of a longer one is enough to find it.
-const MOST_BYTES: usize = 64;
+const MOST_BYTES_OF_A_PART: usize = 64;
 
-/// A variable as each side writes it.
-pub type Written<'v> = [Option<&'v MaybeSecret<Value>>; 2];
+/// A variable on each side.
+pub type Values<'v> = [Option<&'v MaybeSecret<Value>>; 2];
+
+/// For each side, what must not be shown there.
+#[derive(Default)]
+pub struct MovedSecrets([Forbidden; 2]);
 
 #[derive(Default)]
-pub struct MovedSecrets {
-    /// For each side, the texts that must not be shown there.
-    texts: [HashSet<SmolStr>; 2],
-    /// The same for whole values, however short, by the name of their variable and their hash.
-    values: [HashSet<(SmolStr, u64)>; 2],
+struct Forbidden {
+    wholes: HashSet<SmolStr>,
+    parts: HashSet<SmolStr>,
 }
 
 impl MovedSecrets {
-    /// Takes note of the secrets that a changed variable has on only one side. `sides` are as it is written.
-    pub fn note_secrets(&mut self, name: &str, sides: Written, budget: &Budget) -> Result<()> {
+    /// Takes note of all that the inventory of `side` keeps secret. A value may have been there before the change took
+    /// it out of a plain file.
+    pub fn note_inventory(&mut self, side: usize, view: VarsView, budget: &Budget) -> Result<()> {
+        let targets = view.graph.group_targets().chain(view.graph.host_targets());
+        let values = targets
+            .flat_map(|target| view.variables.of(target))
+            .map(|definition| &definition.value);
+        for secret in values.filter(|value| value.is_secret()) {
+            let texts = texts_of(Some(secret), budget)?.into_iter();
+            for text in
+                texts.filter(|text| text.len() >= FEWEST_BYTES_OF_A_PART && !is_template(text))
+            {
+                self.0[1 - side].add_whole(text, budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes note of the secrets that a changed variable has on only one side, as it is `written`.
+    pub fn note_secrets(&mut self, written: Values, budget: &Budget) -> Result<()> {
         for side in [BEFORE, AFTER] {
-            let is_secret = |value: &MaybeSecret<Value>| {
-                value.plain().is_none_or(|value| is_credential(name, value))
-            };
-            if sides[side].is_some_and(is_secret) {
-                self.add_texts(1 - side, [sides[side], sides[1 - side]], budget)?;
+            if written[side].is_some_and(MaybeSecret::is_secret) {
+                self.0[1 - side].add_difference(written[side], written[1 - side], budget)?;
             }
         }
         Ok(())
     }
 
     /// Takes note of a variable that may have gone into a vault, or come out of one, for some of its hosts.
-    pub fn note_moved(&mut self, name: &str, sides: Written, budget: &Budget) -> Result<()> {
-        for side in [BEFORE, AFTER] {
-            let Some(value) = sides[side].and_then(MaybeSecret::plain) else {
-                continue;
-            };
-            self.add_texts(side, [sides[side], sides[1 - side]], budget)?;
-            if !is_switch(value) && self.values[side].insert((name.into(), hash_meaning(value))) {
-                budget.keep(2 * size_of::<(SmolStr, u64)>() + name.len())?;
-            }
+    pub fn note_moved(&mut self, written: Values, budget: &Budget) -> Result<()> {
+        let plain = written.map(|value| value.filter(|value| !holds_secret(value)));
+        for side in [BEFORE, AFTER]
+            .into_iter()
+            .filter(|&side| plain[side].is_some())
+        {
+            self.0[side].add_difference(plain[side], plain[1 - side], budget)?;
         }
         Ok(())
     }
 
-    /// Adds those that `value` has and `other` lacks.
-    fn add_texts(&mut self, side: usize, [value, other]: Written, budget: &Budget) -> Result<()> {
-        /// With the automaton that is built of them.
-        const BYTES_PER_BYTE: usize = 64;
-        budget.work(
-            8 * value.map_or(0, |value| value.measure(Value::weight)),
-            TASK,
-        )?;
-        let [texts, other_texts] =
-            [value, other].map(|value| value.map(texts_of).unwrap_or_default());
-        for &text in texts.difference(&other_texts) {
-            let start = &text[..text.floor_char_boundary(MOST_BYTES)];
-            if self.texts[side].insert(start.into()) {
-                budget.keep(BYTES_PER_BYTE * start.len())?;
+    /// Takes note of the credentials of a changed variable. Another may be what they are made from, or a copy.
+    pub fn note_credentials(&mut self, name: &str, values: Values, budget: &Budget) -> Result<()> {
+        let credentials = values.map(|value| {
+            Some(MaybeSecret::new(
+                credentials_in(name, value?.plain()?)?,
+                true,
+            ))
+        });
+        let credentials = credentials.each_ref().map(Option::as_ref);
+        self.note_secrets(credentials, budget)?;
+        for (forbidden, credentials) in self.0.iter_mut().zip(credentials) {
+            for text in texts_of(credentials, budget)? {
+                forbidden.add_whole(text, budget)?;
             }
         }
         Ok(())
@@ -78,22 +95,22 @@ impl MovedSecrets {
 
     /// Hides each change that would show any of those.
     pub fn hide_in(&self, changes: &mut [VariableChange]) -> Result<()> {
-        for side in [BEFORE, AFTER] {
-            let (texts, values) = (&self.texts[side], &self.values[side]);
-            if texts.is_empty() && values.is_empty() {
+        for (side, Forbidden { wholes, parts }) in self.0.iter().enumerate() {
+            if wholes.is_empty() {
                 continue;
             }
-            let texts = AhoCorasick::new(texts.iter().map(SmolStr::as_str))
+            let parts = AhoCorasick::new(parts.iter().map(SmolStr::as_str))
                 .map_err(|_| Error::internal())?;
+            let is_forbidden = |value: &Value| {
+                value
+                    .printed()
+                    .is_some_and(|text| wholes.contains(&text) || parts.is_match(text.as_str()))
+            };
             for change in &mut *changes {
-                let is_moved = |value: &Value| {
-                    values.contains(&(change.name.clone(), hash_meaning(value)))
-                        || value.any(&|part| part.as_str().is_some_and(|text| texts.is_match(text)))
-                };
                 if change.settings()[side]
                     .into_iter()
                     .flat_map(shown_values)
-                    .any(is_moved)
+                    .any(|value| value.any(&is_forbidden))
                 {
                     change.hide();
                 }
@@ -103,21 +120,73 @@ impl MovedSecrets {
     }
 }
 
-/// They are only searched for, to hide more.
-fn texts_of(value: &MaybeSecret<Value>) -> HashSet<&str> {
-    let (mut texts, mut waiting) = (HashSet::default(), vec![value.expose()]);
+impl Forbidden {
+    fn add_whole(&mut self, text: SmolStr, budget: &Budget) -> Result<()> {
+        let bytes = 2 * size_of::<SmolStr>() + text.len();
+        match self.wholes.insert(text) {
+            true => budget.keep(bytes),
+            false => Ok(()),
+        }
+    }
+
+    /// Adds the texts that `value` has and `other` lacks.
+    fn add_difference(
+        &mut self,
+        value: Option<&MaybeSecret<Value>>,
+        other: Option<&MaybeSecret<Value>>,
+        budget: &Budget,
+    ) -> Result<()> {
+        /// With the automaton that is built of them.
+        const BYTES_PER_BYTE: usize = 64;
+        for text in texts_of(value, budget)?.difference(&texts_of(other, budget)?) {
+            self.add_whole(text.clone(), budget)?;
+            let start = &text[..text.floor_char_boundary(MOST_BYTES_OF_A_PART)];
+            if text.len() >= FEWEST_BYTES_OF_A_PART
+                && !is_template(text)
+                && self.parts.insert(start.into())
+            {
+                budget.keep(BYTES_PER_BYTE * start.len())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A list of them, unless there are none.
+fn credentials_in(name: &str, value: &Value) -> Option<Value> {
+    if is_credential(name, value) {
+        return Some(value.clone());
+    }
+    has_credential_inside(value).then(|| {
+        let mut found = Vec::new();
+        masked(value, &mut |_, credential| {
+            found.push(credential.clone());
+            Value::Null
+        });
+        Value::List(found.into())
+    })
+}
+
+/// Its texts and numbers. They are only searched for, to hide more.
+fn texts_of(value: Option<&MaybeSecret<Value>>, budget: &Budget) -> Result<HashSet<SmolStr>> {
+    let (mut texts, mut waiting) = (
+        HashSet::default(),
+        Vec::from_iter(value.map(|value| value.expose())),
+    );
     while let Some(value) = waiting.pop() {
+        budget.work(8 + value.as_str().map_or(0, str::len) / 16, TASK)?;
         match value {
             Value::List(items) => waiting.extend(items.iter()),
             Value::Map(entries) => waiting.extend(entries.iter().map(|entry| &entry.value)),
+            Value::Null => {}
             scalar => texts.extend(
                 scalar
-                    .as_str()
-                    .filter(|text| text.len() >= FEWEST_BYTES && !is_template(text)),
+                    .printed()
+                    .filter(|text| text.len() >= FEWEST_BYTES_OF_A_WHOLE && !is_switch(scalar)),
             ),
         }
     }
-    texts
+    Ok(texts)
 }
 
 fn shown_values(setting: &Setting) -> impl Iterator<Item = &Value> {

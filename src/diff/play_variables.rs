@@ -2,9 +2,10 @@
 
 use std::collections::hash_map::Entry;
 use std::mem;
+use std::path::PathBuf;
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
 use super::causes::Tracer;
@@ -28,6 +29,8 @@ pub struct Shortcuts<'b> {
     pub screening: Screening<'b>,
     pub likeness: Likeness<'b>,
     pub prepared: [Prepared; 2],
+    /// The playbook directories whose secrets have been noted.
+    pub noted_directories: HashSet<[PathBuf; 2]>,
 }
 
 /// A play that both sides have.
@@ -57,6 +60,16 @@ pub fn compare_variables(
     let locked = inventories
         .each_ref()
         .map(|inventory| LockedFiles::new(inventory));
+    if shortcuts
+        .noted_directories
+        .insert(plays.map(|play| play.read.directory.clone()))
+    {
+        on_both(|side| {
+            collector
+                .moved_secrets
+                .note_inventory(side, views[side], budget)
+        })?;
+    }
     let pairs = common_hosts(play.hosts, pairing);
     let mut comparison = PlayComparison {
         sessions,
@@ -181,11 +194,9 @@ impl PlayComparison<'_, '_, '_> {
         for edit in &inside.edits {
             let hides_values = is_secret_inside(&mut comparer, &edit.name)?;
             if let Some(change) = edit.change_in(comparer.worlds, hides_values)? {
-                collector.moved_secrets.note_secrets(
-                    &edit.name,
-                    edit.written(),
-                    collector.budget,
-                )?;
+                let (moved_secrets, budget) = (&mut collector.moved_secrets, collector.budget);
+                moved_secrets.note_secrets(edit.written(), budget)?;
+                moved_secrets.note_credentials(&edit.name, edit.written(), budget)?;
                 let play = play.cloned();
                 let place = collector.place_of(VariableChange { play, ..change })?;
                 collector.add_host(place, pair[AFTER])?;

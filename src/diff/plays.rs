@@ -232,5 +232,6 @@ fn shortcuts_for<'b>(pairs: &[PlayPair], collector: &Collector<'b>) -> Result<Sh
         screening,
         likeness,
         prepared: Default::default(),
+        noted_directories: Default::default(),
     })
 }

@@ -228,3 +228,44 @@ fn what_goes_into_the_vault_of_some_hosts_is_hidden_for_the_others_too() {
         }
     }
 }
+
+#[test]
+fn a_copy_of_a_secret_is_hidden_under_any_name() {
+    const FILE: &str = "group_vars/db.yml";
+    let vault = sealed("vault_pin: 918273\nvault_word: 91827");
+    for (before, after, vault_before) in [
+        (
+            "db: {user: a, password: MARKER}",
+            "db: {user: a, login: MARKER}",
+            true,
+        ),
+        (
+            "raw: MARKER-1\ndb_password: '{{ raw }}'",
+            "raw: MARKER-2\ndb_password: '{{ raw }}'",
+            true,
+        ),
+        (
+            "pw: &p MARKER-1\nwords: [x, *p]",
+            "pw: &p MARKER-2\nwords: [x, *p]",
+            true,
+        ),
+        ("pin: 918273\nword: '91827'", "{}", false),
+        ("pin: 918273", "{}", true),
+    ] {
+        let vault = ("group_vars/all.yml", vault.as_str());
+        let folder = sides(
+            &[(FILE, before), vault][..1 + usize::from(vault_before)],
+            &[(FILE, after), vault],
+        );
+        for flags in [
+            "--vault-password-file pw",
+            "--vault-password-file pw --playbook site.yml",
+        ] {
+            let changes = changes(&folder, flags);
+            assert!(
+                changes != json!({}) && !changes.to_string().contains("91827"),
+                "{changes}"
+            );
+        }
+    }
+}
