@@ -181,3 +181,29 @@ fn sources_that_the_user_names_as_the_sides_are_shown() {
     let piped = folder.in_repo("cat new.ini | hostorder diff --before old.ini --after /dev/stdin");
     assert!(piped.contains("+ port: 2"), "{piped}");
 }
+
+#[test]
+fn other_edits_of_gitignore_hide_and_refuse_nothing() {
+    let folder = repository("printf '*.retry\\n*.pyc\\n' > .gitignore");
+    folder.in_repo("echo '*.pyc' > .gitignore; echo 'size: 1' > inventory/group_vars/db.yml; echo new1 > inventory/more");
+    let reply = folder.diff_in_repo("");
+    assert_eq!(
+        [
+            &reply["vars"][0]["after"]["value"],
+            &reply["hosts"]["added"]
+        ],
+        [&json!(1), &json!(["new1"])]
+    );
+}
+
+#[test]
+fn a_clone_inside_a_side_keeps_what_it_ignores_to_itself() {
+    let folder = repository("cp -r . ../base");
+    folder.in_repo("git init -q inventory/group_vars/db; cd inventory/group_vars/db; echo own.yml > .gitignore; echo 'login: MARKER' > own.yml; echo 'size: 1' > main.yml");
+    assert_eq!(folder.diff_in_repo("")["vars"][1]["after"]["value"], 1);
+    folder.output("rm -rf repo/.git base/.git");
+    assert_eq!(
+        folder.diff_in_repo("--before ../base --after .")["vars"][1]["after"]["value"],
+        1
+    );
+}

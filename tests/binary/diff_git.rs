@@ -57,6 +57,14 @@ fn a_submodule_that_has_moved_on_and_is_not_checked_out_is_refused() {
             (cd {path}; echo 'size: 2' > {file}; {COMMIT}); {COMMIT}
             git submodule -q deinit --all"
         ));
+        // git still has what it had checked out.
+        for revisions in ["HEAD~ HEAD", "HEAD~"] {
+            assert_eq!(
+                folder.diff_in_repo(&format!("{revisions} --playbook site.yml"))["changed"],
+                !flags.is_empty()
+            );
+        }
+        folder.in_repo("rm -rf .git/modules");
         for revisions in ["HEAD~ HEAD", "HEAD HEAD~", "HEAD~"] {
             folder.assert_diff_is_refused(&format!("{revisions} {flags}"), path);
         }
@@ -79,7 +87,7 @@ fn a_submodule_that_nothing_reads_is_only_named() {
             .in_repo("hostorder diff HEAD~ HEAD")
             .ends_with("? docs/page\n")
     );
-    folder.in_repo("git submodule -q deinit --all");
+    folder.in_repo("git submodule -q deinit --all; rm -rf .git/modules");
     assert!(
         folder
             .in_repo("hostorder diff HEAD~ HEAD")
@@ -288,4 +296,54 @@ fn a_directory_that_looks_like_a_repository_runs_no_filter() {
     );
     folder.run("cd repo/ops && hostorder diff");
     assert_eq!(folder.output("find . -name ran"), "");
+}
+
+#[test]
+fn a_submodule_that_is_removed_or_renamed_is_read_from_what_git_has_kept() {
+    for (change, removed) in [
+        ("git rm -qf inventory/fleet", json!(["web3"])),
+        ("git mv inventory/fleet inventory/farm", json!([])),
+    ] {
+        let folder = with_submodule("inventory/fleet", "hosts", "[web]\\nweb3\\n");
+        folder.in_repo(change);
+        assert_eq!(
+            folder.diff_in_repo("")["hosts"],
+            json!({"added": [], "removed": removed})
+        );
+    }
+}
+
+#[test]
+fn a_directory_that_is_there_only_for_an_ignored_file_hides_no_file_of_a_revision() {
+    let folder = repository("echo .DS_Store > .gitignore");
+    folder.in_repo(&format!(
+        "cd inventory/group_vars; printf 'port: 81\\nsize: 1' > web.yml; {COMMIT}
+        mkdir web; git mv web.yml web/main.yml; echo 'port: 81' > web/main.yml; touch web/.DS_Store; {COMMIT}"
+    ));
+    assert_eq!(
+        folder.diff_in_repo("HEAD~2 HEAD~")["vars"][0]["after"]["value"],
+        81
+    );
+    for revisions in ["HEAD~ HEAD", "HEAD~"] {
+        assert_eq!(folder.diff_in_repo(revisions)["vars"][0]["name"], "size");
+    }
+}
+
+#[test]
+fn many_touched_or_converted_files_take_few_processes() {
+    let folder = repository(
+        "echo '*.yml ident' > .gitattributes; mkdir docs inventory/host_vars
+        for n in $(seq 100); do echo h$n >> inventory/hosts; echo \"n: $n\" | tee docs/$n > inventory/host_vars/h$n.yml; done",
+    );
+    for touch in [":", "git ls-files | xargs touch -d '1 hour ago'"] {
+        folder.in_repo(&format!(
+            "{touch}; : > ../trace; GIT_TRACE=$PWD/../trace hostorder diff --exit-code"
+        ));
+        let processes: usize = folder
+            .output("grep -c built-in trace")
+            .trim()
+            .parse()
+            .unwrap();
+        assert!(processes < 30, "{processes}");
+    }
 }

@@ -138,12 +138,13 @@ fn changed_in_submodule(
     else {
         return Ok(None);
     };
-    let Some(submodule) = repository.submodule(&difference.path)? else {
+    let Some(submodule) = repository.nested(&difference.path)? else {
         return Ok(None);
     };
     let to = match (after, to) {
-        (Version::Commit(_), Some(to)) => submodule.resolve(to).map(Version::Commit),
-        _ => Ok(Version::WorkTree),
+        (Version::WorkTree, _) if submodule.git.has_work_tree() => Ok(Version::WorkTree),
+        (_, Some(to)) => submodule.resolve(to).map(Version::Commit),
+        (_, None) => return Ok(None),
     };
     let (Ok(from), Ok(to)) = (submodule.resolve(from), to) else {
         return Ok(None);

@@ -5,6 +5,8 @@
 
 mod attributes;
 mod changed_files;
+mod hashing;
+mod ignore_rules;
 mod index;
 mod objects;
 mod program;
@@ -13,5 +15,5 @@ mod view;
 
 pub use changed_files::changed_files;
 pub use objects::Mode;
-pub use repository::{Repository, Version};
+pub use repository::{Repository, Version, has_checkout};
 pub use view::{Entries, Entry, View};

@@ -22,9 +22,12 @@ const OF_ONE_REPOSITORY: [&str; 6] = [
     "GIT_WORK_TREE",
 ];
 
+/// A commit can hold a directory that looks like a bare repository, with filters of its own, so none is looked for.
+const BARE_REPOSITORIES: &str = "safe.bareRepository";
+
 /// The program, bound to one repository.
 pub struct Git {
-    /// The absolute path of the work tree.
+    /// The absolute path of the work tree, or of what is stored where there is none.
     pub top: PathBuf,
     git_directory: PathBuf,
     /// Whether the variables of the environment are about this repository.
@@ -61,12 +64,34 @@ impl Git {
         Self::find(directory, false)
     }
 
+    /// For what git still keeps of the submodule at `path`, which is not checked out. Only the usual place is tried,
+    /// since `.gitmodules` is a stranger's file and could name any.
+    pub fn kept_for_submodule(&self, path: &Path) -> Option<Self> {
+        let store = self.git_directory.join("modules").join(path);
+        store.join("HEAD").is_file().then(|| Self {
+            top: store.clone(),
+            git_directory: store,
+            has_environment: false,
+        })
+    }
+
+    pub fn has_work_tree(&self) -> bool {
+        self.top != self.git_directory
+    }
+
     fn find(directory: &Path, has_environment: bool) -> Result<Self> {
         let mut command = command_in(directory, has_environment);
-        let lines = output(command.args(["rev-parse", "--absolute-git-dir", "--show-toplevel"]))?;
+        let no_work_tree = || failed("git finds no work tree here");
+        let lines = output(command.args(["rev-parse", "--absolute-git-dir", "--show-toplevel"]))
+            .map_err(|error| {
+                if error.cause().contains(BARE_REPOSITORIES) {
+                    no_work_tree()
+                } else {
+                    error
+                }
+            })?;
         let lines = lines.strip_suffix(b"\n").unwrap_or(&lines);
-        let line_end = memchr::memmem::find(lines, b"\n/")
-            .ok_or_else(|| failed("git finds no work tree here"))?;
+        let line_end = memchr::memmem::find(lines, b"\n/").ok_or_else(no_work_tree)?;
         Ok(Self {
             git_directory: path_of(&lines[..line_end]),
             top: path_of(&lines[line_end + 1..]),
@@ -88,8 +113,7 @@ fn command_in(directory: &Path, has_environment: bool) -> Command {
     let mut command = Command::new("git");
     command
         .args(["-c", "core.fsmonitor=false", "--no-optional-locks"])
-        // A commit can hold a directory that looks like a bare repository, with filters of its own.
-        .args(["-c", "safe.bareRepository=explicit"])
+        .args(["-c", &format!("{BARE_REPOSITORIES}=explicit")])
         .env("GIT_FLUSH", "1")
         .current_dir(directory)
         .stdin(Stdio::null());

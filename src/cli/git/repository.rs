@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::hash_map::Entry;
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStrExt;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::rc::Rc;
@@ -11,7 +11,9 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::attributes::{Attributes, Conversion};
-use super::index::{Ignored, NotCheckedOut};
+use super::hashing::Hashing;
+use super::ignore_rules::{self, IgnoreRules};
+use super::index::{Ignored, NotCheckedOut, Tracked};
 use super::objects::{Mode, Objects, Stored, Tree};
 use super::program::{Git, Process, TASK, failed, output};
 use crate::diagnostics::Result;
@@ -21,8 +23,9 @@ use crate::limits::Budget;
 const NOT_FETCHED: &str =
     "in a shallow clone, fetch it first, as with `git fetch --deepen=1` or `git fetch origin main`";
 
-/// Starting a process takes about a millisecond, and the limit on steps should still allow thousands.
-const STEPS_PER_PROCESS: usize = 20_000;
+/// Both are far less than it takes, so that a fleet with a file for each host is not refused.
+const STEPS_PER_PROCESS: usize = 5000;
+const STEPS_PER_QUESTION: usize = 300;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Version {
@@ -39,9 +42,11 @@ pub struct Repository {
     objects: Objects,
     not_checked_out: OnceCell<Result<NotCheckedOut>>,
     ignored: OnceCell<Result<Ignored>>,
-    ignore_rules: RefCell<Option<Process>>,
+    tracked: OnceCell<Result<Tracked>>,
+    hashing: RefCell<Hashing>,
+    ignore_rules: RefCell<HashMap<Version, IgnoreRules>>,
     attributes: RefCell<HashMap<Version, Attributes>>,
-    submodules: RefCell<HashMap<PathBuf, Rc<Repository>>>,
+    nested: RefCell<HashMap<PathBuf, Rc<Repository>>>,
 }
 
 impl Repository {
@@ -75,9 +80,11 @@ impl Repository {
             objects: Objects::default(),
             not_checked_out: OnceCell::new(),
             ignored: OnceCell::new(),
+            tracked: OnceCell::new(),
+            hashing: RefCell::default(),
             ignore_rules: RefCell::default(),
             attributes: RefCell::default(),
-            submodules: RefCell::default(),
+            nested: RefCell::default(),
         })
     }
 
@@ -116,19 +123,19 @@ impl Repository {
         Ok(String::from_utf8_lossy(&line).trim().into())
     }
 
-    /// `None` if it is not checked out.
-    pub(super) fn submodule(&self, path: &Path) -> Result<Option<Rc<Self>>> {
-        let top = self.top().join(path);
-        // A symlink of the work tree may stand where a revision has the submodule.
-        if !has_checkout(&top) || top.canonicalize().is_ok_and(|real| real != top) {
-            return Ok(None);
+    /// The repository at `path` inside this one. It may have no work tree, and is `None` if git has nothing of it.
+    pub(super) fn nested(&self, path: &Path) -> Result<Option<Rc<Self>>> {
+        if let Some(known) = self.nested.borrow().get(path) {
+            return Ok(Some(known.clone()));
         }
-        Ok(Some(
-            match self.submodules.borrow_mut().entry(path.to_owned()) {
-                Entry::Occupied(known) => known.get().clone(),
-                Entry::Vacant(place) => place.insert(Self::new(Git::around(&top)?)).clone(),
-            },
-        ))
+        let top = self.top().join(path);
+        // A symlink of the work tree may stand where a revision has a submodule.
+        let git = match has_checkout(&top) && top.canonicalize().is_ok_and(|real| real == top) {
+            true => Some(Git::around(&top)?),
+            false => self.git.kept_for_submodule(path),
+        };
+        let mut all = self.nested.borrow_mut();
+        Ok(git.map(|git| all.entry(path.to_owned()).or_insert(Self::new(git)).clone()))
     }
 
     /// What git holds in `directory`. Of the work tree that is only what the disk does not stand for.
@@ -206,21 +213,13 @@ impl Repository {
 
     /// Whether git would store the file on the disk as the object `id`.
     pub(super) fn is_checkout_of(&self, path: &Path, id: &str, budget: &Budget) -> Result<bool> {
-        // git keeps the line ends that an object already has, which `hash-object` alone does not know.
-        for options in [&[][..], &["--no-filters"]] {
-            budget.work(STEPS_PER_PROCESS, TASK)?;
-            let stored_as = output(
-                self.git
-                    .command(&["hash-object"])
-                    .args(options)
-                    .arg("--")
-                    .arg(path),
-            );
-            if stored_as.is_ok_and(|line| line.trim_ascii() == id.as_bytes()) {
-                return Ok(true);
-            }
+        budget.work(STEPS_PER_QUESTION, TASK)?;
+        let file = self.top().join(path);
+        if !file.is_file() || file.canonicalize().is_ok_and(|real| real != file) {
+            return Ok(false);
         }
-        Ok(false)
+        Ok(self.tracked(budget)?.is_untouched(path, id)
+            || self.hashing.borrow_mut().gives(&self.git, path, id)?)
     }
 
     pub(super) fn conversion(
@@ -259,42 +258,75 @@ impl Repository {
         ignored.as_ref().map_err(Clone::clone)
     }
 
-    /// Whether git would ignore a file at `path` if it were there and not tracked.
-    pub(super) fn would_ignore(&self, path: &Path, budget: &Budget) -> Result<bool> {
-        budget.work(300, TASK)?;
-        let arguments = [
-            "check-ignore",
-            "-z",
-            "--stdin",
-            "--no-index",
-            "--verbose",
-            "--non-matching",
-        ];
-        let mut process = match self.ignore_rules.take() {
-            Some(process) => process,
-            None => Process::start(&mut self.git.command(&arguments))?,
-        };
-        process.ask(&[b"./", path.as_os_str().as_bytes(), b"\0"].concat())?;
-        // git gives up on a path that now leads through a symlink, and then nobody can tell.
-        let [Ok(_source), Ok(_line), Ok(pattern), Ok(_path)] = [(); 4].map(|()| process.field(0))
-        else {
-            return Ok(true);
-        };
-        self.ignore_rules.replace(Some(process));
-        Ok(pattern.first().is_some_and(|&sign| sign != b'!'))
+    pub(super) fn tracked(&self, budget: &Budget) -> Result<&Tracked> {
+        let tracked = self
+            .tracked
+            .get_or_init(|| Tracked::read(&self.git, budget));
+        tracked.as_ref().map_err(Clone::clone)
     }
 
-    pub(super) fn is_in_index(&self, path: &Path, budget: &Budget) -> Result<bool> {
-        budget.work(STEPS_PER_PROCESS, TASK)?;
-        let listed = output(
-            self.git
-                .command(&["--literal-pathspecs", "ls-files", "--"])
-                .arg(path),
-        )?;
-        Ok(!listed.is_empty())
+    /// Whether git would ignore a file at `path` in `version`, if one were there and not tracked.
+    pub(super) fn would_ignore(
+        &self,
+        version: &Version,
+        path: &Path,
+        budget: &Budget,
+    ) -> Result<bool> {
+        budget.work(STEPS_PER_QUESTION, TASK)?;
+        if *version == Version::Nothing {
+            return Ok(false);
+        }
+        let mut all = self.ignore_rules.borrow_mut();
+        if *version == Version::WorkTree || self.has_rules_of_work_tree(version, path, budget)? {
+            let answer = all
+                .entry(Version::WorkTree)
+                .or_default()
+                .ignore(&self.git, path)?;
+            if answer.is_some() || *version == Version::WorkTree {
+                return Ok(answer.unwrap_or(true));
+            }
+        }
+        let rules = all.entry(version.clone()).or_default();
+        rules.copy_for(path, |directory| {
+            let stored = self.stored_rules(version, directory, budget)?;
+            stored.map(|id| self.read(&id, budget)).transpose()
+        })?;
+        Ok(rules.ignore(&self.git, path)?.unwrap_or(true))
+    }
+
+    fn has_rules_of_work_tree(
+        &self,
+        version: &Version,
+        path: &Path,
+        budget: &Budget,
+    ) -> Result<bool> {
+        for directory in path.ancestors().skip(1) {
+            let file = directory.join(ignore_rules::FILE_NAME);
+            let is_same = match self.stored_rules(version, directory, budget)? {
+                Some(id) => self.is_checkout_of(&file, &id, budget)?,
+                None => !self.top().join(file).exists(),
+            };
+            if !is_same {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The id of the `.gitignore` in `directory`. git follows no symlink to one.
+    fn stored_rules(
+        &self,
+        version: &Version,
+        directory: &Path,
+        budget: &Budget,
+    ) -> Result<Option<Rc<str>>> {
+        let stored = self.stored_at(version, &directory.join(ignore_rules::FILE_NAME), budget)?;
+        Ok(stored
+            .filter(|stored| matches!(stored.mode, Mode::File { .. }))
+            .map(|stored| stored.id))
     }
 }
 
-fn has_checkout(directory: &Path) -> bool {
+pub fn has_checkout(directory: &Path) -> bool {
     directory.join(".git").exists()
 }

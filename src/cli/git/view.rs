@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::attributes::Conversion;
-use super::objects::{Mode, Stored};
+use super::objects::{Mode, Stored, Tree};
 use super::program::{TASK, failed, path_of};
 use super::repository::{Repository, Version};
 use crate::diagnostics::{Code, Result};
@@ -94,6 +94,11 @@ impl View {
             let is_there = match (stored.get(&name), of_other.get(&name)) {
                 (Some(own), _) => is_work_tree && own.mode != Mode::Submodule,
                 _ if is_work_tree && !is_ignored => true,
+                // What the work tree has for certain, a revision must have too, or a clean tree would differ.
+                (_, None) if is_ignored && (is_work_tree || self.other == Version::WorkTree) => {
+                    true
+                }
+                _ if file_type.is_dir() && has_file_with_stem(&stored, &name) => false,
                 (_, None) if is_ignored => true,
                 // An empty directory would hide the file of the same name from Ansible.
                 _ => {
@@ -115,14 +120,14 @@ impl View {
         Ok(entries)
     }
 
-    /// The submodule at `path`, which this version has at `commit`. `None` if its checkout cannot give that.
+    /// The submodule at `path`, which this version has at `commit`. `None` if git cannot give that.
     pub fn submodule(
         &self,
         path: &Path,
         commit: &Rc<str>,
         budget: &Budget,
     ) -> Result<Option<Self>> {
-        let Some(repository) = self.repository.submodule(path)? else {
+        let Some(repository) = self.repository.nested(path)? else {
             return Ok(None);
         };
         let of_other = self.repository.stored_at(&self.other, path, budget)?;
@@ -130,9 +135,10 @@ impl View {
             .filter(|other| other.mode == Mode::Submodule)
             .map(|other| other.id);
         let if_fetched = |commit: &Rc<str>| repository.resolve(commit).ok().map(Version::Commit);
+        let has_work_tree = repository.git.has_work_tree();
         let own = match self.own {
             // A checkout that lags behind would hide that the submodule has moved on.
-            Version::WorkTree => {
+            Version::WorkTree if has_work_tree => {
                 let has_moved =
                     self.other != Version::Nothing && other_commit.as_ref() != Some(commit);
                 let has_followed = || {
@@ -145,13 +151,18 @@ impl View {
             _ => if_fetched(commit),
         };
         let other = match self.other {
-            Version::WorkTree => Version::WorkTree,
+            Version::WorkTree if has_work_tree => Version::WorkTree,
             _ => other_commit
                 .as_ref()
                 .and_then(if_fetched)
                 .unwrap_or(Version::Nothing),
         };
         Ok(own.map(|own| Self::new(repository, own, other)))
+    }
+
+    /// Whether the repository at `path` on the disk is no part of this one, and so has rules of its own.
+    pub fn is_separate_clone(&self, path: &Path, budget: &Budget) -> Result<bool> {
+        Ok(!self.repository.tracked(budget)?.has_any_below(path))
     }
 
     /// Where a symlink that is stored leads.
@@ -175,12 +186,13 @@ impl View {
             return repository.read(id, budget);
         }
         // The filter may need a key or a server, and the disk may have what it gave.
-        let on_disk = repository.top().join(path);
-        if on_disk.canonicalize().is_ok_and(|real| real == on_disk)
-            && conversion == self.conversion(&Version::WorkTree, path, beside, budget)?
+        if conversion == self.conversion(&Version::WorkTree, path, beside, budget)?
             && repository.is_checkout_of(path, id, budget)?
         {
-            return Ok(Disk::PLAIN.read(&on_disk, budget)?.bytes.into_owned());
+            return Ok(Disk::PLAIN
+                .read(&repository.top().join(path), budget)?
+                .bytes
+                .into_owned());
         }
         let converted = repository.read_converted(&self.own, path, id, budget);
         converted.map_err(|error| match conversion.filter {
@@ -207,10 +219,7 @@ impl View {
                 return Ok(Secrecy::Filtered(filter.into()));
             }
         }
-        let is_private = match entry {
-            Entry::Stored(_) => self.is_ignored_on_other_side(path, budget)?,
-            Entry::OnDisk { .. } => self.may_have_been_ignored(path, budget)?,
-        };
+        let is_private = self.is_ignored_on_other_side(path, entry, budget)?;
         Ok(if is_private {
             Secrecy::Private
         } else {
@@ -232,56 +241,40 @@ impl View {
         self.repository.conversion(version, path, paths, budget)
     }
 
-    /// For a file that this side tracks: a commit that stops tracking one most often does so for its secrets.
-    fn is_ignored_on_other_side(&self, path: &Path, budget: &Budget) -> Result<bool> {
+    /// A commit that stops tracking a file most often does so for its secrets, and one that stops ignoring a file must
+    /// not bring it to light.
+    fn is_ignored_on_other_side(
+        &self,
+        path: &Path,
+        entry: &Entry,
+        budget: &Budget,
+    ) -> Result<bool> {
         let repository = &self.repository;
-        let is_tracked_there = repository.stored_at(&self.other, path, budget)?.is_some()
-            || self.other == Version::WorkTree
-                && repository.top().join(path).exists()
-                && !repository.ignored(budget)?.covers(path);
-        Ok(!is_tracked_there && repository.would_ignore(path, budget)?)
-    }
-
-    /// For a file of the work tree. git can apply only the rules on the disk, so one that it does not track counts as
-    /// ignored where the other side had stricter ones.
-    pub fn may_have_been_ignored(&self, path: &Path, budget: &Budget) -> Result<bool> {
-        let repository = &self.repository;
-        if self.other == Version::Nothing
-            || repository.stored_at(&self.other, path, budget)?.is_some()
-        {
+        let is_tracked_there = match self.other {
+            Version::WorkTree => {
+                repository.top().join(path).exists() && !repository.ignored(budget)?.covers(path)
+            }
+            _ => repository.stored_at(&self.other, path, budget)?.is_some(),
+        };
+        if is_tracked_there || !repository.would_ignore(&self.other, path, budget)? {
             return Ok(false);
         }
-        for directory in path.ancestors().skip(1) {
-            let file = directory.join(".gitignore");
-            let stored = repository.stored_at(&self.other, &file, budget)?;
-            let earlier = stored
-                .map(|stored| repository.read(&stored.id, budget))
-                .transpose()?
-                .unwrap_or_default();
-            // git follows no symlink to its rules.
-            let on_disk = Some(repository.top().join(file)).filter(|file| !file.is_symlink());
-            let current = on_disk.and_then(|file| Disk::PLAIN.read(&file, budget).ok());
-            if !only_adds_rules(
-                &earlier,
-                current.as_ref().map_or(&[], |current| &current.bytes),
-            ) {
-                return Ok(!repository.is_in_index(path, budget)?);
-            }
-        }
-        Ok(false)
+        // Whoever adds a file of the work tree to git means to share it.
+        Ok(matches!(entry, Entry::Stored(_)) || !repository.tracked(budget)?.has(path))
     }
 }
 
-/// Whether `current` has the lines of `earlier` in their order, and no new exception among the others.
-fn only_adds_rules(earlier: &[u8], current: &[u8]) -> bool {
-    let [earlier, current] = [earlier, current].map(String::from_utf8_lossy);
-    let mut awaited = earlier
-        .lines()
-        .filter(|line| !line.is_empty() && !line.starts_with('#'))
-        .peekable();
-    let is_harmless =
-        |line: &str| awaited.next_if(|&next| next == line).is_some() || !line.starts_with('!');
-    current.lines().all(is_harmless) && awaited.next().is_none()
+/// Ansible reads `web.yml` only if there is no directory `web`. One that a revision lacks must not hide its file.
+fn has_file_with_stem(tree: &Tree, stem: &OsStr) -> bool {
+    let from_stem = tree
+        .range(stem.to_owned()..)
+        .map(|(name, _)| Path::new(name));
+    let mut alike = from_stem.take_while(|name| {
+        name.as_os_str()
+            .as_encoded_bytes()
+            .starts_with(stem.as_encoded_bytes())
+    });
+    alike.any(|name| name.file_stem() == Some(stem))
 }
 
 /// A tree that was made by hand may have names that no checkout could, and git refuses questions about those.

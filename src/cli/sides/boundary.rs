@@ -134,7 +134,7 @@ fn check_submodules(sides: &[SideTree; 2]) -> Result<Warnings> {
                 != Some(commit)
             {
                 let cause = format!(
-                    "the diff needs this submodule at {commit:.12}, and its checkout cannot give that"
+                    "the diff needs this submodule at {commit:.12}, and it is not checked out at that"
                 );
                 return Err(Error::new(Code::GitFailed, cause)
                     .in_file(&name(own, path))

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::accesses::{Accesses, Foreign};
 use super::directory::Directory;
-use crate::cli::git::{Entry, Mode, Repository, Version, View};
+use crate::cli::git::{Entry, Mode, Repository, Version, View, has_checkout};
 use crate::diagnostics::{Code, Error, Result};
 use crate::disk::{Disk, unreadable};
 use crate::limits::{Budget, allocated};
@@ -42,6 +42,16 @@ enum Found {
     Directory(Rc<Directory>),
     File(Rc<Directory>, OsString, Entry),
     Missing,
+}
+
+/// Where a path ends if no symlink is followed.
+enum Reached {
+    End(Found),
+    /// `rest` is the absolute path to go on with. For `is_own`, see [`Foreign`].
+    Symlink {
+        rest: PathBuf,
+        is_own: bool,
+    },
 }
 
 struct Route {
@@ -125,14 +135,17 @@ impl<'b> SideTree<'b> {
         let mut path = self.current_directory.join(path);
         let mut is_through_own_symlink = false;
         for _ in 0..MOST_SYMLINKS {
-            match self.find_or_follow(&path, &mut is_through_own_symlink)? {
-                Ok(found) => {
+            match self.walk(&path)? {
+                Reached::End(found) => {
                     return Ok(Route {
                         found,
                         is_through_own_symlink,
                     });
                 }
-                Err(followed) => path = followed,
+                Reached::Symlink { rest, is_own } => {
+                    path = rest;
+                    is_through_own_symlink |= is_own;
+                }
             }
         }
         Err(Error::new(
@@ -141,12 +154,8 @@ impl<'b> SideTree<'b> {
         ))
     }
 
-    /// `path` is absolute. At a symlink, the inner error is the path to go on with.
-    fn find_or_follow(
-        &self,
-        path: &Path,
-        is_through_own_symlink: &mut bool,
-    ) -> Result<Result<Found, PathBuf>> {
+    /// `path` is absolute.
+    fn walk(&self, path: &Path) -> Result<Reached> {
         self.budget
             .work(path.as_os_str().len() / 4, "following the paths")?;
         let (mut directory, mut above) = (self.root.clone(), Vec::new());
@@ -167,21 +176,22 @@ impl<'b> SideTree<'b> {
                     Some(entry) if entry.is_directory() => self.enter(&directory, name, &entry)?,
                     Some(entry) => {
                         if let Some(target) = self.follow(&directory, name, &entry)? {
-                            *is_through_own_symlink |=
-                                !entry.is_ignored() && !self.is_outside(&directory.path);
-                            return Ok(Err(target.components().chain(parts).collect()));
+                            return Ok(Reached::Symlink {
+                                rest: target.components().chain(parts).collect(),
+                                is_own: !entry.is_ignored() && !self.is_outside(&directory.path),
+                            });
                         }
-                        return Ok(Ok(match parts.next() {
+                        return Ok(Reached::End(match parts.next() {
                             None => Found::File(directory, name.to_owned(), entry),
                             Some(_) => Found::Missing,
                         }));
                     }
-                    None => return Ok(Ok(Found::Missing)),
+                    None => return Ok(Reached::End(Found::Missing)),
                 },
             };
             above.push(std::mem::replace(&mut directory, inner));
         }
-        Ok(Ok(Found::Directory(directory)))
+        Ok(Reached::End(Found::Directory(directory)))
     }
 
     /// The absolute path that `entry` leads to, if it is a symlink.
@@ -216,11 +226,17 @@ impl<'b> SideTree<'b> {
         check_path_length(&path.to_string_lossy())?;
         let at_top = |view| (view, PathBuf::new());
         let in_git = match (&outer.in_git, entry) {
-            (None, _) => self
-                .view
-                .clone()
-                .filter(|_| path == self.boundary)
-                .map(at_top),
+            (None, _) if path == self.boundary => self.view.clone().map(at_top),
+            _ if self.is_separate_clone(outer, name, entry)? => {
+                Repository::holding(&path)?.map(|clone| {
+                    at_top(Rc::new(View::new(
+                        clone,
+                        Version::WorkTree,
+                        Version::Nothing,
+                    )))
+                })
+            }
+            (None, _) => None,
             (Some(_), _) if name == ".git" => None,
             (Some(outer), Entry::Stored(stored)) if stored.mode == Mode::Submodule => {
                 let inside = outer.path.join(name);
@@ -248,6 +264,28 @@ impl<'b> SideTree<'b> {
             .borrow_mut()
             .insert(name.to_owned(), inner.clone());
         Ok(inner)
+    }
+
+    /// Whether `entry` is a repository of its own inside this side, and no submodule.
+    fn is_separate_clone(&self, outer: &Directory, name: &OsStr, entry: &Entry) -> Result<bool> {
+        let is_on_disk = matches!(
+            entry,
+            Entry::OnDisk {
+                is_ignored: false,
+                ..
+            }
+        );
+        let is_inside = outer.in_git.is_some()
+            || outer.path.starts_with(&self.base) && self.base.parent().is_some();
+        if !is_on_disk || !is_inside || !has_checkout(&outer.path.join(name)) {
+            return Ok(false);
+        }
+        let in_git = outer.in_git.as_ref();
+        in_git.map_or(Ok(true), |in_git| {
+            in_git
+                .view
+                .is_separate_clone(&in_git.path.join(name), self.budget)
+        })
     }
 
     /// `None` for a pipe or a device, which might never end. A directory is not entered for this.
