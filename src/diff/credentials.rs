@@ -110,7 +110,11 @@ pub fn is_credential(name: &str, value: &Value) -> bool {
 
 /// A private key, `DB_PASSWORD=...`, or a URL with a password, whatever it is called.
 fn spells_credential(value: &Value) -> bool {
-    let text = value.as_str().unwrap_or_default();
+    // Each of the three has one of these signs, and most values have none.
+    let has_sign = |text: &&str| text.bytes().any(|byte| matches!(byte, b' ' | b'=' | b'@'));
+    let Some(text) = value.as_str().filter(has_sign) else {
+        return false;
+    };
     let is_written_out = |secret: &str| !secret.is_empty() && !secret.starts_with("{{");
     let is_assignment = text.split_once('=').is_some_and(|(name, secret)| {
         is_written_out(secret) && resemblance(name) == Resemblance::Full

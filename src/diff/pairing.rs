@@ -139,8 +139,8 @@ impl<'a> Pairing<'a> {
 
     /// Whether this name of a host or a group is a secret on either side, or a password on the wrong line.
     pub fn is_sensitive(&self, name: &str) -> bool {
-        let assignment = name.split_once(['=', ':']);
-        assignment.is_some_and(|(key, _)| resemblance(key) == Resemblance::Full)
+        let sign = memchr::memchr2(b'=', b':', name.as_bytes());
+        sign.is_some_and(|sign| resemblance(&name[..sign]) == Resemblance::Full)
             || self
                 .inventories
                 .iter()

@@ -291,12 +291,24 @@ impl<'b> InventoryBuilder<'b> {
         value: Value,
         origin: Origin,
     ) -> Result<&mut Definition> {
-        self.define_maybe_secret(target, key, MaybeSecret::Plain(value), origin)
+        let value = self.trust.apply(value, self.budget)?;
+        self.add_definition(target, key, MaybeSecret::Plain(value), origin)
     }
 
     /// The same for a value that may be a secret although its file is none.
-    #[inline]
     pub fn define_maybe_secret(
+        &mut self,
+        target: Target,
+        key: &str,
+        value: MaybeSecret<Value>,
+        origin: Origin,
+    ) -> Result<&mut Definition> {
+        let value = value.map(|value| self.trust.apply(value, self.budget));
+        self.add_definition(target, key, value.into_result()?, origin)
+    }
+
+    #[inline]
+    fn add_definition(
         &mut self,
         target: Target,
         key: &str,
@@ -310,18 +322,6 @@ impl<'b> InventoryBuilder<'b> {
                 format_args!("{GROUP_PRIORITY} has no effect on a host"),
             );
         }
-        let value = value.map(|value| self.trust.apply(value, self.budget));
-        self.add_definition(target, key, value.into_result()?, origin)
-    }
-
-    #[inline]
-    fn add_definition(
-        &mut self,
-        target: Target,
-        key: &str,
-        value: MaybeSecret<Value>,
-        origin: Origin,
-    ) -> Result<&mut Definition> {
         let value = value.secret_if(self.is_reading_secrets);
         self.variables
             .define(target, key, value, origin, self.budget)
