@@ -347,3 +347,10 @@ fn many_touched_or_converted_files_take_few_processes() {
         assert!(processes < 30, "{processes}");
     }
 }
+
+#[test]
+fn a_project_that_no_revision_has_is_refused() {
+    let folder =
+        repository("echo local > .gitignore; mkdir local; cp -r ansible.cfg inventory local");
+    folder.assert_fails("cd repo/local && hostorder diff", 1, "no revision has it");
+}

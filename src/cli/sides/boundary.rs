@@ -4,6 +4,8 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
+
 use super::accesses::Foreign;
 use super::tree::SideTree;
 use crate::diagnostics::{Code, Error, Place, Result, WarningCode, Warnings};
@@ -40,6 +42,25 @@ pub fn check_accesses(sides: &[SideTree; 2], trusted: &Trusted) -> Result<Warnin
         Some(foreign) => Err(refusal(foreign).on_side(SIDES[1])),
         None => Ok(warnings),
     }
+}
+
+/// Both revisions get what is foreign from the same disk. If that is all, no edit could ever show.
+pub fn check_reads_from_git(sides: &[SideTree; 2]) -> Result<()> {
+    let accesses = sides.each_ref().map(SideTree::accesses);
+    let foreign: HashSet<_> = accesses
+        .iter()
+        .flat_map(|side| &side.foreign)
+        .map(|foreign| &foreign.real)
+        .collect();
+    let mut files = accesses.iter().flat_map(|side| &side.files);
+    if foreign.is_empty()
+        || files.any(|(path, &purpose)| purpose != Purpose::Password && !foreign.contains(path))
+    {
+        return Ok(());
+    }
+    let cause = "every file of this project is ignored by git or lies outside the repository, so no revision has it";
+    Err(Error::new(Code::GitFailed, cause)
+        .with_hint("keep a copy of it, and use --before and --after"))
 }
 
 struct Judge<'j, 'b> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::boundary::{Trusted, check_accesses};
+use super::boundary::{Trusted, check_accesses, check_reads_from_git};
 use super::tree::SideTree;
 use super::uncompared::Uncompared;
 use crate::api::diff::{self, Answer, Query};
@@ -87,6 +87,7 @@ impl Sides<'_> {
             )
         })?;
         let answer = self.compare_roots(&trees, trees.each_ref().map(|tree| current_root(tree)))?;
+        check_reads_from_git(&trees)?;
         let uncompared = match format {
             Format::Json => Uncompared::default(),
             Format::Text => Uncompared::find(
