@@ -354,3 +354,14 @@ fn a_project_that_no_revision_has_is_refused() {
         repository("echo local > .gitignore; mkdir local; cp -r ansible.cfg inventory local");
     folder.assert_fails("cd repo/local && hostorder diff", 1, "no revision has it");
 }
+
+#[test]
+fn a_file_that_is_no_longer_tracked_is_gone_even_if_it_is_not_ignored() {
+    for path in ["inventory/group_vars/web.yml", "inventory/group_vars"] {
+        let folder = repository("");
+        folder.in_repo(&format!("git rm -qr --cached {path}"));
+        let reply = folder.diff_in_repo("");
+        assert_eq!(reply["affected"], json!(["web1", "web2"]));
+        assert_eq!(reply["vars"][0]["before"]["value"], 80);
+    }
+}

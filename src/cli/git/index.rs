@@ -11,70 +11,99 @@ use super::program::{Git, each_record, failed, path_of};
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 
-/// The entries of the index that the disk does not stand for, by directory.
-pub struct NotCheckedOut(HashMap<PathBuf, Rc<Tree>>);
+pub struct Index {
+    /// Those of its files, and of the directories above them.
+    paths: HashSet<PathBuf>,
+    /// The entries that the disk does not stand for, by directory.
+    not_checked_out: HashMap<PathBuf, Rc<Tree>>,
+}
 
-impl NotCheckedOut {
+impl Index {
     pub fn read(git: &Git, budget: &Budget) -> Result<Self> {
-        let mut trees = HashMap::<_, Rc<Tree>>::default();
-        each_entry(git, budget, |tag, mut stored, path| {
-            if !tag.eq_ignore_ascii_case("S") && stored.mode != Mode::Submodule {
-                return Ok(());
-            }
-            for path in path_of(path).ancestors() {
-                let (Some(directory), Some(name)) = (path.parent(), path.file_name()) else {
-                    break;
-                };
-                let tree = Rc::make_mut(trees.entry(directory.to_owned()).or_default());
-                if tree.insert(name.to_owned(), stored.clone()).is_some() {
-                    break;
-                }
-                budget.keep(BYTES_PER_ENTRY + path.as_os_str().len())?;
-                stored.mode = Mode::Directory;
+        let mut index = Self {
+            paths: HashSet::default(),
+            not_checked_out: HashMap::default(),
+        };
+        each_entry(git, budget, |tag, stored, path| {
+            let path = path_of(path);
+            add_with_ancestors(&mut index.paths, &path, budget)?;
+            if tag.eq_ignore_ascii_case("S") || stored.mode == Mode::Submodule {
+                index.add_not_checked_out(&path, stored, budget)?;
             }
             Ok(())
         })?;
-        Ok(Self(trees))
+        Ok(index)
     }
 
-    pub fn in_directory(&self, directory: &Path) -> Rc<Tree> {
-        self.0.get(directory).cloned().unwrap_or_default()
+    fn add_not_checked_out(
+        &mut self,
+        path: &Path,
+        mut stored: Stored,
+        budget: &Budget,
+    ) -> Result<()> {
+        for (path, directory) in path.ancestors().zip(path.ancestors().skip(1)) {
+            let tree = Rc::make_mut(
+                self.not_checked_out
+                    .entry(directory.to_owned())
+                    .or_default(),
+            );
+            let name = path.file_name().unwrap_or_default();
+            if tree.insert(name.to_owned(), stored.clone()).is_some() {
+                break;
+            }
+            budget.keep(BYTES_PER_ENTRY + path.as_os_str().len())?;
+            stored.mode = Mode::Directory;
+        }
+        Ok(())
+    }
+
+    /// Whether git tracks this file, or any in this directory.
+    pub fn has(&self, path: &Path) -> bool {
+        self.paths.contains(path)
+    }
+
+    pub fn not_checked_out_in(&self, directory: &Path) -> Rc<Tree> {
+        self.not_checked_out
+            .get(directory)
+            .cloned()
+            .unwrap_or_default()
     }
 }
 
-/// The files of the index, each with its id if git can tell that the disk has just that.
-pub struct Tracked(HashMap<PathBuf, Option<Rc<str>>>);
+/// The files of the index that git can tell the disk has unchanged, each with its id.
+pub struct Untouched(HashMap<PathBuf, Rc<str>>);
 
-impl Tracked {
+impl Untouched {
     pub fn read(git: &Git, budget: &Budget) -> Result<Self> {
         let mut files = HashMap::default();
         each_entry(git, budget, |tag, stored, path| {
             budget.keep(BYTES_PER_ENTRY + path.len())?;
             // With any other tag, git does not look at the disk.
-            files.insert(path_of(path), (tag == "H").then_some(stored.id));
+            files.extend((tag == "H").then(|| (path_of(path), stored.id)));
             Ok(())
         })?;
         let mut touched = git.command(&["diff-files", "-z", "--name-only", "--ignore-submodules"]);
         each_record(&mut touched, budget, |path| {
-            files.insert(path_of(path), None);
+            files.remove(&path_of(path));
             Ok(())
         })?;
         Ok(Self(files))
     }
 
-    pub fn has(&self, path: &Path) -> bool {
-        self.0.contains_key(path)
+    pub fn has(&self, path: &Path, id: &str) -> bool {
+        self.0.get(path).is_some_and(|own| **own == *id)
     }
+}
 
-    pub fn has_any_below(&self, directory: &Path) -> bool {
-        self.0.keys().any(|path| path.starts_with(directory))
+fn add_with_ancestors(paths: &mut HashSet<PathBuf>, path: &Path, budget: &Budget) -> Result<()> {
+    for path in path.ancestors() {
+        if paths.contains(path) {
+            break;
+        }
+        budget.keep(2 * (size_of::<PathBuf>() + path.as_os_str().len()))?;
+        paths.insert(path.to_owned());
     }
-
-    pub fn is_untouched(&self, path: &Path, id: &str) -> bool {
-        self.0
-            .get(path)
-            .is_some_and(|own| own.as_deref() == Some(id))
-    }
+    Ok(())
 }
 
 fn each_entry(
@@ -130,10 +159,8 @@ impl Ignored {
         each_record(&mut command, budget, |record| {
             budget.keep(2 * (size_of::<PathBuf>() + record.len()))?;
             let path = path_of(record);
-            for directory in path.ancestors().skip(1) {
-                if !ignored.above.insert(directory.to_owned()) {
-                    break;
-                }
+            if let Some(directory) = path.parent() {
+                add_with_ancestors(&mut ignored.above, directory, budget)?;
             }
             ignored.paths.insert(path);
             Ok(())

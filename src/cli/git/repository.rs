@@ -13,7 +13,7 @@ use foldhash::HashMap;
 use super::attributes::{Attributes, Conversion};
 use super::hashing::Hashing;
 use super::ignore_rules::{self, IgnoreRules};
-use super::index::{Ignored, NotCheckedOut, Tracked};
+use super::index::{Ignored, Index, Untouched};
 use super::objects::{Mode, Objects, Stored, Tree};
 use super::program::{Git, Process, TASK, failed, output};
 use crate::diagnostics::Result;
@@ -40,9 +40,9 @@ pub enum Version {
 pub struct Repository {
     pub(super) git: Git,
     objects: Objects,
-    not_checked_out: OnceCell<Result<NotCheckedOut>>,
+    index: OnceCell<Result<Index>>,
     ignored: OnceCell<Result<Ignored>>,
-    tracked: OnceCell<Result<Tracked>>,
+    untouched: OnceCell<Result<Untouched>>,
     hashing: RefCell<Hashing>,
     ignore_rules: RefCell<HashMap<Version, IgnoreRules>>,
     attributes: RefCell<HashMap<Version, Attributes>>,
@@ -78,9 +78,9 @@ impl Repository {
         Rc::new(Self {
             git,
             objects: Objects::default(),
-            not_checked_out: OnceCell::new(),
+            index: OnceCell::new(),
             ignored: OnceCell::new(),
-            tracked: OnceCell::new(),
+            untouched: OnceCell::new(),
             hashing: RefCell::default(),
             ignore_rules: RefCell::default(),
             attributes: RefCell::default(),
@@ -148,15 +148,7 @@ impl Repository {
         let commit = match version {
             Version::Nothing => return Ok(Rc::default()),
             Version::Commit(id) => id,
-            Version::WorkTree => {
-                let index = self
-                    .not_checked_out
-                    .get_or_init(|| NotCheckedOut::read(&self.git, budget));
-                return Ok(index
-                    .as_ref()
-                    .map_err(Clone::clone)?
-                    .in_directory(directory));
-            }
+            Version::WorkTree => return Ok(self.index(budget)?.not_checked_out_in(directory)),
         };
         let mut tree = self.objects.tree(&self.git, commit, budget)?;
         for name in directory {
@@ -218,7 +210,10 @@ impl Repository {
         if !file.is_file() || file.canonicalize().is_ok_and(|real| real != file) {
             return Ok(false);
         }
-        Ok(self.tracked(budget)?.is_untouched(path, id)
+        let untouched = self
+            .untouched
+            .get_or_init(|| Untouched::read(&self.git, budget));
+        Ok(untouched.as_ref().map_err(Clone::clone)?.has(path, id)
             || self.hashing.borrow_mut().gives(&self.git, path, id)?)
     }
 
@@ -258,11 +253,9 @@ impl Repository {
         ignored.as_ref().map_err(Clone::clone)
     }
 
-    pub(super) fn tracked(&self, budget: &Budget) -> Result<&Tracked> {
-        let tracked = self
-            .tracked
-            .get_or_init(|| Tracked::read(&self.git, budget));
-        tracked.as_ref().map_err(Clone::clone)
+    pub(super) fn index(&self, budget: &Budget) -> Result<&Index> {
+        let index = self.index.get_or_init(|| Index::read(&self.git, budget));
+        index.as_ref().map_err(Clone::clone)
     }
 
     /// Whether git would ignore a file at `path` in `version`, if one were there and not tracked.

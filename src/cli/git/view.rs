@@ -1,7 +1,7 @@
 //! One version of a repository as a play would find it, beside the version that it is compared with.
 //!
 //! What git ignores, such as a password file or installed roles, is in no revision, so both sides get it from the disk.
-//! A file that one of them tracks is no such file: the other has lost it, although it is still on this disk.
+//! A file that only one of them tracks is lost to the other, although it is still on this disk.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -13,7 +13,7 @@ use super::attributes::Conversion;
 use super::objects::{Mode, Stored, Tree};
 use super::program::{TASK, failed, path_of};
 use super::repository::{Repository, Version};
-use crate::diagnostics::{Code, Result};
+use crate::diagnostics::{Code, Error, Result};
 use crate::disk::{Disk, is_missing, unreadable};
 use crate::limits::Budget;
 use crate::project::{FileTree, Secrecy, check_path_length};
@@ -91,21 +91,24 @@ impl View {
         for (name, file_type) in on_disk(&repository.top().join(directory), budget)? {
             let path = directory.join(&name);
             let is_ignored = is_all_ignored || ignored.lists(&path);
+            let has_entries =
+                || Ok::<_, Error>(file_type.is_dir() && !self.entries(&path, budget)?.is_empty());
+            // An empty directory would hide the file of the same name from Ansible, so one counts only for what it has.
             let is_there = match (stored.get(&name), of_other.get(&name)) {
                 (Some(own), _) => is_work_tree && own.mode != Mode::Submodule,
-                _ if is_work_tree && !is_ignored => true,
+                (None, None) if is_work_tree => true,
+                (None, Some(_)) if is_work_tree && repository.index(budget)?.has(&path) => true,
+                // git has stopped tracking it, and anything of another kind is new.
+                (None, Some(other)) if is_work_tree => match other.mode {
+                    Mode::Directory => !file_type.is_dir() || has_entries()?,
+                    Mode::Submodule => !file_type.is_dir(),
+                    Mode::File { .. } | Mode::Symlink => has_entries()?,
+                },
                 // What the work tree has for certain, a revision must have too, or a clean tree would differ.
-                (_, None) if is_ignored && (is_work_tree || self.other == Version::WorkTree) => {
-                    true
-                }
+                (None, None) if is_ignored && self.other == Version::WorkTree => true,
                 _ if file_type.is_dir() && has_file_with_stem(&stored, &name) => false,
-                (_, None) if is_ignored => true,
-                // An empty directory would hide the file of the same name from Ansible.
-                _ => {
-                    file_type.is_dir()
-                        && (is_ignored || ignored.has_any_below(&path))
-                        && !self.entries(&path, budget)?.is_empty()
-                }
+                (None, None) if is_ignored => true,
+                _ => (is_ignored || ignored.has_any_below(&path)) && has_entries()?,
             };
             if is_there {
                 entries.insert(
@@ -162,7 +165,7 @@ impl View {
 
     /// Whether the repository at `path` on the disk is no part of this one, and so has rules of its own.
     pub fn is_separate_clone(&self, path: &Path, budget: &Budget) -> Result<bool> {
-        Ok(!self.repository.tracked(budget)?.has_any_below(path))
+        Ok(!self.repository.index(budget)?.has(path))
     }
 
     /// Where a symlink that is stored leads.
@@ -251,16 +254,14 @@ impl View {
     ) -> Result<bool> {
         let repository = &self.repository;
         let is_tracked_there = match self.other {
-            Version::WorkTree => {
-                repository.top().join(path).exists() && !repository.ignored(budget)?.covers(path)
-            }
+            Version::WorkTree => repository.index(budget)?.has(path),
             _ => repository.stored_at(&self.other, path, budget)?.is_some(),
         };
         if is_tracked_there || !repository.would_ignore(&self.other, path, budget)? {
             return Ok(false);
         }
         // Whoever adds a file of the work tree to git means to share it.
-        Ok(matches!(entry, Entry::Stored(_)) || !repository.tracked(budget)?.has(path))
+        Ok(matches!(entry, Entry::Stored(_)) || !repository.index(budget)?.has(path))
     }
 }
 
