@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::value::{Entry, Value};
+use crate::value::{Entry, MaybeSecret, Value};
 
 /// A word of a name that ends in one of these, as `PGPASSWORD` and `rootpw` do.
 const ENDINGS: [&str; 10] = [
@@ -95,6 +95,13 @@ pub fn is_switch(value: &Value) -> bool {
     const WORDS: [&str; 6] = ["false", "no", "off", "on", "true", "yes"];
     let is_word = |text: &str| WORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
     matches!(value, Value::Bool(_)) || value.as_str().is_some_and(is_word)
+}
+
+/// A switch in a plain file is no secret, whatever has changed beside it.
+pub fn are_plain_switches<'v>(
+    mut written: impl Iterator<Item = Option<&'v MaybeSecret<Value>>>,
+) -> bool {
+    written.all(|value| value.and_then(MaybeSecret::plain).is_some_and(is_switch))
 }
 
 /// Whether the variable or key `name` is a credential as a whole when it has this `value`.

@@ -7,12 +7,11 @@ use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
 use super::changes::{Content, Setting, VariableChange};
-use super::credentials::{has_credential_inside, is_credential};
+use super::credentials::{are_plain_switches, has_credential_inside, is_credential};
 use super::meaning::{has_same_value, holds_secret};
 use super::mentions::Mentions;
 use super::moved_secrets::Values;
 use super::pairing::{AFTER, BEFORE, TASK, on_both};
-use super::secrecy::are_plain_switches;
 use crate::diagnostics::Result;
 use crate::limits::Budget;
 use crate::playbook::{

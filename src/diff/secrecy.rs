@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use smol_str::SmolStr;
 
 use super::comparer::{Comparer, Sides, reads_of};
-use super::credentials::{has_credential_inside, is_credential, is_switch};
+use super::credentials::{are_plain_switches, has_credential_inside, is_credential};
 use super::encrypted::LockedChange;
 use super::meaning::{holds_encrypted, same_meaning};
 use super::mentions::Mentions;
@@ -14,7 +14,7 @@ use super::pairing::{AFTER, BEFORE, TASK, on_both};
 use crate::diagnostics::Result;
 use crate::playbook::Scope;
 use crate::template::{Outcome, Read, World};
-use crate::value::{MaybeSecret, Value};
+use crate::value::Value;
 
 /// A variable in the scope of each side that has its host.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -72,13 +72,6 @@ pub fn is_secret_inside(comparer: &mut Comparer, name: &SmolStr) -> Result<bool>
     let mut inputs = Inputs::of_host(IN_PLAY);
     inputs.add(comparer, &variable, &sides)?;
     inputs.any_is_secret(comparer)
-}
-
-/// A switch in a plain file is no secret, whatever has changed beside it.
-pub fn are_plain_switches<'v>(
-    mut written: impl Iterator<Item = Option<&'v MaybeSecret<Value>>>,
-) -> bool {
-    written.all(|value| value.and_then(MaybeSecret::plain).is_some_and(is_switch))
 }
 
 fn read(comparer: &mut Comparer, variable: &Variable) -> Result<Sides> {
