@@ -31,6 +31,7 @@ mod masking;
 mod meaning;
 mod mentions;
 mod moved_secrets;
+mod other_hosts;
 mod pairing;
 mod play_variables;
 mod plays;

@@ -24,9 +24,12 @@ const MOST_BYTES_OF_A_PART: usize = 64;
 /// A variable on each side.
 pub type Values<'v> = [Option<&'v MaybeSecret<Value>>; 2];
 
-/// For each side, what must not be shown there.
 #[derive(Default)]
-pub struct MovedSecrets([Forbidden; 2]);
+pub struct MovedSecrets {
+    /// For each side, what must not be shown there.
+    forbidden: [Forbidden; 2],
+    may_be_anything: bool,
+}
 
 #[derive(Default)]
 struct Forbidden {
@@ -38,16 +41,12 @@ impl MovedSecrets {
     /// Takes note of all that the inventory of `side` keeps secret. A value may have been there before the change took
     /// it out of a plain file.
     pub fn note_inventory(&mut self, side: usize, view: VarsView, budget: &Budget) -> Result<()> {
-        let targets = view.graph.group_targets().chain(view.graph.host_targets());
-        let values = targets
-            .flat_map(|target| view.variables.of(target))
-            .map(|definition| &definition.value);
-        for secret in values.filter(|value| value.is_secret()) {
+        for secret in view.written_values().filter(|value| value.is_secret()) {
             let texts = texts_of(Some(secret), budget)?.into_iter();
             for text in
                 texts.filter(|text| text.len() >= FEWEST_BYTES_OF_A_PART && !is_template(text))
             {
-                self.0[1 - side].add_whole(text, budget)?;
+                self.forbidden[1 - side].add_whole(text, budget)?;
             }
         }
         Ok(())
@@ -57,7 +56,11 @@ impl MovedSecrets {
     pub fn note_secrets(&mut self, written: Values, budget: &Budget) -> Result<()> {
         for side in [BEFORE, AFTER] {
             if written[side].is_some_and(MaybeSecret::is_secret) {
-                self.0[1 - side].add_difference(written[side], written[1 - side], budget)?;
+                self.forbidden[1 - side].add_difference(
+                    written[side],
+                    written[1 - side],
+                    budget,
+                )?;
             }
         }
         Ok(())
@@ -70,7 +73,7 @@ impl MovedSecrets {
             .into_iter()
             .filter(|&side| plain[side].is_some())
         {
-            self.0[side].add_difference(plain[side], plain[1 - side], budget)?;
+            self.forbidden[side].add_difference(plain[side], plain[1 - side], budget)?;
         }
         Ok(())
     }
@@ -85,7 +88,7 @@ impl MovedSecrets {
         });
         let credentials = credentials.each_ref().map(Option::as_ref);
         self.note_secrets(credentials, budget)?;
-        for (forbidden, credentials) in self.0.iter_mut().zip(credentials) {
+        for (forbidden, credentials) in self.forbidden.iter_mut().zip(credentials) {
             for text in texts_of(credentials, budget)? {
                 forbidden.add_whole(text, budget)?;
             }
@@ -93,9 +96,18 @@ impl MovedSecrets {
         Ok(())
     }
 
+    /// Takes note that some hosts could not be searched, so that any value may be a secret of theirs.
+    pub fn note_failed_search(&mut self) {
+        self.may_be_anything = true;
+    }
+
     /// Hides each change that would show any of those.
     pub fn hide_in(&self, changes: &mut [VariableChange]) -> Result<()> {
-        for (side, Forbidden { wholes, parts }) in self.0.iter().enumerate() {
+        if self.may_be_anything {
+            changes.iter_mut().for_each(VariableChange::hide);
+            return Ok(());
+        }
+        for (side, Forbidden { wholes, parts }) in self.forbidden.iter().enumerate() {
             if wholes.is_empty() {
                 continue;
             }

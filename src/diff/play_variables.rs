@@ -15,6 +15,7 @@ use super::comparer::Comparer;
 use super::encrypted::{LockedChange, LockedFile, LockedFiles, compare_locked, locked_among};
 use super::inner::Inside;
 use super::likeness::{Likeness, PlayLikeness};
+use super::other_hosts::note_secrets_of_inventories;
 use super::pairing::{AFTER, BEFORE, Pairing, on_both};
 use super::screening::{PlayScreening, Screening};
 use super::secrecy::is_secret_inside;
@@ -64,11 +65,8 @@ pub fn compare_variables(
         .noted_directories
         .insert(plays.map(|play| play.read.directory.clone()))
     {
-        on_both(|side| {
-            collector
-                .moved_secrets
-                .note_inventory(side, views[side], budget)
-        })?;
+        let inventories = inventories.each_ref().map(|inventory| &**inventory);
+        note_secrets_of_inventories(inventories, &mut collector.moved_secrets, budget)?;
     }
     let pairs = common_hosts(play.hosts, pairing);
     let mut comparison = PlayComparison {

@@ -5,6 +5,7 @@ use super::changes::Diff;
 use super::collector::Collector;
 use super::groups::compare_groups;
 use super::inventories::compare_inventories;
+use super::other_hosts::note_secrets_of_all_hosts;
 use super::pairing::{AFTER, BEFORE, Pairing, on_both};
 use super::plays::{compare_playbooks, inventories_of_plays};
 use super::spec::{DiffSpec, Most};
@@ -62,7 +63,7 @@ fn compare(
     inventories: [&Inventory; 2],
     spec: &DiffSpec,
     budget: &Budget,
-    compare_variables: impl FnOnce(&mut Tracer, &mut Collector) -> Result<()>,
+    compare_variables: impl Fn(&mut Tracer, &mut Collector) -> Result<()>,
 ) -> Result<Diff> {
     let pairing = Pairing::new(inventories, spec.limit.as_ref(), budget)?;
     let mut collector = Collector::new(&pairing, budget);
@@ -75,9 +76,12 @@ fn compare(
     let Collector {
         mut diff,
         is_affected,
-        moved_secrets,
+        mut moved_secrets,
         ..
     } = collector;
+    if spec.limit.is_some() && !diff.variables.is_empty() {
+        note_secrets_of_all_hosts(inventories, &mut moved_secrets, budget, compare_variables)?;
+    }
     moved_secrets.hide_in(&mut diff.variables)?;
     for host in pairing
         .hosts(BEFORE)

@@ -8,6 +8,7 @@ use super::graph::Graph;
 use super::tier::Tier;
 use super::walk::AncestorWalker;
 use crate::ids::{GroupId, IdVec, KeyId};
+use crate::value::{MaybeSecret, Value};
 use crate::vars::{
     Candidate, Definition, HashBehaviour, Layer, Merger, Provenance, Target, Variables,
 };
@@ -35,6 +36,16 @@ pub struct VarsView<'a> {
     /// The inventory's own, or a copy with some values decoded.
     pub variables: &'a Variables,
     pub behaviour: HashBehaviour,
+}
+
+impl<'a> VarsView<'a> {
+    /// The value of every definition, whether it wins or not.
+    pub fn written_values(self) -> impl Iterator<Item = &'a MaybeSecret<Value>> {
+        let targets = self.graph.group_targets().chain(self.graph.host_targets());
+        targets
+            .flat_map(|target| self.variables.of(target))
+            .map(|definition| &definition.value)
+    }
 }
 
 /// Offers definitions to a merger, each with its rank.

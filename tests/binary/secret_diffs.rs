@@ -198,6 +198,7 @@ fn what_goes_into_the_vault_of_some_hosts_is_hidden_for_the_others_too() {
         ("hosts", "[db]\ndb1\n[web]\nweb1"),
         ("host_vars/web1.yml", "url: 'x:{{ login }}'"),
         ("site.yml", "- hosts: all"),
+        ("web.yml", "- hosts: web"),
     ];
     let before = [
         &shared[..],
@@ -218,6 +219,10 @@ fn what_goes_into_the_vault_of_some_hosts_is_hidden_for_the_others_too() {
             "",
             "--vault-password-file pw",
             "--vault-password-file pw --playbook site.yml",
+            "--playbook web.yml",
+            "--limit web",
+            "--limit web --playbook site.yml",
+            "--limit web --vault-password-file pw",
         ] {
             changes(&folder, flags);
             assert!(
@@ -227,6 +232,35 @@ fn what_goes_into_the_vault_of_some_hosts_is_hidden_for_the_others_too() {
             );
         }
     }
+}
+
+#[test]
+fn a_limit_shows_no_value_while_the_hosts_outside_it_cannot_be_compared() {
+    let shared = [
+        ("hosts", "[db]\ndb1\n[web]\nweb1"),
+        (
+            "site.yml",
+            "- hosts: all\n  vars_files: ['vars/{{ inventory_hostname }}.yml']",
+        ),
+        ("vars/db1.yml", "size: small"),
+    ];
+    let with = |files: &[(&'static str, &'static str)]| [&shared[..], files].concat();
+    let before = with(&[("vars/web1.yml", "size: small")]);
+    let flags = "--limit web --playbook site.yml";
+
+    let sound = with(&[("vars/web1.yml", "size: large")]);
+    assert_eq!(
+        changes(&sides(&before, &sound), flags),
+        json!({"size": ["small", "large"]})
+    );
+    let broken = with(&[
+        ("vars/web1.yml", "size: large"),
+        ("vars/db1.yml", "size: ["),
+    ]);
+    assert_eq!(
+        changes(&sides(&before, &broken), flags),
+        json!({"size": ["hidden", "hidden"]})
+    );
 }
 
 #[test]
